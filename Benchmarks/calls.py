@@ -29,8 +29,8 @@ Check = Callable[[int, Answer], bool]
 class Call:
     """A family of requests, one for each of `numbers`.
 
-    In the path and the body, `{n}` is the number, `{id}` is the number as 15 digits, and `{any}` is random.
-    With `tokens`, request n carries the nth as its bearer token, counting from 1.
+    The path and the body are templates for `fill`. With `tokens`, request n carries the nth as its bearer token,
+    counting from 1. With `spellings`, each request takes one of them at random in place of the path.
     """
 
     server: Server
@@ -41,13 +41,11 @@ class Call:
     body: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
     tokens: Sequence[str] = ()
+    spellings: Sequence[str] = ()
 
     def send(self, connection: http.client.HTTPConnection, n: int) -> http.client.HTTPResponse:
         """Sends request n and returns its unread response, which must be a 2xx."""
-        path, body = (
-            text.replace("{n}", str(n)).replace("{id}", f"{n:015}").replace("{any}", str(random.getrandbits(30)))
-            for text in (self.path, self.body)
-        )
+        path, body = fill(random.choice(self.spellings or [self.path]), n), fill(self.body, n)
         bearer = {"Authorization": f"Bearer {self.tokens[n - 1]}"} if self.tokens else {}
         connection.request(self.method, path, body.encode() or None, {**self.headers, **bearer})
         response = connection.getresponse()
@@ -61,8 +59,23 @@ class Call:
         with closing(connect(self.server)) as connection:
             response = self.send(connection, n)
             answer = Answer(response.headers, response.read())
+        return self.checked(n, answer)
+
+    def checked(self, n: int, answer: Answer) -> Answer:
         require(self.check(n, answer), f"{self.server.name}: wrong answer to {self.path}, n={n}: {answer.body[:500]!r}")
         return answer
+
+
+def fill(template: str, n: int) -> str:
+    """Fills in the placeholders, as load.lua does.
+
+    `{n}` is the number and `{next}` one more. `{id}` is the number as 15 digits, `{key}` is 15 characters that do not
+    rise with it, and `{any}` is random.
+    """
+    values = {"n": n, "next": n + 1, "id": f"{n:015}", "key": f"{n * 10_368_889 % 2**24:06x}{n:09}"}
+    for name, value in (values | {"any": random.getrandbits(30)}).items():
+        template = template.replace(f"{{{name}}}", str(value))
+    return template
 
 
 def connect(server: Server) -> http.client.HTTPConnection:

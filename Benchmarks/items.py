@@ -1,7 +1,7 @@
 """The generated collection, `items`: five fields a record, and every query's answer known in advance."""
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,10 +42,6 @@ class Items:
 
     def is_page_after(self, n: int, answer: Answer) -> bool:
         return records(answer) == [self.record(k) for k in self.ids[n : n + 100]]
-
-    def has_serials(self, serials: Iterable[int], answer: Answer) -> bool:
-        found = records(answer)
-        return [each["serial"] for each in found] == list(serials) and found == [self.record(r["id"]) for r in found]
 
 
 def records(answer: Answer) -> list[Record]:

@@ -1,18 +1,23 @@
 -- Sends one Call (see calls.py) through wrk, and prints the totals as a last line of JSON.
--- Arguments: method, path, body, first number, last number, random seed, file of tokens.
+-- Arguments: method, body, first number, last number, random seed, file of tokens, file of paths.
 
 function init(args)
-  local method, path, body = args[1], args[2], args[3]
-  local first, last = tonumber(args[4]), tonumber(args[5])
-  math.randomseed(tonumber(args[6]))
-  local tokens = {}
-  for token in io.lines(args[7]) do
+  local method, body = args[1], args[2]
+  local first, last = tonumber(args[3]), tonumber(args[4])
+  math.randomseed(tonumber(args[5]))
+  local tokens, paths = {}, {}
+  for token in io.lines(args[6]) do
     tokens[#tokens + 1] = "Bearer " .. token
+  end
+  for path in io.lines(args[7]) do
+    paths[#paths + 1] = path
   end
 
   local function build()
     local n = math.random(first, last)
-    local values = { n = n, id = string.format("%015d", n), any = math.random(2 ^ 30) }
+    local path = paths[math.random(#paths)]
+    local values = { n = n, next = n + 1, id = string.format("%015d", n), any = math.random(2 ^ 30) }
+    values.key = string.format("%06x%09d", n * 10368889 % 2 ^ 24, n)
     if tokens[n] then
       wrk.headers["Authorization"] = tokens[n]
     end
@@ -20,7 +25,7 @@ function init(args)
     return wrk.format(method, (path:gsub("{(%a+)}", values)), nil, content)
   end
 
-  if first == last and body == "" then
+  if first == last and body == "" and #paths == 1 then
     local fixed = build()
     request = function() return fixed end
   else

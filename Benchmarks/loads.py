@@ -5,11 +5,14 @@ import random
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from http.client import HTTPConnection
+from math import ceil
 from pathlib import Path
 
-from calls import Call, connect
+from calls import Answer, Call, connect
 from processes import HOST, PATIENCE, require
 
 CONNECTIONS = 64
@@ -23,21 +26,29 @@ class Sample:
     p99_seconds: float
 
 
-def flood(call: Call, seconds: int) -> Sample:
+def summary(latencies: Sequence[float], cpu_seconds: float = 0) -> Sample:
+    """Of things that were done one at a time."""
+    return Sample(len(latencies), sum(latencies), cpu_seconds, sorted(latencies)[len(latencies) * 99 // 100])
+
+
+def flood(call: Call, seconds: float, connections: int = CONNECTIONS) -> Sample:
     """Sends random requests of the call through wrk, on many connections."""
     call.answer()
     server = call.server
-    with tempfile.NamedTemporaryFile("w") as tokens:
-        tokens.writelines(token + "\n" for token in call.tokens)
-        tokens.flush()
-        command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s"]
+    with tempfile.TemporaryDirectory(prefix="seedbed-bench-") as folder:
+        tokens, paths = Path(folder, "tokens"), Path(folder, "paths")
+        tokens.write_text("".join(token + "\n" for token in call.tokens))
+        paths.write_text("\n".join(call.spellings or [call.path]))
+        # wrk takes only whole seconds, but reports as usual when it is interrupted.
+        command = ["timeout", "--foreground", "--preserve-status", "--signal=INT", f"--kill-after={PATIENCE}"]
+        command += [str(seconds), "wrk", "-t1", f"-c{connections}", f"-d{ceil(seconds) + 1}s", "--timeout", "30s"]
         command += [f"--header={name}: {value}" for name, value in call.headers.items()]
         command += ["-s", str(Path(__file__).with_name("load.lua"))]
         command += [f"{'https' if server.certificate else 'http'}://{HOST}:{server.port}", "--"]
-        command += [call.method, call.path, call.body, str(call.numbers[0]), str(call.numbers[-1])]
-        command += [str(random.getrandbits(30)), tokens.name]
+        command += [call.method, call.body, str(call.numbers[0]), str(call.numbers[-1])]
+        command += [str(random.getrandbits(30)), str(tokens), str(paths)]
         before = server.cpu_seconds()
-        wrk = subprocess.run(command, capture_output=True, text=True, timeout=seconds + PATIENCE)
+        wrk = subprocess.run(command, capture_output=True, text=True)
         cpu = server.cpu_seconds() - before
     require(wrk.returncode == 0 and not wrk.stderr, f"wrk failed on {server.name}: {wrk.stderr or wrk.stdout}")
     totals = json.loads(wrk.stdout.splitlines()[-1])
@@ -47,7 +58,7 @@ def flood(call: Call, seconds: int) -> Sample:
     return Sample(totals["requests"], totals["microseconds"] / 1e6, cpu, totals["p99"] / 1e6)
 
 
-def in_turn(call: Call, seconds: int) -> Sample:
+def in_turn(call: Call, seconds: float) -> Sample:
     """Sends requests one at a time and finishes the last, for work so long that wrk would abandon much of it.
 
     A call with many numbers never repeats one, and ends early if they run out.
@@ -69,4 +80,38 @@ def in_turn(call: Call, seconds: int) -> Sample:
             if time.perf_counter() - start >= seconds:
                 break
         elapsed, cpu = time.perf_counter() - start, call.server.cpu_seconds() - before
-    return Sample(len(latencies), elapsed, cpu, sorted(latencies)[len(latencies) * 99 // 100])
+    return replace(summary(latencies, cpu), seconds=elapsed)
+
+
+def timed(call: Call, connection: HTTPConnection, n: int) -> tuple[float, Answer]:
+    """How long request n takes, and its answer, which is checked once the clock has stopped."""
+    start = time.perf_counter()
+    response = call.send(connection, n)
+    answer = Answer(response.headers, response.read())
+    return time.perf_counter() - start, call.checked(n, answer)
+
+
+def stepwise(call: Call, seconds: float, before_each: Callable[[], object] = lambda: None) -> Sample:
+    """Sends at least one request, one at a time, and checks every answer. Only the requests are timed.
+
+    A call with many numbers never repeats one.
+    """
+    many = len(call.numbers) > 1
+    numbers = random.sample(call.numbers, min(len(call.numbers), 5000)) if many else [call.numbers[0]] * 5000
+    latencies = []
+    with closing(connect(call.server)) as connection:
+        connection.connect()
+        before, deadline = call.server.cpu_seconds(), time.perf_counter() + seconds
+        for n in numbers:
+            before_each()
+            latencies.append(timed(call, connection, n)[0])
+            if time.perf_counter() >= deadline:
+                break
+        return summary(latencies, call.server.cpu_seconds() - before)
+
+
+def saturate(call: Call, seconds: float) -> Sample:
+    """Keeps the server's core busy, on so few connections that the requests left unfinished hardly count."""
+    probe = stepwise(call, seconds / 25)
+    connections = min(int(seconds / 25 * probe.requests / probe.seconds), CONNECTIONS)
+    return flood(call, seconds, connections) if connections > 1 else stepwise(call, seconds)

@@ -52,33 +52,40 @@ def nginx(folder: Path, path: str, body: bytes, tls: tuple[Path, Path, str, str]
         yield Server("nginx", child.process.pid, port, folder, tls[0] if tls else None)
 
 
+# The collections go in place of %s.
 MIGRATION = """migrate((app) => {
   const settings = app.settings()
   settings.logs.maxDays = 0
+  Object.assign(settings.batch, { enabled: true, maxRequests: 100, timeout: 30 })
   app.save(settings)
   const fields = (types) => Object.entries(types).map(([name, type]) => ({ name, type }))
   const children = (name, of) => ({ name, type: "relation", collectionId: of.id, maxSelect: 999 })
   const create = (name, fields, indexes = []) => {
-    const rules = { listRule: "", viewRule: "", createRule: "", updateRule: "" }
+    const rules = { listRule: "", viewRule: "", createRule: "", updateRule: "", deleteRule: "" }
     app.save(new Collection({ type: "base", name, fields, indexes, ...rules }))
     return app.findCollectionByNameOrId(name)
   }
-  create("items", fields({ name: "text", category: "text", serial: "number", active: "bool" }))
+  %s
+})"""
+COLLECTIONS = """create("items", fields({ name: "text", category: "text", serial: "number", active: "bool" }))
   const common = { name: "text", order: "number", creationDate: "text" }
   const prayers = create("prayers", fields({ ...common, details: "text" }))
   const subjects = create("subjects", [...fields(common), children("prayer", prayers)])
   create("lists", [...fields({ ...common, owner: "number", weekdays: "json" }), children("prayerSubjects", subjects)],
-    ["CREATE INDEX lists_by_owner ON lists (owner, `order`)"])
-})"""
+    ["CREATE INDEX lists_by_owner ON lists (owner, `order`)"])"""
 
 
 class PocketBase:
     """A PocketBase data folder. Rows go straight into its database, before it serves."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, collections: str = COLLECTIONS) -> None:
+        """`collections` is JavaScript for the migration. A folder that has its data already is left as it is."""
         self.folder = folder
+        self.file = folder / "data" / "data.db"
+        if self.file.exists():
+            return
         (folder / "migrations").mkdir()
-        (folder / "migrations" / "1_collections.js").write_text(MIGRATION)
+        (folder / "migrations" / "1_collections.js").write_text(MIGRATION % collections)
         run(self.command("migrate", "up"))
         # Without a superuser, PocketBase opens a browser when it starts.
         run(self.command("superuser", "upsert", "bench@example.com", secrets.token_hex(16)))
@@ -90,7 +97,7 @@ class PocketBase:
 
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.folder / "data" / "data.db")) as database, database:
+        with closing(sqlite3.connect(self.file)) as database, database:
             yield database
 
     def add_items(self, items: Items) -> None:
@@ -124,11 +131,29 @@ class PocketBase:
                     add("lists", next(keys), each, owner=person, weekdays=weekdays, prayerSubjects=children)
 
     @contextmanager
-    def serve(self) -> Iterator[Server]:
-        port = free_port()
-        with started(self.command("serve", f"--http={HOST}:{port}")) as child:
+    def serve(self, gzip: bool = False) -> Iterator[Server]:
+        port, hooks = free_port(), self.folder / ("gzip" if gzip else "no-hooks")
+        if gzip:
+            hooks.mkdir(exist_ok=True)
+            (hooks / "gzip.pb.js").write_text("routerUse($apis.gzip())")
+        with started(self.command("serve", f"--http={HOST}:{port}", f"--hooksDir={hooks}")) as child:
             child.await_port(port)
             yield Server("PocketBase", child.process.pid, port, self.folder)
+
+
+@contextmanager
+def datasette(file: Path, tls: tuple[Path, Path] | None = None) -> Iterator[Server]:
+    """Serves a SQLite file as immutable. `tls` is a certificate and its key."""
+    port = free_port()
+    command: list[str | Path] = ["datasette", "serve", "--immutable", file, "--host", HOST, "--port", str(port)]
+    settings = {"sql_time_limit_ms": 60_000, "max_returned_rows": 10_000, "max_csv_mb": 0, "suggest_facets": 0}
+    for name, value in settings.items():
+        command += ["--setting", name, str(value)]
+    if tls:
+        command += ["--ssl-certfile", tls[0], "--ssl-keyfile", tls[1]]
+    with started(command) as child:
+        child.await_port(port)
+        yield Server("Datasette", child.process.pid, port, file.parent, tls[0] if tls else None)
 
 
 def sqlite_import(items: Items, seeds: Path, output: Path) -> Cost:

@@ -87,4 +87,8 @@ def rounded(value: float) -> str:
 
 def markdown(rows: Iterable[Row]) -> str:
     head = ["Workload", "Seedbed", "Peer", "Seedbed ÷ peer", "Target", "Result"]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *map(Row.cells, rows)])
+    return grid(head, map(Row.cells, rows))
+
+
+def grid(head: list[str], lines: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *lines])

@@ -60,7 +60,7 @@ class Trial:
         theirs: Call,
         *,
         peer: str = "",
-        load: Callable[[Call, int], Sample] = flood,
+        load: Callable[[Call, float], Sample] = flood,
         figure: Callable[[Sequence[Sample]], Figure] = cpu,
     ) -> Row:
         first, second = self.interleave(lambda: load(ours, self.seconds), lambda: load(theirs, self.seconds))

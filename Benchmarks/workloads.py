@@ -17,7 +17,7 @@ import coredata
 import database
 import peers
 import seedbed
-from calls import Answer, Call, Check, connect, negotiated, same_bytes
+from calls import Answer, Call, connect, negotiated, same_bytes
 from items import Items, Record, records, total
 from loads import CONNECTIONS, Sample, flood, in_turn
 from processes import Cost, Server, require, run
@@ -93,7 +93,7 @@ def cold(trial: Trial) -> Iterator[Row]:
     )
 
 
-def counted(call: Call, seconds: int) -> Sample:
+def counted(call: Call, seconds: float) -> Sample:
     before = count(call.server)
     sample = flood(call, seconds)
     # Two checked requests go with each load, and wrk may abandon one request on each connection.
@@ -283,86 +283,6 @@ def personal(trial: Trial) -> Iterator[Row]:
     yield trial.compare(workload, Target(1 / 5), crowd, nested)
 
 
-def queries(trial: Trial) -> Iterator[Row]:
-    items = trial.items
-    ours, theirs = trial.seedbed(trial.seed_file()), trial.pocketbase(items)
-
-    def scan(workload: str, our_query: str, their_query: str, check: Check) -> Row:
-        first = Call(ours, f"{OURS}?{our_query}", check, items.ids[:-20])
-        second = replace(first, server=theirs, path=f"{THEIRS}?{their_query}")
-        return trial.compare(workload, Target(1 / 2), first, second, load=in_turn)
-
-    def has_names(n: int, answer: Answer) -> bool:
-        found = answer.json["items"] if isinstance(answer.json, dict) else answer.json
-        return [each["name"] for each in found] == [items.record(k)["name"] for k in range(n + 1, n + 101)]
-
-    def after_writes(call: Call, seconds: int) -> Sample:
-        """Each query follows a write, so that no index can be learned."""
-        headers = seedbed.WRITER if call.server is ours else JSON
-        body = '{"category":"Moved {any}"}'
-        write = replace(
-            random_record(call.server, items), check=lambda n, answer: True, method="PATCH", body=body, headers=headers
-        )
-        latencies: list[float] = []
-        before = call.server.cpu_seconds()
-        while sum(latencies) < seconds:
-            write.answer()
-            start = time.perf_counter()
-            call.answer()
-            latencies.append(time.perf_counter() - start)
-        return Sample(len(latencies), sum(latencies), call.server.cpu_seconds() - before, max(latencies))
-
-    yield trial.compare(
-        "two fields of 100 records",
-        Target(1 / 2),
-        Call(ours, OURS + "?id__gt={n}&limit=100&fields=id,name", has_names, items.ids[:-100]),
-        Call(
-            theirs,
-            THEIRS + "?filter=id%3E'{id}'&sort=id&perPage=100&skipTotal=1&fields=id,name",
-            has_names,
-            items.ids[:-100],
-        ),
-    )
-    yield scan(
-        "filter without an index",
-        "serial={n}",
-        "filter=serial={n}&skipTotal=1",
-        lambda n, answer: items.has_serials([n], answer),
-    )
-    yield scan(
-        "sort without an index, first 20",
-        "serial__gt={n}&sort=serial&limit=20",
-        "filter=serial%3E{n}&sort=serial&perPage=20&skipTotal=1",
-        lambda n, answer: items.has_serials(range(n + 1, n + 21), answer),
-    )
-    yield scan("search", "q={id}", "filter=name~'{id}'%7C%7Ccategory~'{id}'&skipTotal=1", items.is_record)
-    yield scan(
-        "count with a filter",
-        "serial__lte={n}&count=true&limit=1",
-        "filter=serial%3C={n}&perPage=1",
-        lambda n, answer: total(answer) == n,
-    )
-
-    reads = random_record(ours, items), random_record(theirs, items)
-    closed = (replace(call, headers={"Connection": "close"}) for call in reads)
-    yield trial.compare("a new connection for each request", Target(1 / 2), *closed)
-
-    def is_patched(n: int, answer: Answer) -> bool:
-        (record,) = records(answer)
-        return bool(record["category"].startswith("Moved") and record["name"] == items.record(n)["name"])
-
-    # Last, since it changes the records that the checks above expect.
-    patches = (
-        replace(call, check=is_patched, method="PATCH", body='{"category":"Moved {any}"}', headers=headers)
-        for call, headers in zip(reads, (seedbed.WRITER, JSON), strict=True)
-    )
-    yield trial.compare("PATCH a random record", Target(2, at_least=True), *patches, figure=rate)
-
-    first = Call(ours, OURS + "?serial={n}", lambda n, answer: records(answer)[0]["serial"] == n, items.ids)
-    second = replace(first, server=theirs, path=THEIRS + "?filter=serial={n}&skipTotal=1")
-    yield trial.compare("filter without an index, after a write", Target(1 / 2), first, second, load=after_writes)
-
-
 def postgres(trial: Trial) -> Iterator[Row]:
     """Seedbed shares its core with PostgreSQL, while pgbench runs on the other one, as wrk does."""
     items, url = trial.items, trial.stack.enter_context(database.cluster())
@@ -422,5 +342,5 @@ def stores(trial: Trial) -> Iterator[Row]:
 
 
 GROUPS: dict[str, Callable[[Trial], Iterator[Row]]] = {
-    group.__name__: group for group in (hot, cold, write, load, memory, sync, personal, queries, stores, postgres)
+    group.__name__: group for group in (hot, cold, write, load, memory, sync, personal, stores, postgres)
 }

@@ -1,0 +1,129 @@
+"""The servers that hold one set of the matrix's data. Each starts when first wanted, on a copy of its own."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Literal, Protocol
+
+import database
+import peers
+import seedbed
+from calls import Call
+from cells import DATASETTE, POCKETBASE, POSTGRES
+from loads import Sample
+from processes import Server, require, run
+
+Mode = Literal["plain", "tls", "gzip"]
+# For each feature, what measures it on each contender that has it.
+Jobs = dict[str, Mapping[str, Callable[[], Sample]]]
+
+
+class Data(Protocol):
+    @property
+    def seeds(self) -> Path: ...
+    @property
+    def pocketbase(self) -> Path: ...
+    @property
+    def database(self) -> Path: ...
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a suite has to work with. Its folders and servers last until `stack` closes."""
+
+    executables: Mapping[str, Path]
+    client: Path | None
+    seconds: float
+    stack: ExitStack
+
+    def folder(self) -> Path:
+        return Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="seedbed-bench-"))).resolve()
+
+
+@dataclass
+class Contender:
+    name: str
+    data: Data
+    setup: Setup
+    running: tuple[Mode, Server] | None = None
+    process: ExitStack = field(default_factory=ExitStack)
+
+    @cached_property
+    def folder(self) -> Path:
+        folder = self.setup.folder()
+        if self.name == POCKETBASE:
+            shutil.copytree(self.data.pocketbase, folder, dirs_exist_ok=True)
+        return folder
+
+    @cached_property
+    def store_flags(self) -> list[str]:
+        """Seeds Seedbed's store, and says where it is."""
+        url = self.setup.stack.enter_context(database.cluster()) if self.name == POSTGRES else None
+        flags = ["--database-url", url] if url else []
+        run([self.setup.executables[self.name], "seed", self.data.seeds, "--data", self.folder, *flags])
+        if url:
+            database.execute(url, "VACUUM ANALYZE", "CHECKPOINT")
+        return flags
+
+    def starting(self, mode: Mode) -> AbstractContextManager[Server]:
+        tls = peers.make_certificate(self.setup.folder()) if mode == "tls" else None
+        if self.name == POCKETBASE:
+            return peers.PocketBase(self.folder).serve(gzip=mode == "gzip")
+        if self.name == DATASETTE:
+            return peers.datasette(self.data.database, tls)
+        executable = self.setup.executables[self.name]
+        return seedbed.serve(executable, self.folder, self.data.seeds, *self.store_flags, tls=tls)
+
+    def server(self, mode: Mode = "plain") -> Server:
+        """Starts it, or starts it again if it runs in another mode."""
+        if not self.running or self.running[0] != mode:
+            self.stop()
+            self.running = mode, self.process.enter_context(self.starting(mode))
+            self.setup.stack.callback(self.stop)
+        return self.running[1]
+
+    def stop(self) -> None:
+        self.running = None
+        self.process.close()
+
+    @property
+    def is_ours(self) -> bool:
+        return self.name in self.setup.executables
+
+    def call(self, request: str, body: str = "", mode: Mode = "plain") -> Call:
+        """`request` is a path, or a method, a space and a path."""
+        method, _, path = request.rpartition(" ")
+        headers = {} if not method else seedbed.WRITER if self.is_ours else {"Content-Type": "application/json"}
+        return Call(self.server(mode), path, method=method or "GET", body=body, headers=headers)
+
+    def uncached(self, call: Call, load: Callable[[Call], Sample]) -> Sample:
+        """Runs a load of reads that Seedbed's response cache must not answer. The peers have none."""
+        if not self.is_ours or call.method != "GET":
+            return load(call)
+        before = cache_hits(call.server)
+        sample = load(replace(call, spellings=spellings(call.path)))
+        hits = cache_hits(call.server) - before
+        require(hits <= sample.requests / 20, f"the cache answered {hits} of {sample.requests} requests")
+        return sample
+
+
+def spellings(target: str) -> list[str]:
+    """Thousands of targets that mean the same: with letters percent-encoded, and with empty parameters."""
+    path, _, query = target.partition("?")
+    heads = product(*((letter, f"%{ord(letter):02x}") if letter != "/" else "/" for letter in path[:9]))
+    return [f"{''.join(head)}{path[9:]}?{query}{'&' * gap}" for head in heads for gap in range(32)]
+
+
+def cache_hits(server: Server) -> int:
+    metrics = Call(server, "/metrics", headers=seedbed.WRITER).answer().body
+    return int(re.findall(rb"(?m)^seedbed_cache_hits_total (\d+)", metrics)[0])
+
+
+def contenders(data: Data, setup: Setup) -> dict[str, Contender]:
+    return {name: Contender(name, data, setup) for name in (*setup.executables, POCKETBASE, DATASETTE)}
