@@ -7,7 +7,7 @@ TOOLS := .build/tools
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo env "PATH=$$PATH:/usr/sbin")
 FUZZ_SECONDS ?= 600
 SANITIZERS ?= thread address
-SWIFT_FILES := Package.swift Plugins Sources Tests
+SWIFT_FILES := Package.swift Benchmarks/Client Plugins Sources Tests
 
 .PHONY: run test test-release test-postgres test-explorer test-container release packages test-packages install dist openapi format lint bench
 .PHONY: test-docker test-buildah test-standards test-faults test-sanitizers fuzz
@@ -105,9 +105,10 @@ lint: $(TOOLS)/installed
 bench: release $(TOOLS)/installed
 	@$(INSTALL_PACKAGES) wrk nginx-light sqlite3 openssl libpq-dev postgresql
 	swift build $(RELEASE) --traits Postgres --scratch-path .build/postgres $(SWIFT_FLAGS)
+	WITH_CLIENT_BENCH=1 swift build --configuration release --product ClientBench --scratch-path .build/client $(SWIFT_FLAGS)
 	$(TOOLS)/bin/pip install --quiet --requirement Benchmarks/requirements.txt
 	PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH:/usr/sbin" python3 Benchmarks/bench.py --seedbed $(SEEDBED) \
-		--with-postgres .build/postgres/release/seedbed $(ARGS)
+		--with-postgres .build/postgres/release/seedbed --client .build/client/release/ClientBench $(ARGS)
 
 $(TOOLS)/installed: Scripts/requirements.txt
 	@$(INSTALL_PACKAGES) python3-venv

@@ -68,3 +68,9 @@ let package = Package(
 if Context.environment["WITH_FUZZER"] != nil {
     package.targets.append(.executableTarget(name: "Fuzz", dependencies: belowAPI + ["SeedbedAPI"], path: "Tests/Fuzz"))
 }
+
+// Only `make bench` builds it.
+if Context.environment["WITH_CLIENT_BENCH"] != nil {
+    package.targets.append(
+        .executableTarget(name: "ClientBench", dependencies: ["SeedbedClient"], path: "Benchmarks/Client"))
+}

@@ -59,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     part.add_argument("--sizes", type=sizes, metavar="A,B", help="default: 100, 10000 and --records")
     part.add_argument("--shapes", type=names, default=",".join(SHAPES), metavar="A,B", help="default: %(default)s")
     part.add_argument("--no-peers", action="store_true", help="measure only Seedbed")
-    part.add_argument("--cell-seconds", type=float, default=0.5, metavar="S", help="of a load (default: %(default)s)")
+    part.add_argument("--cell-seconds", type=float, default=0.4, metavar="S", help="of a load (default: %(default)s)")
     part.add_argument("--keep", type=Path, metavar="FOLDER", help="keep generated data here for the next run")
     part.add_argument("--client", type=Path, metavar="PATH", help="the ClientBench executable, for the client group")
     options = parser.parse_args()
@@ -73,6 +73,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--seconds, --runs and --people must be at least 1, and --records at least 1000")
     if not (options.seedbed.is_file() and os.access(options.seedbed, os.X_OK)):
         parser.error(f"{options.seedbed} is not an executable")
+    if "client" in options.only and not options.client:
+        print("client: left out, since there is no --client", file=sys.stderr)
+        options.only.remove("client")
     if CLIENT_CORE == SERVER_CORE:
         parser.error("two cores are needed: one for the server and one for the load")
     return options

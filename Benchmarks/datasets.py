@@ -144,6 +144,11 @@ class Dataset:
             query = self.select_json + " WHERE rowid = ?"
             return [json.loads(database.execute(query, [n]).fetchone()[0]) for n in numbers]
 
+    @property
+    def draft(self) -> Record:
+        """A record to create, with no nulls."""
+        return {name: value for name, value in self.records([12])[0].items() if name != "id"}
+
     def with_serials(self, serials: Iterable[int]) -> list[int]:
         return [(serial - 1) * pow(SCATTER, -1, self.size) % self.size or self.size for serial in serials]
 

@@ -1,13 +1,14 @@
 """A feature of the HTTP API as each server spells it, and the ways to measure one."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import quote
 
 from calls import Call, Check
 from cells import DATASETTE, POCKETBASE
-from loads import Sample, saturate
+from loads import Sample, flood, saturate
 from stage import Contender, Jobs, Mode
 
 Load = Callable[[Contender, Call], Sample]
@@ -15,6 +16,11 @@ Load = Callable[[Contender, Call], Sample]
 
 def steadily(contender: Contender, call: Call) -> Sample:
     return contender.uncached(call, lambda call: saturate(call, contender.setup.seconds))
+
+
+def flooding(contender: Contender, call: Call) -> Sample:
+    """For small writes, which share a sync when many come at once."""
+    return flood(call, contender.setup.seconds)
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,12 @@ def jobs(features: list[Feature], contenders: Mapping[str, Contender]) -> Jobs:
         feature.name: {name: partial(feature.measure, c) for name, c in contenders.items() if feature.request(c)}
         for feature in features
     }
+
+
+def batch(writes: Iterable[tuple[str, object]]) -> str:
+    """The body with which PocketBase creates records, each in its collection, in one transaction."""
+    posts = [{"method": "POST", "url": f"/api/collections/{name}/records", "body": body} for name, body in writes]
+    return json.dumps({"requests": posts})
 
 
 def escaped(text: str) -> str:

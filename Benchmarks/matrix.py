@@ -7,7 +7,10 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
+import client
+import commands
 import queries
+import trees
 from cells import MARKS, POSTGRES, SEEDBED, Cell
 from datasets import Dataset
 from processes import Failure
@@ -15,6 +18,9 @@ from stage import Jobs, Setup
 
 SUITES: dict[str, Callable[[Dataset, Setup], Jobs]] = {
     "http": queries.suite,
+    "trees": trees.suite,
+    "commands": commands.suite,
+    "client": client.suite,
 }
 
 
@@ -26,7 +32,7 @@ def measure(options: Namespace, folder: Path) -> Iterator[Cell]:
         if options.with_postgres and (suite, shape) == ("http", "narrow"):
             executables[POSTGRES] = options.with_postgres.resolve()
         with ExitStack() as stack:
-            setup = Setup(executables, options.client, options.cell_seconds, stack)
+            setup = Setup(executables, options.client and options.client.resolve(), options.cell_seconds, stack)
             for feature, jobs in SUITES[suite](Dataset(size, shape, folder / f"{shape}-{size}"), setup).items():
                 if not any(part.lower() in feature.lower() for part in options.features):
                     continue

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -156,13 +156,17 @@ def datasette(file: Path, tls: tuple[Path, Path] | None = None) -> Iterator[Serv
         yield Server("Datasette", child.process.pid, port, file.parent, tls[0] if tls else None)
 
 
+def json_insert(seeds: Path, fields: Iterable[str]) -> str:
+    """The statement with which the sqlite3 shell fills the table `items` from a seed file."""
+    source, values = str(seeds).replace("'", "''"), ", ".join(f"value->>'{name}'" for name in fields)
+    return f"INSERT INTO items SELECT {values} FROM json_each(CAST(readfile('{source}') AS TEXT))"
+
+
 def sqlite_import(items: Items, seeds: Path, output: Path) -> Cost:
     """Loads the seed file with the sqlite3 shell, and checks the result."""
-    source = str(seeds).replace("'", "''")
     script = f"""PRAGMA journal_mode = OFF;
         CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, category TEXT, serial INTEGER, active INTEGER);
-        INSERT INTO items SELECT value->>'id', value->>'name', value->>'category', value->>'serial', value->>'active'
-        FROM json_each(CAST(readfile('{source}') AS TEXT));"""
+        {json_insert(seeds, items.record(1))}"""
     cost = run(["sqlite3", "-bail", output, script])
     with closing(sqlite3.connect(output)) as database:
         found = database.execute("SELECT (SELECT count(*) FROM items), * FROM items ORDER BY id DESC").fetchone()

@@ -11,9 +11,9 @@ from threading import Event
 from calls import Answer, Call, Check
 from datasets import NESTED, Dataset, listed
 from downloads import is_snapshot_of, whole
-from features import Feature, escaped, jobs, sql, steadily
+from features import Feature, batch, escaped, flooding, jobs, sql, steadily
 from items import total
-from loads import Sample, flood, saturate, stepwise
+from loads import Sample, saturate, stepwise
 from processes import require
 from stage import Contender, Jobs, Setup, contenders
 from workloads import OURS, THEIRS, count, counted
@@ -63,12 +63,6 @@ def changing_count(by: int, contender: Contender, call: Call) -> Sample:
     return sample
 
 
-def batch(writes: Iterable[tuple[str, object]]) -> str:
-    """The body with which PocketBase creates records, each in its collection, in one transaction."""
-    posts = [{"method": "POST", "url": f"/api/collections/{name}/records", "body": body} for name, body in writes]
-    return json.dumps({"requests": posts})
-
-
 def features(data: Dataset) -> list[Feature]:
     every, size = data.numbers, data.size
     key, text_key = data.id_template(as_text=False), data.id_template(as_text=True)
@@ -97,7 +91,7 @@ def features(data: Dataset) -> list[Feature]:
 
     itself = gives(lambda n: [n])
     texts = [name for name, kind in data.types.items() if kind in ("string", "timestamp", *NESTED)]
-    draft = {name: value for name, value in data.records([12])[0].items() if name != "id"} | {"name": "New {id}"}
+    draft = data.draft | {"name": "New {id}"}
 
     record = Feature("record by id", ours, theirs, sql(f"SELECT * FROM items WHERE id={sql_key}"), itself, every)
     page = query(
@@ -141,7 +135,7 @@ def features(data: Dataset) -> list[Feature]:
         "",
         is_patched,
         every,
-        lambda contender, call: flood(call, contender.setup.seconds),
+        flooding,
         '{"category":"Moved {any}"}',
     )
     post = Feature(

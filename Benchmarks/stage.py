@@ -19,6 +19,8 @@ from cells import DATASETTE, POCKETBASE, POSTGRES
 from loads import Sample
 from processes import Server, require, run
 
+VARIETY = 400_000  # Different requests enough for a cache to meet few of them twice.
+
 Mode = Literal["plain", "tls", "gzip"]
 # For each feature, what measures it on each contender that has it.
 Jobs = dict[str, Mapping[str, Callable[[], Sample]]]
@@ -107,17 +109,19 @@ class Contender:
         if not self.is_ours or call.method != "GET":
             return load(call)
         before = cache_hits(call.server)
-        sample = load(replace(call, spellings=spellings(call.path)))
+        sample = load(replace(call, spellings=spellings(call.path, len(call.numbers))))
         hits = cache_hits(call.server) - before
         require(hits <= sample.requests / 20, f"the cache answered {hits} of {sample.requests} requests")
         return sample
 
 
-def spellings(target: str) -> list[str]:
-    """Thousands of targets that mean the same: with letters percent-encoded, and with empty parameters."""
+def spellings(target: str, numbers: int = 1) -> list[str]:
+    """Targets that mean the same: with letters percent-encoded and, if there are few numbers, with empty parameters."""
     path, _, query = target.partition("?")
-    heads = product(*((letter, f"%{ord(letter):02x}") if letter != "/" else "/" for letter in path[:9]))
-    return [f"{''.join(head)}{path[9:]}?{query}{'&' * gap}" for head in heads for gap in range(32)]
+    letters = ((letter, f"%{ord(letter):02x}") if letter != "/" else "/" for letter in path[:9])
+    heads = ["".join(head) for head in product(*letters)]
+    gaps = range(min(VARIETY // (len(heads) * numbers) + 1, 256))
+    return [f"{head}{path[9:]}?{query}{'&' * gap}" for head in heads for gap in gaps]
 
 
 def cache_hits(server: Server) -> int:
