@@ -1,4 +1,3 @@
-import CSeedbedSystem
 import Foundation
 
 /// Text is handled as UTF-8 bytes: `String` equates different spellings and joins CR LF into one character.
@@ -19,18 +18,31 @@ extension UInt8 {
     @inlinable package static func != (byte: UInt8, ascii: Unicode.Scalar) -> Bool { ascii.value != byte }
 }
 
+extension Int {
+    /// Lends it as decimal text.
+    @inlinable @inline(__always) package func withDigits(_ body: (ByteView) -> Void) {
+        withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 20) { text in
+            var (rest, start) = (magnitude, 20)
+            repeat {
+                start &-= 1
+                (text[start], rest) = (0x30 &+ UInt8(truncatingIfNeeded: rest % 10), rest / 10)
+            } while rest > 0
+            text[start - 1] = 0x2D
+            body(ByteView(UnsafeRawBufferPointer(text)).dropFirst(self < 0 ? start - 1 : start))
+        }
+    }
+}
+
 extension Bytes {
     @inlinable package mutating func append(ascii: Unicode.Scalar) { append(UInt8(ascii: ascii)) }
 
     @inlinable package mutating func append(decimal number: Int) {
-        if number < 0 { append(ascii: "-") }
-        if number.magnitude >= 10 { append(decimal: abs(number / 10)) }
-        append(0x30 + UInt8(number.magnitude % 10))
+        number.withDigits { self += $0 }
     }
 
     /// Appends eight bytes that sort as the non-negative `number` does.
     package mutating func append(bigEndian number: Int) {
-        Swift.withUnsafeBytes(of: number.bigEndian) { append(contentsOf: $0) }
+        Swift.withUnsafeBytes(of: number.bigEndian) { self += ByteView($0) }
     }
 
     /// Decodes unpadded base64url (RFC 4648 §5), refusing every spelling but the one that `base64URL` writes.
@@ -54,12 +66,13 @@ extension Collection<UInt8> {
     @inlinable package var hex: String { hexBytes.text }
 
     @inlinable package var hexBytes: Bytes {
-        var digits = Bytes(repeating: 0, count: count * 2)
-        for (index, byte) in enumerated() {
-            digits[index * 2] = byte >> 4 + (byte >> 4 < 10 ? 0x30 : 0x57)
-            digits[index * 2 + 1] = byte & 15 + (byte & 15 < 10 ? 0x30 : 0x57)
+        Bytes(unsafeUninitializedCapacity: count * 2) { digits, filled in
+            for byte in self {
+                digits[filled] = byte >> 4 &+ (byte >> 4 < 10 ? 0x30 : 0x57)
+                digits[filled + 1] = byte & 15 &+ (byte & 15 < 10 ? 0x30 : 0x57)
+                filled += 2
+            }
         }
-        return digits
     }
 
     /// The value of a run of ASCII digits; nil if there is anything else, or it overflows.
@@ -77,30 +90,6 @@ extension Collection<UInt8> {
 
     /// The number in the first eight bytes.
     @inlinable package var bigEndian: Int { prefix(8).reduce(0) { $0 << 8 | Int($1) } }
-}
-
-extension ByteSlice {
-    /// Negative, zero or positive, as `memcmp` orders the two.
-    @inlinable package func compare(_ other: ByteSlice) -> Int {
-        withUnsafeBytes { left in
-            other.withUnsafeBytes { right in
-                guard let first = left.baseAddress, let second = right.baseAddress else {
-                    return left.count - right.count
-                }
-                let order = Int(memcmp(first, second, Swift.min(left.count, right.count)))
-                return order != 0 ? order : left.count - right.count
-            }
-        }
-    }
-
-    /// Whether `part` occurs anywhere, in linear time.
-    package func holds(_ part: ByteSlice) -> Bool {
-        withUnsafeBytes { whole in
-            part.withUnsafeBytes {
-                $0.isEmpty || memmem(whole.baseAddress, whole.count, $0.baseAddress, $0.count) != nil
-            }
-        }
-    }
 }
 
 /// Bytes as a dictionary key, hashed in one step where an array hashes each element.

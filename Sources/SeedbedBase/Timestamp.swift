@@ -5,7 +5,7 @@ package struct Timestamp: Sendable {
     /// Since 1970.
     package var seconds: Int
     /// The digits after the point, without trailing zeros.
-    package var fraction: ByteSlice = []
+    package var fraction: Bytes = []
 
     /// The years 0000 to 9999, which is all that RFC 3339 can write.
     package static let range: Range<Int> = -62_167_219_200..<253_402_300_800
@@ -14,7 +14,7 @@ package struct Timestamp: Sendable {
 
     package init(seconds: Int) { self.seconds = seconds }
 
-    package init?(_ text: ByteSlice) {
+    package init?(_ text: ByteView) {
         let start = text.startIndex
         func number(at offset: Int, _ count: Int = 2, in range: ClosedRange<Int>) -> Int? {
             text[(start + offset)..<(start + offset + count)].decimal.flatMap { range.contains($0) ? $0 : nil }
@@ -30,10 +30,11 @@ package struct Timestamp: Sendable {
         seconds = (firstDay + day - 1) * 86400 + hour * 3600 + minute * 60 + second
         var zone = 19
         if text[start + zone] == "." {
-            fraction = text[(start + 20)...].prefix { $0.isDigit }
-            guard !fraction.isEmpty else { return nil }
-            zone += fraction.count + 1
-            while fraction.last == 0x30 { fraction = fraction.dropLast() }
+            var digits: ByteView = text[(start + 20)...].prefix { $0.isDigit }
+            guard !digits.isEmpty else { return nil }
+            zone += digits.count + 1
+            while digits.last == 0x30 { digits = digits.dropLast() }
+            if !digits.isEmpty { fraction = Bytes(digits) }
         }
         if text.count != zone + 1 || text[start + zone].lowercased != "z" {
             guard text.count == zone + 6, case let sign = text[start + zone], sign == "+" || sign == "-",

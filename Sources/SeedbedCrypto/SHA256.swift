@@ -6,9 +6,8 @@ package struct SHA256 {
 
     package init() { SHA256_Init(&context) }
 
-    package mutating func add(_ bytes: ByteSlice) {
-        bytes.withUnsafeBytes { _ = SHA256_Update(&context, $0.baseAddress, $0.count) }
-    }
+    package mutating func add(_ bytes: ByteView) { SHA256_Update(&context, bytes.address, bytes.count) }
+    package mutating func add(_ bytes: ByteSlice) { bytes.withView { add($0) } }
 
     package var digest: Bytes {
         var finished = context
@@ -27,9 +26,7 @@ package struct SHA256 {
     package static func of(parts: [ByteSlice]) -> Bytes {
         var hash = SHA256()
         for part in parts {
-            var length: Bytes = []
-            length.append(bigEndian: part.count)
-            hash.add(length[...])
+            withUnsafeBytes(of: part.count.bigEndian) { hash.add(ByteView($0)) }
             hash.add(part)
         }
         return hash.digest

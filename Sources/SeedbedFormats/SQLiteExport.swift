@@ -19,12 +19,11 @@ package enum SQLiteExport {
             let root = PlainTable(records.level, name: name, shapes: records.shapes, parent: nil, names: &names)
             try root.survey(records)
             for table in root.flattened { try table.create(in: database) }
-            var batches: [RowBatch] = root.flattened.map { _ in RowBatch() }
-            try root.copy(records, ancestors: [], batches: &batches, to: database)
-            for table in root.flattened {
-                try table.flush(&batches[table.level.number], to: database)
-                try table.createIndexes(in: database, names: &names)
-            }
+            let bulk = BulkInsert(database)
+            defer { bulk.abandon() }
+            try root.copy(records, ancestors: [], through: bulk, to: root.flattened.map { $0.target(in: bulk) })
+            try bulk.finish()
+            for table in root.flattened { try table.createIndexes(in: database, names: &names) }
             try database.run(
                 "INSERT INTO seedbed_sync VALUES (\(text: records.level.name), \(text: records.currentToken()))")
         }
@@ -99,7 +98,7 @@ private final class PlainTable {
                     columns[0].types.formUnion(Types(of: value))
                 }
             }
-            for (child, siblings) in zip(children, records.children(of: row.key)) { try child.survey(siblings) }
+            for index in children.indices { try children[index].survey(records.children(index, of: row.key)) }
         }
     }
 
@@ -115,34 +114,36 @@ private final class PlainTable {
         try database.run("CREATE TABLE \(SQL(name: name)) (\(SQL(list: parts)))")
     }
 
-    func copy(_ records: Siblings, ancestors: [SQLValue], batches: inout [RowBatch], to database: SQLite) throws {
-        var values: [SQLValue] = columns.map { _ in .null }
+    func copy(
+        _ records: Siblings, ancestors: [JSONView], through bulk: BulkInsert, to targets: [BulkInsert.Target]
+    ) throws {
+        var values: [JSONView?] = columns.map { _ in nil }
         try records.forEachRow { row in
             var others: [JSON.Member] = []
             var guess = 0
-            for index in values.indices { values[index] = .null }
             for (key, value) in row.body.members {
-                guard let index = guess < columns.count && columns[guess].key == key ? guess : indexes[key] else {
-                    if !level.children.contains(where: { $0.key == key }) { others.append((key, value)) }
+                let isNext: Bool = guess < columns.count && key == columns[guess].key
+                guard let index = isNext ? guess : indexes[JSON(copying: key)] else {
+                    if level.childIndex(of: key) == nil { others.append((JSON(copying: key), JSON(copying: value))) }
                     continue
                 }
-                values[index] = SQLValue(plain: value)
-                guess = index + 1
+                (values[index], guess) = (value, index + 1)
             }
-            for value in values { batches[level.number].append(value) }
-            for value in ancestors { batches[level.number].append(value) }
-            if rest != nil { batches[level.number].append(.text(JSON(members: others).bytes)) }
-            if batches[level.number].isFull { try flush(&batches[level.number], to: database) }
-            for (child, siblings) in zip(children, records.children(of: row.key)) {
-                try child.copy(siblings, ancestors: ancestors + [values[0]], batches: &batches, to: database)
+            let id: JSONView = values[0] ?? .null
+            try bulk.add(to: targets[level.number]) { batch in
+                for index in values.indices { batch.append(plain: values[index].take() ?? .null) }
+                for id in ancestors { batch.append(plain: id) }
+                if rest != nil { batch.append(text: JSON(members: others).bytes) }
+            }
+            for index in children.indices {
+                try children[index].copy(
+                    records.children(index, of: row.key), ancestors: ancestors + [id], through: bulk, to: targets)
             }
         }
     }
 
-    func flush(_ batch: inout RowBatch, to database: SQLite) throws {
-        try database.insert(
-            batch, into: SQL(name: name), columns: columns.map(\.name) + links + (rest.map { [$0] } ?? []))
-        batch = RowBatch()
+    func target(in bulk: BulkInsert) -> BulkInsert.Target {
+        bulk.target(SQL(name: name), columns: columns.map(\.name) + links + (rest.map { [$0] } ?? []))
     }
 
     /// The declared indexes, where their fields are columns.
@@ -168,17 +169,17 @@ private final class PlainTable {
     }
 }
 
-extension SQLValue {
+extension RowBatch {
     /// Nested values become JSON text, as do numbers that SQLite has no room for.
-    fileprivate init(plain value: JSON) {
+    fileprivate mutating func append(plain value: JSONView) {
         switch value.kind {
-        case .null: self = .null
-        case .boolean: self = .integer(value.boolean == true ? 1 : 0)
+        case .null: append(.null)
+        case .boolean: append(value.boolean == true ? 1 : 0)
         case .number:
-            let real: Double? =
-                value.isPlainInteger ? nil : Double(value.description).flatMap { $0.isFinite ? $0 : nil }
-            self = value.integer.map(SQLValue.integer) ?? real.map(SQLValue.real) ?? .text(value.bytes)
-        case .string, .array, .object: self = .text(value.utf8)
+            if let integer = value.integer { return append(integer) }
+            guard !value.isPlainInteger, let real = Double(value.bytes.text), real.isFinite else { fallthrough }
+            append(.real(real))
+        case .string, .array, .object: value.withUTF8 { append(text: $0) }
         }
     }
 }

@@ -11,10 +11,10 @@ struct ChunkDecoder: Sendable {
     private var allowance: Int = RequestParser.headLimit
 
     /// Returns whether the body is complete.
-    mutating func decode(_ input: inout ByteSlice, into body: inout Bytes) throws -> Bool {
+    mutating func decode(_ input: inout ByteView, into body: inout Bytes) throws -> Bool {
         while !input.isEmpty {
             if part == .data {
-                let data: ByteSlice = input.take(remaining)
+                let data: ByteView = input.take(remaining)
                 body += data
                 remaining -= data.count
                 if remaining == 0 { part = .endOfData }
@@ -33,8 +33,8 @@ struct ChunkDecoder: Sendable {
         return false
     }
 
-    private mutating func takeLine(_ input: inout ByteSlice) throws -> Bool {
-        let feed: Int? = input.find("\n", from: input.startIndex)
+    private mutating func takeLine(_ input: inout ByteView) throws -> Bool {
+        let feed: Int? = input.find("\n")
         line += input.take(feed.map { $0 + 1 - input.startIndex } ?? input.count)
         guard line.count <= allowance else {
             throw Problem.malformed("Keep chunk extensions and trailers within 32 KiB in all.")

@@ -6,10 +6,10 @@ package enum HeaderName: Int, Sendable {
     case host, accept, acceptEncoding, authorization, ifMatch, ifNoneMatch, ifRange, range, idempotencyKey, origin
     case requestID, connection, contentLength, transferEncoding, expect, preflightMethod
 
-    @inline(__always) init?(_ bytes: Bytes, in range: Range<Int>) {
+    @inline(__always) init?(_ text: ByteView) {
         // Counting, where `allCases` is an array, lets the compiler turn this into a test of the length.
         for number in 0...Self.preflightMethod.rawValue {
-            guard let name = Self(rawValue: number), bytes.spells(name.spelling, in: range) else { continue }
+            guard let name = Self(rawValue: number), text.spells(name.spelling) else { continue }
             self = name
             return
         }

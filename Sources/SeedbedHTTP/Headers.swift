@@ -15,15 +15,11 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
 
     /// Control characters become spaces, so that no value can start a line of its own.
     package mutating func add(_ name: StaticString, _ value: String) {
-        wire.reserveCapacity(max(256, wire.count + name.bytes.count + value.utf8.count + 4))
+        wire.reserveCapacity(max(256, wire.count + name.utf8CodeUnitCount + value.utf8.count + 4))
         wire.append(literal: name)
         wire.append(literal: ": ")
         wire += value.utf8
         for index in wire.indices.suffix(value.utf8.count) where !wire[index].isFieldText { wire[index] = 0x20 }
         wire.append(literal: "\r\n")
     }
-}
-
-extension Bytes {
-    @inlinable package mutating func append(literal: StaticString) { append(contentsOf: literal.bytes) }
 }

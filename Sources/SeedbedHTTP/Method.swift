@@ -1,16 +1,16 @@
 import SeedbedBase
 
-package enum Method: CaseIterable, Sendable {
+package enum Method: Int, Sendable {
     case get, head, post, put, patch, delete, options, other
 
     package var name: String { spelling.description }
 
     /// The method that a request line starts with.
-    init(startOf line: Bytes) {
-        self = Self.known.first { line.has($0.spelling, at: 0, followedBy: " ") } ?? .other
+    init(startOf line: ByteView) {
+        let word: ByteView = line.prefix(line.end(from: 0) { $0 != " " })
+        let found: Int? = (0..<Self.other.rawValue).first { Self(rawValue: $0).map { ByteView($0.spelling) } == word }
+        self = found.flatMap(Self.init) ?? .other
     }
-
-    private static let known: [Method] = allCases
 
     private var spelling: StaticString {
         switch self {

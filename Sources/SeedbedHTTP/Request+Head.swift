@@ -7,13 +7,13 @@ extension Request {
         case chunked
     }
 
-    mutating func parseHead() throws -> Framing {
-        try parseFields(from: parseRequestLine())
+    /// `text` has the same bytes as `head`, and stays as it is while that grows.
+    mutating func parseHead(_ text: ByteView) throws -> Framing {
+        try parseFields(in: text, from: parseRequestLine(in: text))
         guard isHTTP10 || self[placeOf: .host] != nil else { throw Problem.malformed("Send a Host header.") }
-        try parseHost()
-        if !head.has("/", at: targetPlace.range.lowerBound) { try reduceTarget() }
-        let target: Range<Int> = targetPlace.range
-        pathPlace = Place(target.lowerBound..<(head[target].find("?", from: target.lowerBound) ?? target.upperBound))
+        try parseHost(in: text)
+        if !text.has("/", at: targetPlace.range.lowerBound) { try reduceTarget(in: text) }
+        pathPlace = withTarget { Place($0.startIndex..<($0.find("?") ?? $0.endIndex)) }
         keepsAlive = wantsToKeepAlive
         if expectsContinue, self[.expect]?.spells("100-continue") == false {
             throw Problem(417, "unknown_expectation", "Send Expect: 100-continue, or no Expect header.")
@@ -22,12 +22,14 @@ extension Request {
     }
 
     /// Returns where the next line starts.
-    private mutating func parseRequestLine() throws -> Int {
+    private mutating func parseRequestLine(in head: ByteView) throws -> Int {
         method = Method(startOf: head)
         let space: Int = head.end(from: 0, while: ByteSet.token.contains)
-        let end: Int = head.end(from: space + 1) { $0 > 0x20 && $0 != 0x7F && $0 != "#" }
+        let end: Int = head.end(
+            from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") }
+        ) { $0 > 0x20 && $0 != 0x7F && $0 != "#" }
         guard end - space - 1 <= RequestParser.targetLimit else { throw Problem.targetTooLong }
-        guard head.has(" ", at: space), end > space + 1, head.has(" HTTP", at: end, followedBy: "/"),
+        guard head.has(" ", at: space), end > space + 1, head.has(text: " HTTP/", at: end),
             let next = head.lineEnd(at: end + 9), head[end + 6].isDigit, head[end + 7] == ".", head[end + 8].isDigit
         else {
             throw Problem.malformed("Start with a line like GET /path HTTP/1.1, with spaces and # in the URL escaped.")
@@ -38,25 +40,26 @@ extension Request {
         return next
     }
 
-    private mutating func parseFields(from first: Int) throws {
-        // Local copies, which the loops need not load again for each byte.
-        let (head, token): (Bytes, ByteSet) = (head, .token)
+    private mutating func parseFields(in head: ByteView, from first: Int) throws {
+        let token: ByteSet = .token
         var lists: [HeaderName: Bytes]?
         var line: Int = first
         while head.lineEnd(at: line) == nil {
             let colon: Int = head.end(from: line, while: token.contains)
             let start: Int = head.end(from: colon + 1) { $0.isBlank }
-            var end: Int = head.end(from: start) { $0.isFieldText }
+            var end: Int = head.end(from: start, marks: { $0.marks(below: 0x20) | $0.marks(of: "\u{7F}") }) {
+                $0.isFieldText
+            }
             guard colon > line, head.has(":", at: colon), let next = head.lineEnd(at: end) else {
                 throw Problem.malformed("Write each header as Name: value, on one line, with no control characters.")
             }
             defer { line = next }
-            guard let name = HeaderName(head, in: line..<colon) else { continue }
+            guard let name = HeaderName(head[line..<colon]) else { continue }
             while end > start, head[end - 1].isBlank { end -= 1 }
             if let earlier = self[placeOf: name] {
                 guard name.isList else { throw Problem.malformed("Send the \(name.spelling) header only once.") }
                 if lists == nil { lists = [:] }
-                lists?[name, default: Bytes(head[earlier])] += ", ".utf8 + head[start..<end]
+                lists?[name, default: Bytes(head[earlier])] += ", ".utf8 + Bytes(head[start..<end])
             } else {
                 self[placeOf: name] = start..<end
             }
@@ -65,7 +68,7 @@ extension Request {
         for (name, list) in lists { self[placeOf: name] = keep(list) }
     }
 
-    private mutating func parseHost() throws {
+    private mutating func parseHost(in head: ByteView) throws {
         guard let host = self[placeOf: .host] else { return }
         var end: Int = head.end(from: host.lowerBound, while: ByteSet.hostName.contains)
         if head.has("[", at: host.lowerBound) {
@@ -79,7 +82,7 @@ extension Request {
     }
 
     /// Turns `http://host/path` and `*` into a path. The URL's host overrides the header (RFC 9112 §3.2.2).
-    private mutating func reduceTarget() throws {
+    private mutating func reduceTarget(in text: ByteView) throws {
         var rest: ByteSlice = []
         if method != .options || !target.spells("*") {
             let (scheme, location) = target.cut(at: ":")
@@ -87,7 +90,7 @@ extension Request {
             guard scheme.spells("http") || scheme.spells("https"), location.starts(with: "//".utf8), !host.isEmpty
             else { throw Problem.malformed("Start the path with a slash.") }
             self[placeOf: .host] = host.indices
-            try parseHost()
+            try parseHost(in: text)
             rest = location[host.endIndex...]
         }
         targetPlace = Place(rest.starts(with: "/".utf8) ? rest.indices : keep("/".utf8 + Bytes(rest)))
@@ -95,9 +98,9 @@ extension Request {
 
     private var wantsToKeepAlive: Bool {
         var (keeps, closes): (Bool, Bool) = (!isHTTP10, false)
-        head.forEachItem(in: self[placeOf: .connection] ?? 0..<0) { option, _ in
-            keeps = keeps || head.spells("keep-alive", in: option)
-            closes = closes || head.spells("close", in: option)
+        forEachItem(in: .connection) { option, _ in
+            keeps = keeps || option.spells("keep-alive")
+            closes = closes || option.spells("close")
         }
         return keeps && !closes
     }

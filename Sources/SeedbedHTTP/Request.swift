@@ -1,32 +1,53 @@
 import SeedbedBase
 
 /// A request. Its target and headers are places in one copy of the head, so that it costs one allocation.
-package struct Request: Sendable {
+@usableFromInline package struct Request: Sendable {
     package internal(set) var method: Method = .other
     package internal(set) var body: Bytes = []
     package internal(set) var isHTTP10: Bool = false
     package internal(set) var keepsAlive: Bool = false
 
     /// The head as it came, then any value that had to be rewritten: less than twice the limit on a head.
-    var head: Bytes = []
-    var targetPlace: Place = Place()
+    @usableFromInline var head: Bytes = []
+    @usableFromInline var targetPlace: Place = Place()
     var pathPlace: Place = Place()
-    var hostNamePlace: Place = Place()
+    @usableFromInline var hostNamePlace: Place = Place()
     /// A `Place` for each `HeaderName`; zero if the header is absent.
     private var places: SIMD16<UInt32> = .zero
 
-    struct Place {
-        var bits: UInt32 = 0
-        var range: Range<Int> { Int(bits >> 16)..<Int(bits & 0xFFFF) }
+    @usableFromInline struct Place: Sendable {
+        @usableFromInline var bits: UInt32 = 0
+        @inlinable var range: Range<Int> { Int(bits >> 16)..<Int(bits & 0xFFFF) }
     }
 
     /// The path and the query, still percent-encoded.
     package var target: ByteSlice { head[targetPlace.range] }
     package var path: ByteSlice { head[pathPlace.range] }
     package var query: ByteSlice { head[pathPlace.range.upperBound..<targetPlace.range.upperBound].dropFirst() }
-    package var headSize: Int { head.count }
-    /// `Host` without its port.
-    package var hostName: ByteSlice { head[hostNamePlace.range] }
+
+    @inlinable @inline(__always) package func withTarget<Result>(_ body: (ByteView) -> Result) -> Result {
+        head.withView { body($0[targetPlace.range]) }
+    }
+
+    /// Lends `Host` without its port.
+    @inlinable @inline(__always) package func withHostName<Result>(_ body: (ByteView) -> Result) -> Result {
+        head.withView { body($0[hostNamePlace.range]) }
+    }
+
+    /// Visits the items of a header that is a comma-separated list, each as its name and the rest.
+    @inline(__always) func forEachItem(in name: HeaderName, _ visit: (_ name: ByteView, _ rest: ByteView) -> Void) {
+        if let list = self[placeOf: name] { head.withView { $0[list].forEachItem(visit) } }
+    }
+
+    /// Empties it for the next request, which takes over the storage of a small head unless someone has kept that.
+    mutating func reset() {
+        if head.count > 1024 { head = [] } else { head.removeAll(keepingCapacity: true) }
+        if !body.isEmpty { body = [] }
+        (method, isHTTP10, keepsAlive, places) = (.other, false, false, .zero)
+        (targetPlace, pathPlace, hostNamePlace) = (Place(), Place(), Place())
+    }
+
+    package func has(_ name: HeaderName) -> Bool { places[name.rawValue] != 0 }
 
     package subscript(name: HeaderName) -> ByteSlice? { self[placeOf: name].map { head[$0] } }
 
@@ -40,29 +61,27 @@ package struct Request: Sendable {
 
     /// What is said of gzip by name counts before what is said of `*` (RFC 9110 §12.5.3).
     package var acceptsGzip: Bool {
-        guard let list = self[placeOf: .acceptEncoding] else { return false }
         var named: Bool?
         var wildcard: Bool = false
-        head.forEachItem(in: list) { coding, weight in
+        forEachItem(in: .acceptEncoding) { coding, weight in
             let isWanted: Bool = isAboveZero(weight)
-            if head.spells("gzip", in: coding) || head.spells("x-gzip", in: coding) { named = isWanted }
-            if head.spells("*", in: coding) { wildcard = isWanted }
+            if coding.spells("gzip") || coding.spells("x-gzip") { named = isWanted }
+            if coding.spells("*") { wildcard = isWanted }
         }
         return named ?? wildcard
     }
 
     /// Only by name: `*/*` is what scripts send.
     package var asksForHTML: Bool {
-        guard let list = self[placeOf: .accept] else { return false }
         var isAsked: Bool = false
-        head.forEachItem(in: list) { type, weight in
-            if head.spells("text/html", in: type) { isAsked = isAboveZero(weight) }
+        forEachItem(in: .accept) { type, weight in
+            if type.spells("text/html") { isAsked = isAboveZero(weight) }
         }
         return isAsked
     }
 
-    @inline(__always) private func isAboveZero(_ weight: Range<Int>) -> Bool {
-        weight.allSatisfy { head[$0].isBlank } || weight.contains { head[$0].isDigit && head[$0] != "0" }
+    @inline(__always) private func isAboveZero(_ weight: ByteView) -> Bool {
+        weight.allSatisfy { $0.isBlank } || weight.contains { $0.isDigit && $0 != "0" }
     }
 
     package var bearerToken: ByteSlice? {

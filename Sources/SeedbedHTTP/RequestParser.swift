@@ -9,14 +9,15 @@ package struct RequestParser: Sendable {
 
     package enum Event: Sendable {
         /// The head of a request whose body is still to come.
-        case head(Request)
-        case request(Request)
+        case head
+        case request
     }
 
     package enum Stage: Sendable { case idle, head, body, skipping }
 
     package private(set) var stage: Stage = .idle
-    private var request: Request = Request()
+    /// What the latest event was about, until `finishRequest`.
+    package private(set) var request: Request = Request()
     private var remaining: Int = 0
     private var chunks: ChunkDecoder?
 
@@ -27,12 +28,12 @@ package struct RequestParser: Sendable {
     /// What is known of a request that will never be complete, so that it can be refused properly.
     package var unfinished: Request {
         var known: Request = request
-        known.method = Method(startOf: known.head)
+        known.method = known.head.withView(Method.init)
         return known
     }
 
     /// Consumes `input` up to the next event, or all of it if there is none yet.
-    package mutating func next(_ input: inout ByteSlice) throws -> Event? {
+    package mutating func next(_ input: inout ByteView) throws -> Event? {
         if stage == .skipping {
             remaining -= input.take(remaining).count
             guard remaining == 0 else { return nil }
@@ -41,18 +42,25 @@ package struct RequestParser: Sendable {
         if stage == .body {
             guard try takeBody(&input) else { return nil }
         } else {
-            guard try takeHead(&input) else { return nil }
-            switch try request.parseHead() {
+            guard let framing = try takeHead(&input) else { return nil }
+            switch framing {
             case .length(let length): remaining = length
             case .chunked: chunks = ChunkDecoder()
             }
-            if remaining > 0 || chunks != nil {
+            if framing != .length(0) {
                 stage = .body
-                return .head(request)
+                return .head
             }
         }
-        defer { self = RequestParser() }
-        return .request(request)
+        return .request
+    }
+
+    /// Must follow each whole request: lends it, and gets ready for the next.
+    package mutating func finishRequest(_ use: (Request) -> Void) {
+        use(request)
+        request.reset()
+        stage = .idle
+        if case .some = chunks { chunks = nil }
     }
 
     /// Passes over the body of the head just yielded. False if it is large, or may never come: close instead.
@@ -63,10 +71,10 @@ package struct RequestParser: Sendable {
         return true
     }
 
-    private mutating func takeHead(_ input: inout ByteSlice) throws -> Bool {
+    private mutating func takeHead(_ input: inout ByteView) throws -> Request.Framing? {
         if stage == .idle {
             while let byte = input.first, byte == "\r" || byte == "\n" { input = input.dropFirst() }
-            guard let first = input.first else { return false }
+            guard let first = input.first else { return nil }
             guard ByteSet.token.contains(first) else {
                 throw Problem.malformed("This is not HTTP. If the URL starts with https://, try http://.")
             }
@@ -75,43 +83,38 @@ package struct RequestParser: Sendable {
         let length: Int? = restOfHead(in: input)
         let room: Int = Self.headLimit - request.head.count
         let wanted: Int = length ?? input.count
-        request.head.append(contentsOf: input.take(min(wanted, room)))
+        let part: ByteView = input.take(min(wanted, room))
+        request.head += part
         guard wanted <= room else {
             let target: ByteSlice = request.head[...].cut(at: "\n").before.cut(at: " ").after.cut(at: " ").before
             throw target.count > Self.targetLimit ? Problem.targetTooLong : Problem.headTooLarge
         }
-        return length != nil
+        guard length != nil else { return nil }
+        guard part.count < request.head.count else { return try request.parseHead(part.rebased) }
+        let whole: Bytes = request.head
+        return try whole.withView { try request.parseHead($0) }
     }
 
     /// How many bytes of `input` complete the head, if its empty line is among them.
-    private func restOfHead(in input: ByteSlice) -> Int? {
+    private func restOfHead(in input: ByteView) -> Int? {
         func byte(at index: Int) -> UInt8 {
             let earlier: Int = request.head.count + index - input.startIndex
             return index >= input.startIndex ? input[index] : earlier >= 0 ? request.head[earlier] : 0
         }
         var line: Int = input.startIndex
-        while let feed = input.find("\n", from: line) {
+        while let feed = input.dropFirst(line - input.startIndex).find("\n") {
             line = feed + 1
             if byte(at: byte(at: feed - 1) == "\r" ? feed - 2 : feed - 1) == "\n" { return line - input.startIndex }
         }
         return nil
     }
 
-    private mutating func takeBody(_ input: inout ByteSlice) throws -> Bool {
+    private mutating func takeBody(_ input: inout ByteView) throws -> Bool {
         if let isComplete = try chunks?.decode(&input, into: &request.body) { return isComplete }
-        let part: ByteSlice = input.take(remaining)
+        let part: ByteView = input.take(remaining)
         request.body += part
         remaining -= part.count
         return remaining == 0
-    }
-}
-
-extension ByteSlice {
-    /// Removes and returns up to `count` bytes from the front.
-    package mutating func take(_ count: Int) -> ByteSlice {
-        let split: Int = startIndex + Swift.min(count, self.count)
-        defer { self = self[split..<endIndex] }
-        return self[startIndex..<split]
     }
 }
 

@@ -1,4 +1,3 @@
-import Foundation
 import SeedbedBase
 
 /// A class of bytes from HTTP's grammar, tested without a branch for each member.
@@ -30,24 +29,13 @@ extension UInt8 {
     var isFieldText: Bool { self >= 0x20 ? self != 0x7F : self == "\t" }
 }
 
-extension StaticString {
-    @inlinable package var bytes: UnsafeBufferPointer<UInt8> {
-        UnsafeBufferPointer(start: utf8Start, count: utf8CodeUnitCount)
-    }
-}
-
-extension Bytes {
-    /// Where the run of matching bytes from `start` ends.
-    @inline(__always) func end(from start: Int, while matches: (UInt8) -> Bool) -> Int {
-        var index: Int = start
-        while index < count, matches(self[index]) { index += 1 }
-        return index
+extension ByteView {
+    @inline(__always) func has(_ byte: Unicode.Scalar, at index: Int) -> Bool {
+        index < endIndex && self[index] == byte
     }
 
-    @inline(__always) func has(_ byte: Unicode.Scalar, at index: Int) -> Bool { index < count && self[index] == byte }
-
-    func has(_ text: StaticString, at start: Int, followedBy next: Unicode.Scalar) -> Bool {
-        has(next, at: start + text.bytes.count) && text.bytes.indices.allSatisfy { self[start + $0] == text.bytes[$0] }
+    @inline(__always) func has(text: StaticString, at start: Int) -> Bool {
+        dropFirst(start - startIndex).prefix(text.utf8CodeUnitCount) == ByteView(text)
     }
 
     /// Where the next line starts, if a line ends at `index`.
@@ -56,33 +44,26 @@ extension Bytes {
         return has("\n", at: feed) ? feed + 1 : nil
     }
 
-    /// Visits the items of a comma-separated list, each as its name and the rest. Places cost less than slices.
-    @inline(__always) func forEachItem(in list: Range<Int>, _ visit: (_ name: Range<Int>, _ rest: Range<Int>) -> Void) {
-        var index: Int = list.lowerBound
-        while index < list.upperBound {
-            while index < list.upperBound, self[index].isBlank { index += 1 }
-            let start: Int = index
-            while index < list.upperBound, self[index] != ",", self[index] != ";", !self[index].isBlank { index += 1 }
-            let middle: Int = index
-            while index < list.upperBound, self[index] != "," { index += 1 }
-            visit(start..<middle, middle..<index)
-            index += 1
+    /// Visits the items of a comma-separated list, each as its name and the rest.
+    @inline(__always) func forEachItem(_ visit: (_ name: ByteView, _ rest: ByteView) -> Void) {
+        var index: Int = startIndex
+        while index < endIndex {
+            let start: Int = end(from: index) { $0.isBlank }
+            let middle: Int = end(from: start) { $0 != "," && $0 != ";" && !$0.isBlank }
+            index = end(from: middle) { $0 != "," } + 1
+            visit(self[start..<middle], self[middle..<(index - 1)])
         }
     }
+}
 
-    /// Whether `range` spells the lower-case `word`, in either case.
-    @inline(__always) func spells(_ word: StaticString, in range: Range<Int>) -> Bool {
-        range.count == word.bytes.count
-            && word.bytes.indices.allSatisfy { self[range.lowerBound + $0].lowercased == word.bytes[$0] }
+extension RandomAccessCollection<UInt8> {
+    /// Whether it spells the lower-case `word`, in either case.
+    @inline(__always) func spells(_ word: StaticString) -> Bool {
+        count == word.utf8CodeUnitCount && zip(self, ByteView(word)).allSatisfy { $0.lowercased == $1 }
     }
 }
 
 extension ByteSlice {
-    /// Whether it spells the lower-case `word`, in either case.
-    func spells(_ word: StaticString) -> Bool {
-        count == word.bytes.count && elementsEqual(word.bytes) { $0.lowercased == $1 }
-    }
-
     var trimmed: ByteSlice {
         var rest: ByteSlice = drop(while: \.isBlank)
         while rest.last?.isBlank == true { rest = rest.dropLast() }
@@ -95,13 +76,5 @@ extension ByteSlice {
         return (self[..<index], self[Swift.min(index + 1, endIndex)...])
     }
 
-    func find(_ byte: Unicode.Scalar, from start: Int) -> Int? {
-        let skipped: Int = start - startIndex
-        return withUnsafeBytes { bytes in
-            guard let base = bytes.baseAddress, skipped < bytes.count,
-                let found = memchr(base + skipped, Int32(byte.value), bytes.count - skipped)
-            else { return nil }
-            return startIndex + base.distance(to: UnsafeRawPointer(found))
-        }
-    }
+    func find(_ byte: Unicode.Scalar, from start: Int) -> Int? { withView { $0[start...].find(byte) } }
 }

@@ -62,9 +62,17 @@ struct ByteStream {
 
     /// Advances within the window.
     @inline(__always) mutating func advance(while accepts: (UInt8) -> Bool) {
-        var end = index
-        window.withUnsafeBufferPointer { while end < $0.count, accepts($0[end]) { end &+= 1 } }
-        index = end
+        index = window.withView { [index] in $0.end(from: index, while: accepts) }
+    }
+
+    /// Advances within the window, over ASCII that a string can hold as it is.
+    @inline(__always) mutating func advanceOverPlainText() {
+        func marks(_ word: UInt64) -> UInt64 {
+            word.marks(of: "\"") | word.marks(of: "\\") | word.marks(below: 0x20) | word.marksBeyondASCII
+        }
+        index = window.withView { [index] in
+            $0.end(from: index, marks: marks) { $0 &- 0x20 < 0x60 && $0 != "\"" && $0 != "\\" }
+        }
     }
 
     /// Advances over one byte of any kind.
@@ -86,8 +94,12 @@ struct ByteStream {
 
     /// Brings `kept` up to date, and says whether the bytes from here on are kept.
     mutating func keep(_ keeps: Bool) {
-        if let runStart { kept += window[runStart..<index] }
+        if let runStart, runStart < index { Self.copy(runStart..<index, of: window, to: &kept) }
         runStart = keeps ? index : nil
+    }
+
+    private static func copy(_ range: Range<Int>, of window: Bytes, to kept: inout Bytes) {
+        window.withView { kept += $0[range] }
     }
 
     private mutating func slide() throws {

@@ -18,7 +18,7 @@ enum Escape {
         }
     }
 
-    static func undo(_ text: ByteSlice) -> Bytes {
+    static func undo(_ text: ByteView) -> Bytes {
         var result: Bytes = []
         result.reserveCapacity(text.count)
         var rest = text.makeIterator()

@@ -3,10 +3,13 @@ import SeedbedBase
 extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, ExpressibleByDictionaryLiteral {
     package static let null = JSON(trusting: ByteSlice("null".utf8))
     package static let emptyObject = JSON(members: [])
+    package static let emptyArray = JSON(elements: [])
 
     /// A string of these characters, which must be UTF-8.
     package init(utf8: ByteSlice) {
-        var text: Bytes = [0x22]
+        var text: Bytes = []
+        text.reserveCapacity(utf8.count + 2)
+        text.append(ascii: "\"")
         for byte in utf8 { Escape.append(byte, to: &text) }
         text.append(ascii: "\"")
         self.init(trusting: text[...])
@@ -55,10 +58,31 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
 
     /// This object with one member replaced in place, appended, or removed if `value` is nil.
     package func setting(_ key: JSON, to value: JSON?) -> JSON {
-        var result = Array(members)
-        let index = result.firstIndex { $0.key == key } ?? result.count
-        result.replaceSubrange(index..<min(index + 1, result.count), with: value.map { [(key, $0)] } ?? [])
-        return JSON(members: result)
+        withView { object in
+            guard let old = object[key]?.bytes.indices else {
+                return value.map { JSON(members: Array(members) + [(key, $0)]) } ?? self
+            }
+            guard let value else { return JSON(members: members.filter { $0.key != key }) }
+            var text: Bytes = []
+            text.reserveCapacity(bytes.count - old.count + value.bytes.count)
+            text += object.bytes[..<old.lowerBound]
+            text += value.bytes
+            text += object.bytes[old.upperBound...]
+            return JSON(trusting: text[...])
+        }
+    }
+
+    /// This object with a first member, whose key it must not have.
+    package func prepending(_ key: JSON, _ value: JSON) -> JSON {
+        var text: Bytes = []
+        text.reserveCapacity(bytes.count + key.bytes.count + value.bytes.count + 2)
+        text.append(ascii: "{")
+        key.bytes.withView { text += $0 }
+        text.append(ascii: ":")
+        value.bytes.withView { text += $0 }
+        if !isEmpty { text.append(ascii: ",") }
+        bytes.withView { text += $0.dropFirst() }
+        return JSON(trusting: text[...])
     }
 
     /// This object followed by the members of `other`, whose keys it must not have.

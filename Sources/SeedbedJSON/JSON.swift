@@ -11,57 +11,31 @@ import SeedbedBase
     /// For text that was once the `bytes` of a value. Anything else goes through `JSONReader`.
     @inlinable package init(trusting bytes: ByteSlice) { self.bytes = bytes }
 
-    @inlinable package var kind: Kind {
-        switch bytes.first ?? 0 {
-        case "\"": .string
-        case "{": .object
-        case "[": .array
-        case "t", "f": .boolean
-        case "n": .null
-        default: .number
-        }
+    @inlinable package init(copying view: JSONView) { bytes = Bytes(view.bytes)[...] }
+
+    @inlinable @inline(__always) package func withView<Result>(_ body: (JSONView) throws -> Result) rethrows -> Result {
+        try bytes.withView { try body(JSONView(trusting: $0)) }
     }
 
-    /// An object's members in order; none for any other kind.
-    package var members: Members { Members(text: bytes, index: kind == .object ? bytes.startIndex + 1 : .max) }
-
-    /// An array's elements; none for any other kind.
-    package var elements: Elements { Elements(text: bytes, index: kind == .array ? bytes.startIndex + 1 : .max) }
-
-    @inlinable package subscript(key: JSON) -> JSON? {
-        place(of: key, in: bytes.indices).map { JSON(trusting: bytes[$0]) }
+    /// The part of this value that a part of its view shows.
+    @inlinable package func part(_ view: JSONView) -> JSON {
+        JSON(trusting: bytes[view.bytes.startIndex..<view.bytes.endIndex])
     }
 
-    @inlinable package subscript(path path: [JSON]) -> JSON? {
-        place(of: path).map { JSON(trusting: bytes[$0]) }
-    }
-
-    @usableFromInline func place(of path: [JSON]) -> Range<Int>? {
-        var range: Range<Int> = bytes.indices
-        for index in path.indices {
-            guard let inner = place(of: path[index], in: range) else { return nil }
-            range = inner
-        }
-        return range
-    }
-
-    @usableFromInline func place(of key: JSON, in object: Range<Int>) -> Range<Int>? {
-        Scanner.on(bytes, object) { scanner in key.bytes.withUnsafeBytes { scanner.value(forKey: $0) } }
-    }
-
+    @inlinable package var kind: Kind { withView { $0.kind } }
+    package var boolean: Bool? { withView { $0.boolean } }
+    package var integer: Int? { withView { $0.integer } }
+    package var isPlainInteger: Bool { withView { $0.isPlainInteger } }
     package var isEmpty: Bool { bytes.count == 2 && kind != .number }
-    package var boolean: Bool? { kind == .boolean ? bytes.count == 4 : nil }
     package var string: String? { kind == .string ? utf8.text : nil }
+    package var members: Members { Members(whole: self, rest: withView { $0.members.rest.indices }) }
+    package var elements: Elements { Elements(whole: self, rest: withView { $0.elements.rest.indices }) }
 
-    /// The value of a number written as plain digits, if it fits.
-    package var integer: Int? { bytes.first == 0x2D ? Int(bytes.text) : bytes.decimal }
+    package subscript(key: JSON) -> JSON? { withView { $0[key].map(part) } }
+    package subscript(path path: [JSON]) -> JSON? { withView { $0[path: path].map(part) } }
 
     /// A string's characters without quotes or escapes; any other value's text.
-    package var utf8: ByteSlice {
-        guard kind == .string, bytes.count >= 2 else { return bytes }
-        let inner: ByteSlice = bytes[(bytes.startIndex + 1)..<(bytes.endIndex - 1)]
-        return inner.contains(0x5C) ? Escape.undo(inner)[...] : inner
-    }
+    package var utf8: ByteSlice { withView { $0.unescaped?[...] ?? bytes[$0.unquoted.indices] } }
 
     @usableFromInline package var description: String { bytes.text }
 
@@ -74,33 +48,31 @@ import SeedbedBase
 
     @usableFromInline package func hash(into hasher: inout Hasher) { ByteKey(bytes).hash(into: &hasher) }
 
-    @usableFromInline package struct Members: Sequence, IteratorProtocol {
-        @usableFromInline let text: ByteSlice
-        fileprivate var index: Int
+    package struct Members: Sequence, IteratorProtocol {
+        fileprivate let whole: JSON
+        fileprivate var rest: Range<Int>
 
-        @inlinable @inline(__always) package mutating func next() -> Member? {
-            guard let (start, colon, end) = step() else { return nil }
-            return (JSON(trusting: text[start..<colon]), JSON(trusting: text[(colon + 1)..<end]))
-        }
-
-        @usableFromInline mutating func step() -> (start: Int, colon: Int, end: Int)? {
-            let start: Int = index
-            guard start < text.endIndex - 1 else { return nil }
-            let (colon, end) = Scanner.on(text, text.indices) { $0.member(at: start) }
-            index = end + 1
-            return (start, colon, end)
+        package mutating func next() -> Member? {
+            let whole: JSON = whole
+            return whole.withView { view in
+                var members = JSONView.Members(rest: view.bytes[rest])
+                defer { rest = members.rest.indices }
+                return members.next().map { (whole.part($0.key), whole.part($0.value)) }
+            }
         }
     }
 
     package struct Elements: Sequence, IteratorProtocol {
-        fileprivate let text: ByteSlice
-        fileprivate var index: Int
+        fileprivate let whole: JSON
+        fileprivate var rest: Range<Int>
 
         package mutating func next() -> JSON? {
-            let start: Int = index
-            guard start < text.endIndex - 1 else { return nil }
-            index = Scanner.on(text, text.indices) { $0.endOfValue(at: start) } + 1
-            return JSON(trusting: text[start..<(index - 1)])
+            let whole: JSON = whole
+            return whole.withView { view in
+                var elements = JSONView.Elements(rest: view.bytes[rest])
+                defer { rest = elements.rest.indices }
+                return elements.next().map(whole.part)
+            }
         }
     }
 }

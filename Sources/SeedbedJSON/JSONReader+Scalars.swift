@@ -3,9 +3,9 @@ import SeedbedBase
 extension JSONReader {
     @inline(__always) mutating func passWord(_ word: StaticString) throws {
         let start: Position = position
-        let letters = UnsafeBufferPointer(start: word.utf8Start, count: word.utf8CodeUnitCount)
+        let letters = ByteView(word)
         for count in letters.indices where try !stream.take(Unicode.Scalar(letters[count])) {
-            let ahead: ByteSlice = try stream.peek() == nil ? [] : letters.prefix(count) + stream.ahead
+            let ahead: ByteSlice = try stream.peek() == nil ? [] : Bytes(letters.prefix(count))[...] + stream.ahead
             throw JSONError(expected: "a value", at: start, ahead: ahead)
         }
     }
@@ -31,10 +31,15 @@ extension JSONReader {
         while try stream.peek()?.isDigit == true { stream.advance { $0.isDigit } }
     }
 
-    mutating func passString() throws {
+    @inline(__always) mutating func passString() throws {
         stream.advance()
+        stream.advanceOverPlainText()
+        if try !stream.take("\"") { try passRestOfString() }
+    }
+
+    private mutating func passRestOfString() throws {
         while true {
-            stream.advance { $0 &- 0x20 < 0x60 && $0 != "\"" && $0 != "\\" }
+            stream.advanceOverPlainText()
             guard let byte = try stream.peek(), byte != 0 else { throw unexpected("the closing quote") }
             switch byte {
             case "\"": return stream.advance()

@@ -131,7 +131,7 @@ package struct JSONReader {
             try pass(depth: depth + 1)
         }
         stream.keep(true)
-        try refuseRepeatedKeys(from: firstKey)
+        if mayRepeatKeys(from: firstKey) { try refuseRepeatedKeys(from: firstKey) }
         keys.removeLast(keys.count - firstKey)
     }
 
@@ -139,18 +139,30 @@ package struct JSONReader {
         func key(_ index: Int) -> JSON { JSON(trusting: stream.kept[keys[index].range]) }
         var seen: [JSON: Int] = [:]
         for index in first..<keys.count {
-            let twin: Int? =
-                keys.count - first > 24
-                ? seen.updateValue(index, forKey: key(index))
-                : (first..<index).first { keys[$0].range.count == keys[index].range.count && key($0) == key(index) }
-            guard let twin else { continue }
+            guard let twin = seen.updateValue(index, forKey: key(index)) else { continue }
             let earlier = "line \(keys[twin].position.line), column \(keys[twin].position.column)"
             throw JSONError(
                 keys[index].position, "the key \(key(index).brief) is also at \(earlier). Keep one of them.")
         }
     }
 
-    private mutating func passColon() throws {
+    /// False if the keys all differ, which for an object of usual size is quick to see.
+    private func mayRepeatKeys(from first: Int) -> Bool {
+        guard keys.count - first <= 64 else { return true }
+        return stream.kept.withView { text in
+            var seen: UInt64 = 0
+            for index in first..<keys.count {
+                let key: ByteView = text[keys[index].range]
+                let bit: UInt64 =
+                    1 &<< (key.count &* 11 &+ Int(key[key.startIndex + 1]) &+ Int(key[key.endIndex - 2]) &* 5)
+                if seen & bit != 0, (first..<index).contains(where: { text[keys[$0].range] == key }) { return true }
+                seen |= bit
+            }
+            return false
+        }
+    }
+
+    @inline(__always) private mutating func passColon() throws {
         guard try peek() == 0x3A else { throw unexpected("\":\" after the key") }
         stream.advance()
         _ = try peek()

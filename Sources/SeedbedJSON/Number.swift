@@ -4,7 +4,12 @@ import SeedbedBase
 package struct Number: Comparable, Sendable {
     private var key: Bytes = []
 
-    package init(_ number: JSON) { Self.appendKey(of: number, to: &key) }
+    package init(_ number: JSONView) {
+        key.reserveCapacity(24)
+        Self.appendKey(of: number, to: &key)
+    }
+
+    package init(_ number: JSON) { self = number.withView(Number.init) }
 
     /// Whether it has no fraction and fits in 64 bits, however it is spelt.
     package var isInteger: Bool {
@@ -22,32 +27,12 @@ package struct Number: Comparable, Sendable {
 
     /// Appends bytes that sort as numbers do and of which no key is a prefix of another: the sign, the place of the
     /// decimal point, the significant digits and a zero. Stores hold these, so the encoding is part of their format.
-    package static func appendKey(of number: JSON, to key: inout Bytes) {
+    package static func appendKey(of number: JSONView, to key: inout Bytes) {
         let start = key.count
         let isNegative = number.bytes.first == 0x2D
         key.append(isNegative ? negative : negative + 2)
         key.append(0)
-        let place: Int = number.bytes.withUnsafeBytes { text in
-            if text.first != 0x30, text.allSatisfy(\.isDigit) {
-                key.append(contentsOf: text)
-                return text.count
-            }
-            var (place, isFraction, isSignificant) = (0, false, false)
-            for (index, byte) in text.enumerated() {
-                if byte.isDigit {
-                    isSignificant = isSignificant || byte != "0"
-                    if isSignificant { key.append(byte) }
-                    place &+= (isSignificant ? 1 : 0) &- (isFraction ? 1 : 0)
-                } else if byte == "." {
-                    isFraction = true
-                } else if byte.lowercased == "e" {
-                    let exponent = text[(index + 1)...]
-                    let size: Int = min(exponent.drop { !$0.isDigit }.decimal ?? .max, 1 << 60)
-                    return place + (exponent.first == 0x2D ? -size : size)
-                }
-            }
-            return place
-        }
+        let place: Int = appendDigits(of: number.bytes, to: &key)
         guard key.count > start + 2 else { return key.replaceSubrange(start..., with: [negative + 1]) }
         while key.last == 0x30 { key.removeLast() }
         key.append(0)
@@ -58,5 +43,36 @@ package struct Number: Comparable, Sendable {
             key.insert(contentsOf: wide, at: start + 2)
         }
         if isNegative { for index in (start + 1)..<key.count { key[index] = ~key[index] } }
+    }
+
+    /// Appends the digits from the first that is not 0, and says how many come before the decimal point.
+    private static func appendDigits(of text: ByteView, to key: inout Bytes) -> Int {
+        if text.first != 0x30, text.allSatisfy({ $0.isDigit }) {
+            key += text
+            return text.count
+        }
+        var (place, isFraction, isSignificant) = (0, false, false)
+        for (index, byte) in zip(text.indices, text) {
+            if byte.isDigit {
+                isSignificant = isSignificant || byte != "0"
+                if isSignificant { key.append(byte) }
+                place &+= (isSignificant ? 1 : 0) &- (isFraction ? 1 : 0)
+            } else if byte == "." {
+                isFraction = true
+            } else if byte.lowercased == "e" {
+                let exponent: ByteView = text[(index + 1)...]
+                let size: Int = min(exponent.drop { !$0.isDigit }.decimal ?? .max, 1 << 60)
+                return place + (exponent.first == 0x2D ? -size : size)
+            }
+        }
+        return place
+    }
+}
+
+extension JSONView {
+    /// For numbers.
+    package func isLess(than other: JSONView) -> Bool {
+        guard let left = integer, let right = other.integer else { return Number(self) < Number(other) }
+        return left < right
     }
 }

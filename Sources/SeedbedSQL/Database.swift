@@ -10,6 +10,9 @@ package protocol Database: AnyObject {
     /// Calls `body` with each row until it returns false. `body` may run other statements.
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws
 
+    /// The same for rows of an integer and a text, at the least cost for each. Says whether it got through them all.
+    func scanPairs(_ sql: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
+
     /// Inserts many rows at once; `rows` holds them one after another.
     func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws
 
@@ -51,8 +54,8 @@ package protocol SQLRow: AnyObject {
     /// Zero for NULL.
     func integer(_ column: Int) -> Int
 
-    /// Appends a text or blob; nothing for NULL.
-    func append(_ column: Int, to bytes: inout Bytes)
+    /// Lends a text or blob, which is empty for NULL, and gives what `body` does.
+    func withBytes(_ column: Int, _ body: (ByteView) throws -> Bool) rethrows -> Bool
 
     func string(_ column: Int) -> String
 }
@@ -60,7 +63,10 @@ package protocol SQLRow: AnyObject {
 extension SQLRow {
     package func bytes(_ column: Int) -> Bytes {
         var bytes: Bytes = []
-        append(column, to: &bytes)
+        _ = withBytes(column) {
+            bytes = Bytes($0)
+            return true
+        }
         return bytes
     }
 
@@ -69,6 +75,16 @@ extension SQLRow {
 
 extension Database {
     package func run(_ sql: SQL) throws { try scan(sql) { _ in true } }
+
+    package func scanPairs(_ sql: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+        var isComplete = true
+        try scan(sql) { row in
+            isComplete = try row.withBytes(1) { try body(row.integer(0), $0) }
+            return isComplete
+        }
+        return isComplete
+    }
+
     package func settle() throws {}
     package func tidy() {}
     package func expect(_ queries: [SQL]) throws {}

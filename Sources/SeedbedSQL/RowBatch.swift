@@ -8,12 +8,24 @@ package struct RowBatch: Sendable {
         case real(Double)
         case text(Range<Int>)
         case blob(Range<Int>)
+
+        /// Whether both are NULL, or one integer.
+        func repeats(_ other: Cell) -> Bool {
+            switch (self, other) {
+            case (.null, .null): true
+            case (.integer(let left), .integer(let right)): left == right
+            default: false
+            }
+        }
     }
 
     package private(set) var cells: [Cell] = []
     package private(set) var bytes: Bytes = []
 
-    package init() {}
+    package init(reserving room: (cells: Int, bytes: Int) = (0, 0)) {
+        cells.reserveCapacity(room.cells)
+        bytes.reserveCapacity(room.bytes)
+    }
 
     /// Small enough to stay in the processor's cache, and to come from the heap without new pages.
     package var isFull: Bool { cells.count >= 4096 || bytes.count >= 96 << 10 }
@@ -31,12 +43,7 @@ package struct RowBatch: Sendable {
     }
 
     /// An empty batch with room for as much as this one holds.
-    var emptied: RowBatch {
-        var batch = RowBatch()
-        batch.cells.reserveCapacity(cells.count)
-        batch.bytes.reserveCapacity(min(bytes.count + 4096, 100 << 10))
-        return batch
-    }
+    var emptied: RowBatch { RowBatch(reserving: (cells.count, min(bytes.count + 4096, 100 << 10))) }
 
     package mutating func append(_ value: SQLValue) {
         switch value {
@@ -50,8 +57,11 @@ package struct RowBatch: Sendable {
 
     package mutating func append(_ integer: Int) { cells.append(.integer(integer)) }
 
-    package mutating func append(text: ByteSlice?) {
-        guard let text else { return cells.append(.null) }
+    @inline(__always) package mutating func append(text: ByteSlice?) {
+        if let text { text.withView { append(text: $0) } } else { cells.append(.null) }
+    }
+
+    package mutating func append(text: ByteView) {
         bytes += text
         cells.append(.text((bytes.count - text.count)..<bytes.count))
     }

@@ -46,10 +46,17 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
         for index in values.indices { appendLiteral(index == 0 ? "?" : ",?") }
     }
 
-    package mutating func appendLiteral(_ syntax: StaticString) { syntax.withUTF8Buffer { text += $0 } }
+    /// The same statement with as many other values, which spares building its text again.
+    package func binding(_ values: [SQLValue]) -> SQL {
+        var bound: SQL = self
+        bound.values = values
+        return bound
+    }
+
+    package mutating func appendLiteral(_ syntax: StaticString) { text.append(literal: syntax) }
 
     package mutating func appendInterpolation(_ part: SQL) {
-        text += part.text
+        part.text.withView { text += $0 }
         if !part.values.isEmpty { values += part.values }
     }
 

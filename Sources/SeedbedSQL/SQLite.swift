@@ -22,7 +22,8 @@ package final class SQLite: Database {
     private static let patience: Int32 = 5000
 
     private var handle: OpaquePointer?
-    private var statements: [ByteKey: SQLiteStatement] = [:]
+    /// By the hashes of their texts.
+    private var statements: [Int: SQLiteStatement] = [:]
     private let path: String
     private var image: Image?
     private var walSteps = 0
@@ -46,6 +47,8 @@ package final class SQLite: Database {
     /// A database with no journal and no syncs, for a file that counts only once it is complete.
     package static func unjournaled(_ path: String = "") throws -> SQLite {
         let database = try SQLite(path, .create)
+        // Twice the default makes filling and scanning quicker. Any more makes each commit slower.
+        try database.run("PRAGMA page_size = 8192")
         try database.run("PRAGMA journal_mode = MEMORY")
         try database.run("PRAGMA synchronous = OFF")
         return database
@@ -73,7 +76,10 @@ package final class SQLite: Database {
     }
 
     /// Where sorts and private databases spill. To be set before other threads use SQLite.
-    package static func spill(into folder: String) { setenv("SQLITE_TMPDIR", folder, 0) }
+    package static func spill(into folder: String) {
+        setenv("SQLITE_TMPDIR", folder, 0)
+        Sorter.folder.withLock { $0 = folder }
+    }
 
     deinit {
         statements.removeAll()
@@ -84,25 +90,36 @@ package final class SQLite: Database {
 
     /// A scan whose rows also say what types their values have.
     package func scanValues(_ sql: SQL, _ body: (SQLiteStatement) throws -> Bool) throws {
-        let statement = try prepared(sql.text)
+        let statement = try bound(sql)
         defer { statement.reset() }
-        for index in sql.values.indices { try check(statement.bind(sql.values[index], at: index)) }
         while try step(statement), try body(statement) {}
     }
 
+    package func scanPairs(_ sql: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+        let statement = try bound(sql)
+        defer { statement.reset() }
+        while try step(statement) {
+            guard try statement.withBytes(1, { try body(statement.integer(0), $0) }) else { return false }
+        }
+        return true
+    }
+
     package func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws {
-        let placeholders: SQL = "(\(SQL(values: columns.map { _ in .null })))"
+        let width: Int = columns.count
+        let tuple: SQL = "(\(SQL(list: columns.map { _ in "?" })))"
         var cells = rows.cells[...]
         // Many rows to a statement halve the cost. OR FAIL spares SQLite a journal for undoing a part of them.
-        for count in [min(64, max(1, 4096 / columns.count)), 1] where cells.count >= count * columns.count {
-            let tuples = SQL(list: Array(repeating: placeholders, count: count))
-            let sql: SQL = "INSERT OR FAIL INTO \(table) (\(SQL(list: columns))) VALUES \(tuples)"
-            while cells.count >= count * columns.count {
-                let statement = try prepared(sql.text)
-                defer { statement.reset() }
-                try statement.withBound(cells.prefix(count * columns.count), in: rows.bytes) { _ = try step(statement) }
-                cells = cells.dropFirst(count * columns.count)
+        for count in [min(64, max(1, 4096 / width)), 1] where cells.count >= count * width {
+            let tuples = SQL(list: Array(repeating: tuple, count: count))
+            let statement = try prepared(
+                ("INSERT OR FAIL INTO \(table) (\(SQL(list: columns))) VALUES \(tuples)" as SQL).text)
+            defer { statement.reset() }
+            try statement.withCells(
+                cells.prefix(cells.count - cells.count % (count * width)), in: rows.bytes, count * width
+            ) {
+                _ = try step(statement)
             }
+            cells = cells.suffix(cells.count % (count * width))
         }
     }
 
@@ -149,16 +166,24 @@ package final class SQLite: Database {
         throw DatabaseError(.damaged, "\(path) is damaged: \(verdict.replacingOccurrences(of: "\n", with: " "))")
     }
 
+    private func bound(_ sql: SQL) throws -> SQLiteStatement {
+        let statement = try prepared(sql.text)
+        for index in sql.values.indices { try check(statement.bind(sql.values[index], at: index)) }
+        return statement
+    }
+
     private func prepared(_ text: Bytes) throws -> SQLiteStatement {
-        let key = ByteKey(text[...])
-        if let statement = statements[key], !statement.isInUse {
+        let key: Int = text.withView { $0.quickHash }
+        if let statement = statements[key], !statement.isInUse,
+            text.withView({ text in statement.text.withView { $0 == text } })
+        {
             statement.isInUse = true
             return statement
         }
         var pointer: OpaquePointer?
         try check(sqlite3_prepare_v2(handle, text.text, -1, &pointer, nil))
         if statements.count >= 512 { statements.removeAll() }
-        let statement = SQLiteStatement(pointer)
+        let statement = SQLiteStatement(pointer, text: text)
         statements[key] = statement
         return statement
     }

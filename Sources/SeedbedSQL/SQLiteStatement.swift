@@ -4,21 +4,22 @@ import SeedbedBase
 /// A prepared statement, and the row it has stepped to. Text is bound and read with byte counts, since it may hold NUL.
 package final class SQLiteStatement: SQLRow {
     let pointer: OpaquePointer?
-    var isInUse = true
+    let text: Bytes
+    @exclusivity(unchecked) var isInUse = true
 
-    init(_ pointer: OpaquePointer?) { self.pointer = pointer }
+    init(_ pointer: OpaquePointer?, text: Bytes) { (self.pointer, self.text) = (pointer, text) }
 
     deinit { sqlite3_finalize(pointer) }
 
     package func integer(_ column: Int) -> Int { Int(sqlite3_column_int64(pointer, Int32(column))) }
 
-    package func append(_ column: Int, to bytes: inout Bytes) {
+    package func withBytes(_ column: Int, _ body: (ByteView) throws -> Bool) rethrows -> Bool {
         let value = sqlite3_column_value(pointer, Int32(column))
-        let start = sqlite3_value_blob(value)?.assumingMemoryBound(to: UInt8.self)
-        bytes += UnsafeBufferPointer(start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(value)))
+        let start = sqlite3_value_blob(value)
+        return try body(ByteView(.init(start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(value)))))
     }
 
-    /// Right for a UTF-16 file too, whose text `append` gives as it is stored.
+    /// Right for a UTF-16 file too, whose text `bytes` gives as it is stored.
     package func string(_ column: Int) -> String {
         if case .text(let text) = value(column) { text.text } else { bytes(column).text }
     }
@@ -54,11 +55,18 @@ package final class SQLiteStatement: SQLRow {
         }
     }
 
-    /// Binds without copying, for the length of `body`.
-    func withBound(_ cells: ArraySlice<RowBatch.Cell>, in bytes: Bytes, _ body: () throws -> Void) rethrows {
+    /// Binds `width` cells at a time without copying, and has `run` step the statement for each such group.
+    func withCells(_ cells: ArraySlice<RowBatch.Cell>, in bytes: Bytes, _ width: Int, run: () throws -> Void) rethrows {
         try bytes.withUnsafeBytes { bytes in
-            for (index, cell) in cells.enumerated() { _ = bind(cell, in: bytes.baseAddress, at: index, nil) }
-            try body()
+            for start in stride(from: cells.startIndex, to: cells.endIndex, by: width) {
+                // A slot keeps its value, and many columns have the same one in every row.
+                for index in start..<(start + width)
+                where start == cells.startIndex || !cells[index].repeats(cells[index - width]) {
+                    _ = bind(cells[index], in: bytes.baseAddress, at: index - start, nil)
+                }
+                try run()
+                sqlite3_reset(pointer)
+            }
         }
     }
 

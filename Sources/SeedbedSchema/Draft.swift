@@ -14,6 +14,9 @@ package struct Draft: Sendable {
     package var treeHash = 0
     /// Its index in the array that held it.
     package var index = 0
+
+    /// Nil if it has no id. Asking costs no copy of that.
+    package var idKind: JSON.Kind? { id?.kind }
 }
 
 /// Checks records against a collection's levels and turns them into drafts, learning their shapes as it goes.
@@ -28,6 +31,7 @@ package struct Drafter {
     }
 
     private static let seedKey: JSON = "$key"
+    private static let misplacedSeedKey = Violation(at: JSONPath(), "belongs in seed files only. Remove it.")
     private static let idLimit = 1024
 
     /// One for each level.
@@ -48,37 +52,42 @@ package struct Drafter {
             return draft
         }
         var lists: [Int: JSON] = [:]
-        let idKey: JSON = level.idKey
-        level.fields.check(record, violations: &violations) { key, value, found in
-            if key == idKey {
-                draft.id = value
-            } else if key.bytes.count == 6, key == Self.seedKey {
-                draft.seedKey = value
-                if source != .seed { found = [Violation(at: JSONPath(), "belongs in seed files only. Remove it.")] }
-                return true
-            } else if let index = level.children.indices.first(where: { level.children[$0].key == key }) {
-                lists[index] = value
-                return true
-            } else if !level.fields.isOpen {
-                return false
+        var hasID = false
+        record.withView { view in
+            level.idKey.withView { idKey in
+                level.fields.check(view, violations: &violations) { key, value, found in
+                    if key == idKey {
+                        (draft.id, hasID) = (record.part(value), true)
+                    } else if key.bytes == ByteView(#""$key""#) {
+                        draft.seedKey = record.part(value)
+                        if source != .seed { found = [Self.misplacedSeedKey] }
+                        return true
+                    } else if let index = level.childIndex(of: key) {
+                        lists[index] = record.part(value)
+                        return true
+                    } else if !level.fields.isOpen {
+                        return false
+                    }
+                    let isNews: Bool = shapes[level.number].observe(value, forKey: key, isSeed: source == .seed)
+                    if source == .request { found = shapes[level.number].violations(in: value, forKey: key) }
+                    hasLearned = hasLearned || isNews
+                    return true
+                }
             }
-            if source == .request { found = shapes[level.number].violations(in: value, forKey: key) }
-            if shapes[level.number].observe(value, forKey: key, isSeed: source == .seed) { hasLearned = true }
-            return true
         }
-        if draft.id == nil, !level.fields.all.isEmpty { draft.id = record[level.idKey] }
-        if let id = draft.id, let reason = Self.objection(toID: id) {
+        if !hasID, !level.fields.all.isEmpty { draft.id = record[level.idKey] }
+        if let reason = draft.id?.withView(Self.objection) {
             violations.removeAll { $0.path.steps == [level.idKey] }
             violations.append(Violation(at: JSONPath([level.idKey]), reason))
             draft.id = nil
         }
-        if draft.seedKey != nil { draft.body = record.setting(Self.seedKey, to: nil) }
+        if case .some = draft.seedKey { draft.body = record.setting(Self.seedKey, to: nil) }
         for index in level.children.indices {
             let child: Level = level.children[index]
             var inside: [Violation] = []
             draft.children.append(lists[index].map { drafts($0, at: child, violations: &inside) })
             violations += inside.map { $0.inside(child.key) }
-            draft.body = draft.body.setting(child.key, to: [])
+            draft.body = draft.body.setting(child.key, to: .emptyArray)
         }
         return draft
     }
@@ -107,13 +116,14 @@ package struct Drafter {
         return drafts
     }
 
-    package static func objection(toID id: JSON) -> String? {
+    package static func objection(toID id: JSONView) -> String? {
         guard id.kind == .string || id.isPlainInteger else {
-            return "an id must be a string or an integer, not \(id.brief). Give one, or leave it out to get one."
+            let found: String = JSON(copying: id).brief
+            return "an id must be a string or an integer, not \(found). Give one, or leave it out to get one."
         }
         // URL libraries resolve the dots away, so no request could name such a record.
-        if id.kind == .string, id.bytes.count <= 4, id.utf8.allSatisfy({ $0 == "." }) {
-            return "\(id) cannot be an id, since no URL can name it. Choose another."
+        if id.kind == .string, id.bytes.count <= 4, id.unquoted.allSatisfy({ $0 == "." }) {
+            return "\(id.bytes.text) cannot be an id, since no URL can name it. Choose another."
         }
         return id.bytes.count > idLimit ? "an id may have at most \(idLimit) bytes. Shorten it." : nil
     }

@@ -27,7 +27,7 @@ package struct Field: Sendable {
         self.fields = fields
     }
 
-    func violations(in value: JSON) -> [Violation] {
+    func violations(in value: JSONView) -> [Violation] {
         if let reason = objection(to: value) { return [Violation(at: JSONPath(), reason)] }
         switch value.kind {
         case .object:
@@ -45,25 +45,31 @@ package struct Field: Sendable {
         }
     }
 
-    private func objection(to value: JSON) -> String? {
+    private func objection(to value: JSONView) -> String? {
+        var brief: String { JSON(copying: value).brief }
         guard types.contains(Types(of: value)) else {
             let remedy = value.kind == .null && fill != nil ? " Leave it out to get the default." : ""
-            return "must be \(types.phrase), not \(value.brief).\(remedy)"
+            return "must be \(types.phrase), not \(brief).\(remedy)"
         }
-        if let choices, value.kind != .null, !choices.contains(where: value.means) {
-            return "\(value.brief) is not allowed. \(suggestion(for: value.utf8.text, among: choices.map(\.utf8.text)))"
+        if let choices, value.kind != .null, !choices.indices.contains(where: { value == choices[$0] }),
+            case let given = JSON(copying: value), !choices.contains(where: given.means)
+        {
+            return "\(brief) is not allowed. \(suggestion(for: given.utf8.text, among: choices.map(\.utf8.text)))"
         }
         switch value.kind {
         case .number:
-            if let minimum, Number(value) < Number(minimum) {
-                return "must be at least \(minimum), not \(value.brief)."
+            if let minimum, minimum.withView(value.isLess) { return "must be at least \(minimum), not \(brief)." }
+            if let maximum, maximum.withView({ $0.isLess(than: value) }) {
+                return "must be at most \(maximum), not \(brief)."
             }
-            if let maximum, Number(value) > Number(maximum) { return "must be at most \(maximum), not \(value.brief)." }
         case .string where length != 0...Int.max:
-            return Self.objection(toCount: value.utf8.count { $0 & 0xC0 != 0x80 }, of: "character", allowed: length)
+            let count: Int = value.withUTF8 { $0.count { $0 & 0xC0 != 0x80 } }
+            return Self.objection(toCount: count, of: "character", allowed: length)
         case .array:
             var seen: Set<Bytes> = []
-            if hasUniqueItems, let twin = value.elements.first(where: { !seen.insert($0.identity).inserted }) {
+            if hasUniqueItems,
+                let twin = JSON(copying: value).elements.first(where: { !seen.insert($0.identity).inserted })
+            {
                 return "holds \(twin.brief) twice. Keep one."
             }
             return Self.objection(toCount: value.elements.count { _ in true }, of: "element", allowed: itemCount)
@@ -101,28 +107,31 @@ package struct Fields: Sendable {
         self.isOpen = isOpen
     }
 
-    package subscript(key: JSON) -> Field? { index(of: key).map { all[$0] } }
+    package subscript(key: JSON) -> Field? { key.withView(index).map { all[$0] } }
 
-    func index(of key: JSON) -> Int? { all.indices.first { all[$0].key == key } }
+    @inline(__always) private func index(of key: JSONView) -> Int? { all.indices.first { key == all[$0].key } }
 
     /// Checks an object. `takes` may take on a member that is not declared, saying what is wrong with it.
     @inline(__always) func check(
-        _ object: JSON, violations: inout [Violation], takes: (_ key: JSON, _ value: JSON, inout [Violation]) -> Bool
+        _ object: JSONView, violations: inout [Violation],
+        takes: (_ key: JSONView, _ value: JSONView, inout [Violation]) -> Bool
     ) {
-        var requiredCount = 0
+        // Records mostly have their keys in the order declared.
+        var (requiredCount, guess) = (0, 0)
         var inside: [Violation] = []
         for (key, value) in object.members where violations.count < Violation.limit {
-            if let index = index(of: key) {
+            if let index = guess < all.count && key == all[guess].key ? guess : index(of: key) {
+                guess = index + 1
                 inside = all[index].violations(in: value)
                 requiredCount += all[index].isRequired ? 1 : 0
             } else if !takes(key, value, &inside), !isOpen {
-                inside = [unknown(key)]
+                inside = [unknown(JSON(copying: key))]
             }
             guard !inside.isEmpty else { continue }
-            violations += inside.map { $0.inside(key) }
+            violations += inside.map { $0.inside(JSON(copying: key)) }
             inside = []
         }
-        guard requiredCount < all.count(where: \.isRequired) else { return }
+        guard requiredCount < all.indices.count(where: { all[$0].isRequired }) else { return }
         let missing: [Field] = all.filter { $0.isRequired && object[$0.key] == nil }
         violations += missing.map { Violation(at: JSONPath([$0.key]), "is required. Add it.") }
     }

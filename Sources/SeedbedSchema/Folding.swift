@@ -16,8 +16,13 @@ private func foldedByFoundation(_ text: String) -> Bytes {
 }
 
 extension Bytes {
+    package init(folding text: ByteSlice) {
+        self = []
+        text.withView { append(folding: $0) }
+    }
+
     /// Appends UTF-8 text without its case and accents.
-    package mutating func append(folding text: ByteSlice) {
+    package mutating func append(folding text: ByteView) {
         let start = count
         self += text
         guard !lowercaseASCII(from: start) else { return }
@@ -37,35 +42,31 @@ extension Bytes {
     }
 
     /// Says whether there was only ASCII, for which this is all that folding does.
-    private mutating func lowercaseASCII(from start: Int) -> Bool {
-        withUnsafeMutableBufferPointer { bytes in
-            var bits: UInt8 = 0
-            for index in start..<bytes.count {
-                bits |= bytes[index]
-                bytes[index] = bytes[index].lowercased
+    fileprivate mutating func lowercaseASCII(from start: Int) -> Bool {
+        withUnsafeMutableBytes { bytes in
+            var (bits, index) = (SIMD16<UInt8>.zero, start)
+            // The last block overlaps the one before it.
+            while bytes.count - start >= 16, index < bytes.count {
+                index = Swift.min(index, bytes.count - 16)
+                let block = bytes.loadUnaligned(fromByteOffset: index, as: SIMD16<UInt8>.self)
+                let lowered = block.replacing(with: block | 0x20, where: block &- 0x41 .< 26)
+                bytes.storeBytes(of: lowered, toByteOffset: index, as: SIMD16<UInt8>.self)
+                (bits, index) = (bits | block, index + 16)
             }
-            return bits < 0x80
+            var high: UInt8 = bits.max()
+            for index in index..<bytes.count { (high, bytes[index]) = (high | bytes[index], bytes[index].lowercased) }
+            return high < 0x80
         }
     }
 }
 
-extension JSON {
+extension JSONView {
     /// False if no string in it can hold this folded text. Most values are ASCII without escapes, and one look at the
     /// whole of their text rules them out.
-    package func mayHold(folded: Bytes, scratch: inout Bytes) -> Bool {
-        if scratch.count < bytes.count { scratch += repeatElement(0, count: bytes.count - scratch.count) }
-        return bytes.withUnsafeBufferPointer { text in
-            scratch.withUnsafeMutableBufferPointer { lowered in
-                var unusual: UInt8 = 0
-                for index in text.indices {
-                    unusual |= text[index] | (text[index] == "\\" ? 0x80 : 0)
-                    lowered[index] = text[index].lowercased
-                }
-                return unusual >= 0x80
-                    || folded.withUnsafeBytes {
-                        memmem(lowered.baseAddress, text.count, $0.baseAddress, $0.count) != nil
-                    }
-            }
-        }
+    package func mayHold(folded: ByteView, scratch: inout Bytes) -> Bool {
+        guard bytes.find("\\") == nil else { return true }
+        scratch.removeAll(keepingCapacity: true)
+        scratch += bytes
+        return !scratch.lowercaseASCII(from: 0) || scratch.withView { $0.holds(folded) }
     }
 }

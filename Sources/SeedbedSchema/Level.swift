@@ -56,6 +56,11 @@ package final class Level: Sendable {
     /// This level and all below it, parents first.
     package var flattened: [Level] { [self] + children.flatMap(\.flattened) }
 
+    /// Which of `children` a record holds under this key.
+    @inline(__always) package func childIndex(of key: JSONView) -> Int? {
+        children.indices.first { key == children[$0].key }
+    }
+
     package func term(_ path: [JSON], isDescending: Bool = false) -> SortTerm {
         SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey)
     }
@@ -67,14 +72,6 @@ package final class Level: Sendable {
 }
 
 extension JSON {
-    /// Whether it is a whole number in plain digits, of any size.
-    package var isPlainInteger: Bool {
-        bytes.withUnsafeBytes { text in
-            let digits = text.dropFirst(text.first == 0x2D ? 1 : 0)
-            return digits.allSatisfy(\.isDigit) && (digits.count == text.count || digits.first != 0x30)
-        }
-    }
-
     /// The ids that a piece of text stands for: `7` and `"7"` are one.
     package static func ids(spelt text: ByteSlice) -> (number: JSON?, string: JSON) {
         let digits: ByteSlice = text.first == 0x2D ? text.dropFirst() : text
@@ -88,7 +85,7 @@ extension JSON {
         switch kind {
         case .number:
             identity = [0]
-            Number.appendKey(of: self, to: &identity)
+            withView { Number.appendKey(of: $0, to: &identity) }
         case .array: identity = [0x5B] + elements.flatMap(\.identity) + [0x5D]
         case .object:
             let sorted: [Member] = members.sorted { $0.key.bytes.compare($1.key.bytes) < 0 }

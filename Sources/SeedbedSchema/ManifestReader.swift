@@ -113,7 +113,7 @@ struct ManifestReader {
         if let value = entry["default"] {
             if entry["fill"] != nil { object(to: value, #"cannot stand beside "fill". Keep one of them."#) }
             if value.value.kind == .null { field.types.insert(.null) }
-            violations += field.violations(in: value.value).map { Violation(at: value.path + $0.path, $0.reason) }
+            violations += value.value.withView(field.violations).map { Violation(at: value.path + $0.path, $0.reason) }
         }
         field.fill = fill(entry["fill"], for: &field) ?? entry["default"].map { .value($0.value) }
         field.seedFill = fill(entry["seedFill"], for: &field) ?? field.fill

@@ -31,12 +31,13 @@ package struct Shape: Sendable {
 
     /// Takes note of one member of an object, and says whether that was news.
     @discardableResult
-    @inline(__always) mutating func observe(_ value: JSON, forKey key: JSON, isSeed: Bool) -> Bool {
+    @inline(__always) mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool) -> Bool {
         if guess >= keys.count { guess = 0 }
-        if guess >= keys.count || keys[guess] != key {
+        if guess >= keys.count || !(key == keys[guess]) {
+            let key = JSON(copying: key)
             if indexes[key] == nil {
                 guard !isPartial else { return false }
-                add(JSON(utf8: key.utf8), Shape())
+                add(key, Shape())
             }
             guess = indexes[key] ?? 0
         }
@@ -44,7 +45,7 @@ package struct Shape: Sendable {
         return members[guess - 1].observe(value, isSeed: isSeed)
     }
 
-    private mutating func observe(_ value: JSON, isSeed: Bool) -> Bool {
+    private mutating func observe(_ value: JSONView, isSeed: Bool) -> Bool {
         let type = Types(of: value)
         var isNews = !types.contains(type)
         types.formUnion(type)
@@ -64,16 +65,20 @@ package struct Shape: Sendable {
         members.append(shape)
     }
 
-    func violations(in value: JSON, forKey key: JSON) -> [Violation] {
-        indexes[key].map { members[$0].violations(in: value) } ?? []
+    func violations(in value: JSONView, forKey key: JSONView) -> [Violation] {
+        let index: Int? = guess > 0 && key == keys[guess - 1] ? guess - 1 : indexes[JSON(copying: key)]
+        return index.map { members[$0].violations(in: value) } ?? []
     }
 
-    private func violations(in value: JSON) -> [Violation] {
+    private func violations(in value: JSONView) -> [Violation] {
         let type = Types(of: value)
         guard seeded.contains(type) || allowed.contains(type) else {
-            return [Violation(at: JSONPath(), "must be \(allowed.phrase), as in the seeds, not \(value.brief).")]
+            let reason = "must be \(allowed.phrase), as in the seeds, not \(JSON(copying: value).brief)."
+            return [Violation(at: JSONPath(), reason)]
         }
-        return value.members.flatMap { key, value in violations(in: value, forKey: key).map { $0.inside(key) } }
+        return value.members.flatMap { key, value in
+            violations(in: value, forKey: key).map { $0.inside(JSON(copying: key)) }
+        }
     }
 
     /// The form in which stores hold it: one flat list of `[depth, key, types, seeded]`, where a null key stands for

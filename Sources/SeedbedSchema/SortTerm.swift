@@ -44,34 +44,34 @@ package struct SortTerm: Sendable, Equatable {
     package func key(of value: JSON?) -> Bytes {
         var key: Bytes = []
         key.reserveCapacity(24)
-        appendKey(of: value, to: &key)
+        (value ?? .null).withView { appendKey(of: $0, to: &key) }
         return key
     }
 
-    package func appendKey(of value: JSON?, to key: inout Bytes) {
+    package func appendKey(of value: JSONView?, to key: inout Bytes) {
         let start = key.count
         guard let value, value.kind != .null else {
-            key += Self.nullKey
-            return
+            return key.append(0xFF)
         }
         switch value.kind {
         case .number: Number.appendKey(of: value, to: &key)
-        case .boolean: key += [Tag.boolean, value.boolean == true ? 1 : 0]
+        case .boolean:
+            key.append(Tag.boolean)
+            key.append(value.boolean == true ? 1 : 0)
         case .string:
             if reading == .instants, let instant = value.timestamp {
                 key.append(Tag.instant)
                 key.append(bigEndian: instant.seconds - Timestamp.range.lowerBound)
                 key += instant.fraction
             } else {
-                Self.appendPrefix(value.utf8, to: &key)
+                value.withUTF8 { Self.appendPrefix($0, to: &key) }
             }
             key.append(0)
             if reading == .id {
-                let exact: ByteSlice = value.bytes.dropFirst().dropLast()
-                if exact.compare(key[(start + 1)...].dropLast()) != 0 { key += exact }
+                if key.withView({ $0[(start + 1)...].dropLast() != value.unquoted }) { key += value.unquoted }
                 key.append(0)
             }
-        default: key += [Tag.container] + value.bytes + [0]
+        default: key += [Tag.container] + Bytes(value.bytes) + [0]
         }
         if isDescending { Self.reverse(&key, from: start) }
     }
@@ -84,15 +84,16 @@ package struct SortTerm: Sendable, Equatable {
     }
 
     private static func reverse(_ key: inout Bytes, from start: Int) {
-        guard key[start...].first != nullKey.first else { return }
+        guard start < key.count, key[start] != 0xFF else { return }
         for index in start..<key.count { key[index] = ~key[index] }
     }
 
     /// Appends what the key of every text that starts with `text` starts with.
-    package static func appendPrefix(_ text: ByteSlice, to key: inout Bytes) {
+    package static func appendPrefix(_ text: ByteView, to key: inout Bytes) {
         key.append(Tag.text)
         let start = key.count
         key.append(folding: text)
+        guard text.find("\0") != nil else { return }
         for index in start..<key.count where key[index] == 0 { key[index] = 1 }
     }
 
@@ -107,20 +108,24 @@ package struct SortTerm: Sendable, Equatable {
         value.kind == .string && !isText(value) ? ascending.key(of: value) : value.identity
     }
 
-    package func isText(_ value: JSON) -> Bool {
+    package func isText(_ value: JSON) -> Bool { value.withView(isText) }
+
+    package func isText(_ value: JSONView) -> Bool {
         value.kind == .string && (reading != .instants || value.timestamp == nil)
     }
 }
 
 extension [SortTerm] {
-    package func key(of record: JSON) -> Bytes {
+    package func key(of record: JSONView) -> Bytes {
         var key: Bytes = []
         key.reserveCapacity(24)
         appendKey(of: record, to: &key)
         return key
     }
 
-    package func appendKey(of record: JSON, to key: inout Bytes) {
-        for term in self { term.appendKey(of: record[path: term.path], to: &key) }
+    package func key(of record: JSON) -> Bytes { record.withView(key) }
+
+    package func appendKey(of record: JSONView, to key: inout Bytes) {
+        for index in indices { self[index].appendKey(of: record[path: self[index].path], to: &key) }
     }
 }

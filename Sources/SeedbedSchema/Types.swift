@@ -7,17 +7,17 @@ package struct Types: OptionSet, Sendable {
 
     package init(rawValue: Int) { self.rawValue = rawValue }
 
-    package static let null = Types(rawValue: 1)
-    package static let boolean = Types(rawValue: 2)
-    package static let integer = Types(rawValue: 4)
-    package static let fraction = Types(rawValue: 8)
-    package static let text = Types(rawValue: 16)
-    package static let timestamp = Types(rawValue: 32)
-    package static let array = Types(rawValue: 64)
-    package static let object = Types(rawValue: 128)
-    package static let number: Types = [.integer, .fraction]
-    package static let string: Types = [.text, .timestamp]
-    package static let any = Types(rawValue: 255)
+    package static var null: Types { Types(rawValue: 1) }
+    package static var boolean: Types { Types(rawValue: 2) }
+    package static var integer: Types { Types(rawValue: 4) }
+    package static var fraction: Types { Types(rawValue: 8) }
+    package static var text: Types { Types(rawValue: 16) }
+    package static var timestamp: Types { Types(rawValue: 32) }
+    package static var array: Types { Types(rawValue: 64) }
+    package static var object: Types { Types(rawValue: 128) }
+    package static var number: Types { Types(rawValue: integer.rawValue | fraction.rawValue) }
+    package static var string: Types { Types(rawValue: text.rawValue | timestamp.rawValue) }
+    package static var any: Types { Types(rawValue: 255) }
 
     /// Wider types come first, so that `names` needs no name twice.
     static let named: [(name: String, types: Types)] = [
@@ -25,7 +25,9 @@ package struct Types: OptionSet, Sendable {
         ("boolean", .boolean), ("array", .array), ("object", .object), ("null", .null),
     ]
 
-    package init(of value: JSON) {
+    package init(of value: JSON) { self = value.withView(Types.init(of:)) }
+
+    package init(of value: JSONView) {
         switch value.kind {
         case .null: self = .null
         case .boolean: self = .boolean
@@ -60,10 +62,12 @@ package struct Types: OptionSet, Sendable {
     }
 }
 
-extension JSON {
-    package var timestamp: Timestamp? {
-        let start = bytes.startIndex
-        guard bytes.count >= 22, bytes[start + 5] == "-", kind == .string else { return nil }
-        return Timestamp(bytes[(start + 1)..<(bytes.endIndex - 1)])
+extension JSONView {
+    @inline(__always) package var timestamp: Timestamp? {
+        bytes.count >= 22 && bytes[bytes.startIndex + 5] == "-" && kind == .string ? Timestamp(unquoted) : nil
     }
+}
+
+extension JSON {
+    package var timestamp: Timestamp? { withView { $0.timestamp } }
 }

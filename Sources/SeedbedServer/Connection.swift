@@ -25,8 +25,10 @@ final class Connection {
     @exclusivity(unchecked) private var socket: Socket
     @exclusivity(unchecked) private var parser: RequestParser = RequestParser()
     @exclusivity(unchecked) private var outbox: Outbox = Outbox()
-    @exclusivity(unchecked) private var unparsed: ByteSlice = []
-    @exclusivity(unchecked) private var deferred: (exchange: Exchange, response: Response?)?
+    @exclusivity(unchecked) private var unparsed: Bytes = []
+    /// Set while the answer to `awaited` is to come from another thread, or has come and waits for its turn.
+    @exclusivity(unchecked) private var deferred: Exchange?
+    @exclusivity(unchecked) private var awaited: (request: Request, response: Response?)?
     @exclusivity(unchecked) private var phase: Phase = .head
     @exclusivity(unchecked) private var interest: Interest = .read
     @exclusivity(unchecked) private var ending: Ending?
@@ -50,8 +52,8 @@ final class Connection {
     }
 
     func deliver(_ response: Response, to serial: Int) {
-        guard deferred?.exchange.serial == serial else { return }
-        deferred?.response = response
+        guard deferred?.serial == serial else { return }
+        awaited?.response = response
         if phase == .answer { advance(reading: false) }
     }
 
@@ -86,13 +88,14 @@ final class Connection {
 
     private func advance(reading: Bool) {
         guard outbox.isEmpty || send() else { return }
-        if let (exchange, response) = deferred, let response {
-            deferred = nil
-            answer(exchange, with: response)
+        if let exchange = deferred, let (request, response) = awaited, let response {
+            (deferred, awaited) = (nil, nil)
+            answer(request, exchange, with: response)
         }
         var next: Interest = .read
         if !unparsed.isEmpty {
-            unparsed = serve(unparsed)
+            let bytes: Bytes = unparsed
+            unparsed = bytes.withView { Bytes(serve($0)) }
         } else if reading, takesRequests {
             next = receive()
         }
@@ -104,8 +107,9 @@ final class Connection {
         switch socket.read(into: &loop.input) {
         case .moved(let count):
             if phase == .body { credit(count) }
-            let rest: ByteSlice = serve(loop.input[..<count])
-            if !rest.isEmpty { unparsed = Bytes(rest)[...] }
+            loop.input.withView { input in
+                if case let rest = serve(input[..<count]), !rest.isEmpty { unparsed = Bytes(rest) }
+            }
         case .blocked(let interest):
             return interest
         case .ended:
@@ -118,59 +122,61 @@ final class Connection {
     }
 
     /// Answers the requests in `bytes` for one turn, and returns what is left.
-    private func serve(_ bytes: ByteSlice) -> ByteSlice {
-        var input: ByteSlice = bytes
+    private func serve(_ bytes: ByteView) -> ByteView {
+        var input: ByteView = bytes
         var turns: Int = Self.requestsInTurn
         do {
             while !input.isEmpty, takesRequests, turns > 0, loop.writer.buffer.count < Self.bytesInTurn {
                 turns -= 1
                 switch try parser.next(&input) {
-                case .head(let head): screen(head)
-                case .request(let request): respond(to: request)
+                case .head: screen(parser.request)
+                case .request: parser.finishRequest(respond)
                 case nil: guard holdBody(parser.bufferedBodyCount) else { throw Problem.noRoomForBody }
                 }
             }
         } catch {
             refuse(error as? Problem ?? Problem(500, "internal_error", "\(error)"))
         }
-        guard !input.isEmpty else { return [] }
-        if ending != nil { ending = .afterLingering }
-        return ending == nil ? input : []
+        guard !input.isEmpty, ending != nil else { return input }
+        ending = .afterLingering
+        return input.prefix(0)
     }
 
     private func screen(_ head: Request) {
         if let refusal = loop.intercept(head) ?? loop.responder.screen(head) {
             if !head.keepsAlive || !parser.skipBody() { ending = .afterLingering }
-            answer(loop.begin(head), with: refusal)
+            answer(head, loop.begin(), with: refusal)
         } else if head.expectsContinue {
             loop.writer.buffer.append(literal: "HTTP/1.1 100 Continue\r\n\r\n")
         }
     }
 
     private func respond(to request: Request) {
-        let exchange: Exchange = loop.begin(request)
+        let exchange: Exchange = loop.begin()
         let reply: Reply = Reply(mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial)
-        guard holdBody(request.body.count) else { return answer(exchange, with: Problem.noRoomForBody.response) }
+        guard holdBody(request.body.count) else {
+            return answer(request, exchange, with: Problem.noRoomForBody.response)
+        }
         if let response = loop.intercept(request) ?? loop.responder.respond(to: request, reply: reply) {
-            answer(exchange, with: response)
+            answer(request, exchange, with: response)
         } else {
-            deferred = (exchange, nil)
+            (deferred, awaited) = (exchange, (request, nil))
         }
     }
 
     /// Answers a request that cannot be read to its end, and so is the last.
     private func refuse(_ problem: Problem) {
         ending = .afterLingering
-        answer(loop.begin(parser.unfinished), with: problem.response)
+        answer(parser.unfinished, loop.begin(), with: problem.response)
         parser = RequestParser()
     }
 
-    private func answer(_ exchange: Exchange, with response: Response) {
+    private func answer(_ request: Request, _ exchange: Exchange, with response: Response) {
         if ending == nil {
-            ending = !exchange.request.keepsAlive ? .now : loop.stopDeadline != nil ? .afterLingering : nil
+            ending = !request.keepsAlive ? .now : loop.stopDeadline != nil ? .afterLingering : nil
         }
-        let bytes: Int = loop.writer.write(response, for: exchange, closing: ending != nil, outbox: &outbox)
-        loop.record(exchange, status: response.status, bytes: bytes)
+        let bytes: Int = loop.writer.write(response, to: request, exchange, closing: ending != nil, outbox: &outbox)
+        loop.record(request, exchange, status: response.status, bytes: bytes)
         releaseBody()
         // Whatever comes next is then a new phase, with a deadline of its own.
         phase = .answer

@@ -1,16 +1,17 @@
 import SeedbedBase
 import SeedbedHTTP
 
-/// A request that awaits its answer.
+/// What a loop knows of a request that awaits its answer.
 struct Exchange {
-    let request: Request
     /// Counts the requests of one loop.
     let serial: Int
     let start: Double
+}
 
+extension Request {
     /// The client's own id for the request, if it is safe to repeat in a header and in JSON.
     var clientID: ByteSlice? {
-        guard let id = request[.requestID], (1...64).contains(id.count),
+        guard let id = self[.requestID], (1...64).contains(id.count),
             id.allSatisfy({ $0.isDigit || $0.lowercased &- 0x61 < 26 || $0 == "-" || $0 == "_" || $0 == "." })
         else { return nil }
         return id

@@ -9,8 +9,12 @@ struct HostGuard: Sendable {
     init(allowing names: [String]) { allowed = names.map { Self.normal(ByteSlice($0.utf8.prefix { $0 != ":" })) } }
 
     func refusal(of request: Request) -> Response? {
-        let host: ByteSlice = request.hostName
-        if host.allSatisfy({ $0.isDigit || $0 == "." }) || host.allSatisfy({ $0 != "." }) { return nil }
+        request.withHostName { host in
+            host.allSatisfy({ $0.isDigit || $0 == "." }) || host.find(".") == nil ? nil : refusal(of: Bytes(host)[...])
+        }
+    }
+
+    private func refusal(of host: ByteSlice) -> Response? {
         let name: Bytes = Self.normal(host)
         if name.starts(with: "[".utf8) || !name.contains(where: { $0 == "." }) || allowed.contains(name) { return nil }
         if Self.privateSuffixes.contains(where: { name.suffix($0.count) == $0[...] }) { return nil }

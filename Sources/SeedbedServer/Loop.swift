@@ -60,9 +60,9 @@ final class Loop: @unchecked Sendable {
         for case let connection? in connections { connection.close() }
     }
 
-    func begin(_ request: Request) -> Exchange {
+    func begin() -> Exchange {
         serial += 1
-        return Exchange(request: request, serial: serial, start: now)
+        return Exchange(serial: serial, start: now)
     }
 
     /// The answer that the server gives by itself, if any.
@@ -70,10 +70,10 @@ final class Loop: @unchecked Sendable {
         shared.hostGuard?.refusal(of: request) ?? shared.crossOrigin?.preflight(request)
     }
 
-    func record(_ exchange: Exchange, status: Int, bytes: Int) {
+    func record(_ request: Request, _ exchange: Exchange, status: Int, bytes: Int) {
         answered.append((status, exchange.start))
         let wasLogged: Bool? = shared.accessLog?.record(
-            exchange.request, id: writer.id(of: exchange), status: status, bytes: bytes,
+            request, id: writer.id(of: request, exchange), status: status, bytes: bytes,
             seconds: uptime() - exchange.start)
         if wasLogged == false { tally.withLock { $0.droppedLogLines += 1 } }
     }

@@ -4,7 +4,7 @@ import SeedbedBase
 /// pages as they are, where it must allocate, clear and fill new ones for bytes.
 struct Mirrors {
     /// Below these sizes a second system call costs more than it saves; above them, too much would be held.
-    private static let sizes: ClosedRange<Int> = (6 << 10)...(256 << 10)
+    static var sizes: ClosedRange<Int> { (6 << 10)...(256 << 10) }
     private static let sendsBeforeCopying: Int = 64
 
     private struct Mirror {
@@ -17,7 +17,6 @@ struct Mirrors {
     private var slots: [Mirror?] = Array(repeating: nil, count: 7)
 
     mutating func file(for bytes: Bytes) -> OpenFile? {
-        guard Self.sizes.contains(bytes.count) else { return nil }
         let slot: Int = bytes.count % slots.count
         if slots[slot].map({ Self.address(of: $0.bytes) }) != Self.address(of: bytes) {
             slots[slot] = Mirror(bytes: bytes)

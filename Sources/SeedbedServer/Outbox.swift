@@ -7,11 +7,12 @@ struct Outbox {
     private static let turn: Int = 512 << 10
     private static let fileChunk: Int = 64 << 10
 
-    private var front: ByteSlice = []
+    private var front: Bytes = []
     private var bytes: ByteSlice = []
     private var file: (file: OpenFile, range: Range<Int>)?
 
-    var isEmpty: Bool { front.isEmpty && bytes.isEmpty && file == nil }
+    var isEmpty: Bool { front.isEmpty && bytes.isEmpty && !hasFile }
+    private var hasFile: Bool { if case .some = file { true } else { false } }
 
     /// Queues a body without copying it. Nothing more may be added until it has gone.
     mutating func add(_ body: Body) {
@@ -23,27 +24,31 @@ struct Outbox {
 
     /// Sends the loop's `shared` buffer, if in use, ahead of what is queued, and empties it.
     /// Returns the count of bytes sent and what to wait for if some are left; nil if the connection is lost.
-    mutating func send(_ shared: inout Bytes, to socket: Socket) -> (count: Int, wait: Interest?)? {
-        let borrows: Bool = !shared.isEmpty
-        if borrows { front = shared[...] }
-        defer {
-            if front.isEmpty { front = [] } else if borrows { front = Bytes(front)[...] }
-            shared.removeAll(keepingCapacity: true)
+    mutating func send(_ shared: inout ByteBuffer, to socket: Socket) -> (count: Int, wait: Interest?)? {
+        defer { shared.removeAll() }
+        if !front.isEmpty {
+            shared.withView { front += $0 }
+            shared.removeAll()
+            shared.append(front)
+            front = []
         }
-        var count: Int = 0
-        while !isEmpty {
-            guard count < Self.turn else { return (count, .write) }
-            switch write(to: socket) {
-            case .moved(let moved): count += moved
-            case .blocked(let interest): return (count, interest)
-            case .ended: return nil
+        return shared.withView { all in
+            var (head, count) = (all, 0)
+            defer { if !head.isEmpty { front = Bytes(head) } }
+            while !head.isEmpty || !isEmpty {
+                guard count < Self.turn else { return (count, .write) }
+                switch write(&head, to: socket) {
+                case .moved(let moved): count += moved
+                case .blocked(let interest): return (count, interest)
+                case .ended: return nil
+                }
             }
+            return (count, nil)
         }
-        return (count, nil)
     }
 
-    private mutating func write(to socket: Socket) -> Transfer {
-        if let (source, range) = file, front.isEmpty, bytes.isEmpty {
+    private mutating func write(_ head: inout ByteView, to socket: Socket) -> Transfer {
+        if head.isEmpty, bytes.isEmpty, let (source, range) = file {
             if let transfer = socket.write(source, range.prefix(Self.turn)) {
                 if case .moved(let count) = transfer { advanceFile(by: count) }
                 return transfer
@@ -54,8 +59,10 @@ struct Outbox {
             bytes = chunk[...]
             advanceFile(by: chunk.count)
         }
-        let transfer: Transfer = socket.write(front, then: bytes, isFileNext: file != nil)
-        if case .moved(let count) = transfer, case let rest = count - front.take(count).count, rest > 0 {
+        let transfer: Transfer =
+            bytes.isEmpty
+            ? socket.write(head, isFileNext: hasFile) : bytes.withView { socket.write(head, then: $0) }
+        if case .moved(let count) = transfer, case let rest = count - head.take(count).count, rest > 0 {
             bytes = rest < bytes.count ? bytes.dropFirst(rest) : []
         }
         return transfer

@@ -3,18 +3,18 @@ import SeedbedBase
 import SeedbedHTTP
 
 /// Serialises one loop's responses into a buffer that its connections use in turn.
-struct ResponseWriter {
+struct ResponseWriter: ~Copyable {
     /// Up to this size, copying a body is cheaper than sending it apart.
     private static let copyLimit: Int = 16 << 10
 
-    var buffer: Bytes = []
+    var buffer: ByteBuffer = ByteBuffer()
     private let idPrefix: Bytes
     private let crossOrigin: CrossOrigin?
     /// Nil with TLS, which has to read every byte anyway.
     private var mirrors: Mirrors?
     private var second: time_t = 0
     /// The start of a head, which stays the same until the status or the second changes.
-    private var opening: (status: Int, bytes: Bytes)?
+    private var opening: (status: Int, bytes: Bytes) = (0, [])
 
     init(idPrefix: String, crossOrigin: CrossOrigin?, isPlain: Bool) {
         mirrors = isPlain ? Mirrors() : nil
@@ -24,37 +24,45 @@ struct ResponseWriter {
 
     mutating func readClock() {
         let now: time_t = time(nil)
-        if now != second { (second, opening) = (now, nil) }
+        if now != second { (second, opening.status) = (now, 0) }
     }
 
-    func id(of exchange: Exchange) -> String { exchange.clientID?.text ?? "\(idPrefix.text)\(exchange.serial)" }
+    func id(of request: Request, _ exchange: Exchange) -> String {
+        request.clientID?.text ?? "\(idPrefix.text)\(exchange.serial)"
+    }
 
     /// Returns the size of the body that goes out. A large one is left in `outbox`.
-    mutating func write(_ response: Response, for exchange: Exchange, closing: Bool, outbox: inout Outbox) -> Int {
+    mutating func write(
+        _ response: Response, to request: Request, _ exchange: Exchange, closing: Bool, outbox: inout Outbox
+    ) -> Int {
         let hasContent: Bool = response.status != 204 && response.status != 304
         let count: Int = response.body.count
         writeOpening(response.status)
-        if let id = exchange.clientID {
-            buffer += id
+        if request.has(.requestID), let id = request.clientID {
+            id.withView { buffer.append($0) }
         } else {
-            buffer += idPrefix
-            buffer.append(decimal: exchange.serial)
+            buffer.append(idPrefix)
+            exchange.serial.withDigits { buffer.append($0) }
         }
         if hasContent {
             buffer.append(literal: "\r\nContent-Length: ")
-            buffer.append(decimal: count)
+            count.withDigits { buffer.append($0) }
         }
         buffer.append(
             literal: closing
-                ? "\r\nConnection: close\r\n" : exchange.request.isHTTP10 ? "\r\nConnection: keep-alive\r\n" : "\r\n")
-        buffer += response.headers.wire
-        if let crossOrigin { buffer += crossOrigin.headers(for: exchange.request).wire }
+                ? "\r\nConnection: close\r\n" : request.isHTTP10 ? "\r\nConnection: keep-alive\r\n" : "\r\n")
+        buffer.append(response.headers.wire)
+        if let crossOrigin { buffer.append(crossOrigin.headers(for: request).wire) }
         buffer.append(literal: "\r\n")
-        guard hasContent, exchange.request.method != .head else { return 0 }
-        if case .bytes(let bytes) = response.body, let file = mirrors?.file(for: bytes) {
+        guard hasContent, request.method != .head else { return 0 }
+        guard case .bytes(let bytes) = response.body else {
+            outbox.add(response.body)
+            return count
+        }
+        if Mirrors.sizes.contains(count), let file = mirrors?.file(for: bytes) {
             outbox.add(.file(file, 0..<count))
-        } else if case .bytes(let bytes) = response.body, count <= Self.copyLimit {
-            buffer += bytes
+        } else if count <= Self.copyLimit {
+            buffer.append(bytes)
         } else {
             outbox.add(response.body)
         }
@@ -62,12 +70,10 @@ struct ResponseWriter {
     }
 
     private mutating func writeOpening(_ status: Int) {
-        if let opening, opening.status == status {
-            buffer += opening.bytes
-            return
+        if opening.status != status {
+            let line: String = "HTTP/1.1 \(status) \(Response.reason(for: status))\r\nDate: "
+            opening = (status, Bytes(line.utf8) + httpDate(second) + "\r\nX-Request-Id: ".utf8)
         }
-        let line: String = "HTTP/1.1 \(status) \(Response.reason(for: status))\r\nDate: "
-        opening = (status, Bytes(line.utf8) + httpDate(second) + "\r\nX-Request-Id: ".utf8)
-        writeOpening(status)
+        buffer.append(opening.bytes)
     }
 }

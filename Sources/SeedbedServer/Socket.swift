@@ -36,21 +36,18 @@ struct Socket {
         }
     }
 
-    /// Writes from `first` and then from `second`. They must not both be empty.
-    func write(_ first: ByteSlice, then second: ByteSlice, isFileNext: Bool) -> Transfer {
+    func write(_ bytes: ByteView, isFileNext: Bool) -> Transfer {
+        if let tls { return tls.write(bytes) }
+        return Transfer(send(descriptor, bytes.address, bytes.count, isFileNext ? Self.more : 0), waitingTo: .write)
+    }
+
+    /// Writes from `first` and then from `second`, which must not be empty.
+    func write(_ first: ByteView, then second: ByteView) -> Transfer {
         if let tls { return tls.write(first.isEmpty ? second : first) }
-        return first.withUnsafeBytes { first in
-            if second.isEmpty {
-                return Transfer(
-                    send(descriptor, first.baseAddress, first.count, isFileNext ? Self.more : 0), waitingTo: .write)
-            }
-            return second.withUnsafeBytes { second in
-                let parts: [iovec] = [first, second].map {
-                    iovec(iov_base: UnsafeMutableRawPointer(mutating: $0.baseAddress), iov_len: $0.count)
-                }
-                return Transfer(writev(descriptor, parts, 2), waitingTo: .write)
-            }
+        let parts: [iovec] = [first, second].map {
+            iovec(iov_base: UnsafeMutableRawPointer(mutating: $0.address), iov_len: $0.count)
         }
+        return Transfer(writev(descriptor, parts, 2), waitingTo: .write)
     }
 
     /// Writes straight from a file. Nil where the kernel cannot.

@@ -28,9 +28,8 @@ final class TLSSession {
     }
 
     /// After `blocked`, the next call must pass the same bytes.
-    func write(_ bytes: ByteSlice) -> Transfer {
-        bytes.withUnsafeBytes { bytes in attempt { SSL_write(session, bytes.baseAddress, Int32(clamping: bytes.count)) }
-        }
+    func write(_ bytes: ByteView) -> Transfer {
+        attempt { SSL_write(session, bytes.address, Int32(clamping: bytes.count)) }
     }
 
     /// Sends close_notify, once, unless the session has failed.

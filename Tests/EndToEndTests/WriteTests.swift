@@ -14,7 +14,9 @@ import Testing
         #expect(try server.get(path).text == created.text && server.get(path).etag == created.etag)
         #expect(try created.json["order"] == JSON(3))
         #expect(
-            try abs((created.json["creationDate"].flatMap { Timestamp($0.utf8) }?.seconds ?? 0) - Timestamp.now.seconds)
+            try abs(
+                (created.json["creationDate"].flatMap { $0.utf8.withView(Timestamp.init) }?.seconds ?? 0)
+                    - Timestamp.now.seconds)
                 < 600)
 
         #expect(try server.send("PATCH", path, #"{"details":"d"}"#).json == created.json.setting("details", to: "d"))

@@ -108,7 +108,7 @@ import Testing
     @Test func latinTextFoldsAsItDoesBesideOtherScripts() {
         func folded(_ text: String) -> Bytes {
             var bytes: Bytes = []
-            bytes.append(folding: ByteSlice(text.utf8))
+            Bytes(text.utf8).withView { bytes.append(folding: $0) }
             return bytes
         }
         for scalar in (0x80..<0x300).compactMap(Unicode.Scalar.init) {
@@ -121,14 +121,14 @@ import Testing
         var random = SeededRandom(seed: 3)
         for _ in 0..<2000 {
             let seconds = Int.random(in: Timestamp.range, using: &random)
-            #expect(Timestamp(ByteSlice(Timestamp(seconds: seconds).text.utf8))?.seconds == seconds)
+            #expect(Bytes(Timestamp(seconds: seconds).text.utf8).withView(Timestamp.init)?.seconds == seconds)
         }
-        #expect(Timestamp(ByteSlice("1970-01-01t01:00:00.250-01:30".utf8))?.seconds == 9000)
+        #expect(ByteSlice("1970-01-01t01:00:00.250-01:30".utf8).withView(Timestamp.init)?.seconds == 9000)
         for bad in [
             "2027-02-29T00:00:00Z", "2027-01-02T24:00:00Z", "2027-01-02T09:30:00", "2027-01-02T09:30:00.Z",
             "0000-01-01T00:00:00+01:00",
         ] {
-            #expect(Timestamp(ByteSlice(bad.utf8)) == nil, "\(bad)")
+            #expect(ByteSlice(bad.utf8).withView(Timestamp.init) == nil, "\(bad)")
         }
     }
 }

@@ -83,7 +83,8 @@ import Testing
 
     func compare(_ siblings: Siblings, with parent: Node, seeds: [Item]) throws {
         var names: [String] = []
-        try siblings.forEachRow { row in
+        try siblings.forEachRow { view in
+            let row = Row(copying: view)
             let name = try #require(row.body["name"]?.string)
             let node = try #require(parent.children[name], "\(name) came back")
             names.append(name)
@@ -142,7 +143,8 @@ import Testing
                 try sandbox.write("things.json", JSON(elements: values.map { ["v": JSON($0)] }).description)
                 try SeedReader.read(SeedFolder(path: sandbox.path)).apply(in: transaction)
                 var seen: [Int] = []
-                try transaction.records(of: "things")?.forEachRow { row in
+                try transaction.records(of: "things")?.forEachRow { view in
+                    let row = Row(copying: view)
                     let value = try #require(row.body["v"]?.integer)
                     let earlier = ids.updateValue(
                         row.body["id"] ?? .null, forKey: "\(value) \(seen.count { $0 == value })")

@@ -57,8 +57,9 @@ private func withThings(_ body: (Siblings) throws -> Void) throws {
 private func page(_ query: Query, of records: Siblings) throws -> (keys: [Int], cursor: String?) {
     var keys: [Int] = []
     let cursor = try Selection(query, over: records).page { row in
-        _ = try JSON(parsing: Bytes(records.rendered(row).bytes))
-        _ = query.projection?.apply(to: row.body)
+        _ = try JSON(parsing: Bytes(records.rendered(Row(copying: row)).bytes))
+        var projected: Bytes = []
+        query.projection?.append(row.body, to: &projected)
         keys.append(row.key)
     }
     return (keys, cursor)
@@ -97,9 +98,13 @@ extension Target {
             _ = try things.changes(since: ByteSlice(forged.utf8), limit: 1 + input.count % 3) { _ in }
         }
         try withThings { things in
-            var (parser, wire) = (RequestParser(), ByteSlice("GET /?".utf8 + lines[0] + " HTTP/1.0\n\n".utf8))
-            guard case .request(let request) = try parser.next(&wire) else { return }
-            let parameters = try request.parameters()
+            var parser = RequestParser()
+            let event = try Bytes("GET /?".utf8 + lines[0] + " HTTP/1.0\n\n".utf8).withView { view in
+                var wire = view
+                return try parser.next(&wire)
+            }
+            guard event == .request else { return }
+            let parameters = try parser.request.parameters()
             let query = try Query(parameters, over: things)
             _ = try page(query, of: things)
             try checkPaging(parameters, over: things)

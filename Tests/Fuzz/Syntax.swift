@@ -48,15 +48,20 @@ let jsonWords =
     #"true false null \u0000 \ud83c \udf31 \" /* */ // 1e400 -0.0 9223372036854775807 -9223372036854775808 "#
     + #"[] {} "" "a": é 9999-12-31T23:59:59-23:59 0000-01-01T00:00:00Z "#
 
-private func requests(in wire: ByteSlice, step: Int) -> [String] {
+private func requests(in wire: ByteSlice, step: Int) -> [String] { wire.withView { requests(in: $0, step: step) } }
+
+private func requests(in wire: ByteView, step: Int) -> [String] {
     var (parser, wire, seen) = (RequestParser(), wire, [String]())
     do {
         while case var piece = wire.take(step), !piece.isEmpty {
             while let event = try parser.next(&piece) {
-                guard case .request(let request) = event else { continue }
+                guard event == .request else { continue }
+                let request = parser.request
+                parser.finishRequest { _ in }
                 let part = Response(200, body: .bytes(Bytes(0..<10))).ranged(for: request, tag: [0x74])
                 let facts: [Any?] = [
-                    request.method.name, request.hostName, request.body, request.keepsAlive, request.acceptsGzip,
+                    request.method.name, request.withHostName(Bytes.init), request.body, request.keepsAlive,
+                    request.acceptsGzip,
                     request.asksForHTML, request.bearerToken, try? request.segments(), try? request.parameters().count,
                     request[.ifMatch].map { EntityTags($0).contains([0x74], weakly: false) }, part.body.count,
                 ]

@@ -5,9 +5,13 @@ import Testing
 func parse(_ parts: [ByteSlice]) throws -> [Request] {
     var parser = RequestParser()
     var requests: [Request] = []
-    for var input in parts {
-        while let event = try parser.next(&input) {
-            if case .request(let request) = event { requests.append(request) }
+    for part in parts {
+        try part.withView { view in
+            var input = view
+            while let event = try parser.next(&input) {
+                guard event == .request else { continue }
+                parser.finishRequest { requests.append($0) }
+            }
         }
     }
     return requests
@@ -18,7 +22,7 @@ func parse(_ wire: String) throws -> Request { try #require(parse([ByteSlice(wir
 /// The requests, or the status of the refusal.
 private func outcome(_ parts: [ByteSlice]) -> [String] {
     do {
-        return try parse(parts).map { "\($0.method.name) \($0.hostName.text) \($0.target.text) \($0.body.text)" }
+        return try parse(parts).map { "\($0.method.name) \($0.withHostName(\.text)) \($0.target.text) \($0.body.text)" }
     } catch {
         return ["\((error as? Problem)?.status ?? 0)"]
     }

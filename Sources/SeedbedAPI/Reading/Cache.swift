@@ -9,20 +9,22 @@ final class Cache: Sendable {
     /// Each answer on disk holds a descriptor, which this keeps to 256 in all.
     private static let leastDiskCost = diskLimit / 256
 
-    private struct Key: Hashable {
-        let target: ByteKey
+    /// An answer and what it is to. It is filed by a quick hash of that, and a collision is only a miss.
+    private final class Entry: Sendable {
+        let target: Bytes
         let isGzip: Bool
         let version: Int?
+        let answer: Representation
 
-        init(_ request: Request, version: Int? = nil) {
-            self.version = version
-            target = ByteKey(request.target)
-            isGzip = request.acceptsGzip
+        init(_ answer: Representation, to request: Request, version: Int?) {
+            (target, isGzip) = (request.withTarget(Bytes.init), request.acceptsGzip)
+            (self.version, self.answer) = (version, answer)
         }
     }
 
     private struct Shelf {
-        var keys: [Key] = []
+        var keys: [Int] = []
+        var version: Int?
         var memory = 0
         var disk = 0
         /// The clock when its collection last changed.
@@ -30,7 +32,7 @@ final class Cache: Sendable {
     }
 
     private struct State {
-        var answers: [Key: Representation] = [:]
+        var answers: [Int: Entry] = [:]
         var shelves: [String: Shelf] = [:]
         /// Counts invalidations, so that an answer that was being worked out during one is not kept.
         var clock = 0
@@ -39,6 +41,14 @@ final class Cache: Sendable {
         /// million records does not push out what is popular.
         var recent = [Int](repeating: 0, count: 4096)
         var (hits, misses, memory, disk) = (0, 0, 0, 0)
+
+        @inline(__always) func answer(to request: Request, version: Int?) -> Representation? {
+            let isGzip: Bool = request.acceptsGzip
+            guard let entry = answers[Cache.key(of: request, isGzip: isGzip)], entry.version == version,
+                entry.isGzip == isGzip, request.withTarget({ target in entry.target.withView { $0 == target } })
+            else { return nil }
+            return entry.answer
+        }
 
         mutating func clear(_ name: String) {
             guard let shelf = shelves[name], !shelf.keys.isEmpty else { return }
@@ -50,14 +60,17 @@ final class Cache: Sendable {
 
     private let state = Locked(State())
 
+    private static func key(of request: Request, isGzip: Bool) -> Int {
+        request.withTarget { $0.quickHash } &+ (isGzip ? 1 : 0)
+    }
+
     var counts: (hits: Int, misses: Int, bytes: Int) { state.withLock { ($0.hits, $0.misses, $0.memory) } }
 
     /// The answer, if there is one, and the stamp with which to `keep` one.
     func find(_ request: Request) -> (answer: Representation?, stamp: Int) {
         guard request.method.isRead else { return (nil, 0) }
-        let key = Key(request)
         return state.withLock { state in
-            let answer: Representation? = state.answers[key]
+            let answer: Representation? = state.answer(to: request, version: nil)
             if answer == nil { state.misses += 1 } else { state.hits += 1 }
             return (answer, state.clock)
         }
@@ -65,28 +78,25 @@ final class Cache: Sendable {
 
     /// A second look, from a lane that has read the version.
     func find(_ request: Request, version: Int) -> Representation? {
-        let key = Key(request, version: version)
-        return state.withLock { state in
-            let answer: Representation? = state.answers[key]
+        state.withLock { state in
+            let answer: Representation? = state.answer(to: request, version: version)
             if answer != nil { state.hits += 1 }
             return answer
         }
     }
 
     func keep(_ answer: Representation, for call: Call, of collection: String, version: Int?, wasCheap: Bool) {
-        let key = Key(call.request, version: version)
-        let hash: Int = key.hashValue
+        let key: Int = Self.key(of: call.request, isGzip: call.request.acceptsGzip)
         state.withLock { state in
-            if wasCheap, state.recent[hash & 4095] != hash {
-                state.recent[hash & 4095] = hash
+            if wasCheap, state.recent[key & 4095] != key {
+                state.recent[key & 4095] = key
                 return
             }
-            guard call.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0),
-                state.answers[key] == nil
-            else { return }
-            if state.shelves[collection]?.keys.last?.version != version { state.clear(collection) }
-            // The key is a slice of its request's head, which it keeps alive.
-            var (memory, disk) = (call.request.headSize + 512, 0)
+            guard call.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0) else { return }
+            if state.shelves[collection]?.version != version { state.clear(collection) }
+            guard state.answers[key] == nil else { return }
+            let entry = Entry(answer, to: call.request, version: version)
+            var (memory, disk) = (entry.target.count + 640, 0)
             switch answer.response.body {
             case .bytes(let bytes): memory += bytes.capacity
             case .file: disk = max(answer.response.body.count, Self.leastDiskCost)
@@ -99,8 +109,9 @@ final class Cache: Sendable {
             {
                 state.clear(largest.key)
             }
-            state.answers[key] = answer
+            state.answers[key] = entry
             state.shelves[collection, default: Shelf()].keys.append(key)
+            state.shelves[collection]?.version = version
             state.shelves[collection]?.memory += memory
             state.shelves[collection]?.disk += disk
             (state.memory, state.disk) = (state.memory + memory, state.disk + disk)

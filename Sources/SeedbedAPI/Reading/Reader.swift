@@ -88,14 +88,15 @@ final class Reader {
             let projection: Projection? = try fields.flatMap {
                 try Query([(Bytes("fields".utf8), $0)], over: records).projection
             }
-            try spool.append(records.existingRow(id: id), of: records, projection: projection)
+            try records.existingRow(id: id).withView { try spool.append($0, of: records, projection: projection) }
         } else {
             let parameters: [Query.Parameter] = try request.parameters()
             let query = try Query(parameters, over: records)
-            if let cursor = try spool.appendList(query, of: records) {
+            let selection = try Selection(query, over: records)
+            if let cursor = try spool.appendArray(of: records, projection: query.projection, selection.page) {
                 headers.add("Link", address.link(to: cursor, keeping: parameters))
             }
-            if query.wantsCount { headers.add("X-Total-Count", String(try Selection(query, over: records).count())) }
+            if query.wantsCount { headers.add("X-Total-Count", String(try selection.count())) }
         }
         let content = try spool.finish()
         // Compressing may take long, and an open read keeps the WAL from being folded in.
@@ -154,14 +155,12 @@ final class Reader {
 }
 
 extension Spool {
-    mutating func append(_ row: Row, of records: Siblings, projection: Projection? = nil) throws {
+    mutating func append(_ row: RowView, of records: Siblings, projection: Projection? = nil) throws {
         guard let projection else { return try records.render(row, into: &text) }
-        try records.render(Row(key: row.key, body: projection.apply(to: row.body)), into: &text)
-    }
-
-    /// Gives the cursor to the next page, if there is one.
-    mutating func appendList(_ query: Query, of records: Siblings) throws -> String? {
-        try appendArray(of: records, projection: query.projection, Selection(query, over: records).page)
+        guard !records.level.children.isEmpty else { return projection.append(row.body, to: &text) }
+        var own: Bytes = []
+        projection.append(row.body, to: &own)
+        try own.withView { try records.render(RowView(key: row.key, body: JSONView(trusting: $0)), into: &text) }
     }
 
     fileprivate mutating func appendChanges(to records: Siblings, parameters: [String: Bytes]) throws {
@@ -175,8 +174,8 @@ extension Spool {
         text += rest.bytes.dropFirst()
     }
 
-    private mutating func appendArray<Result>(
-        of records: Siblings, projection: Projection? = nil, _ rows: ((Row) throws -> Void) throws -> Result
+    mutating func appendArray<Result>(
+        of records: Siblings, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
     ) throws -> Result {
         var isFirst = true
         text.reserveCapacity(1 << 14)

@@ -51,6 +51,7 @@ final class Representation: Sendable {
     }
 
     func response(to request: Request) -> Response {
+        guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return response }
         if let tags = request[.ifMatch].map(EntityTags.init), !tags.isAny, !tags.contains(tag[...], weakly: false) {
             return Problem.preconditionFailed.response
         }

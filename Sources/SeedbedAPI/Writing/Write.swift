@@ -52,7 +52,7 @@ struct Write {
 
     private func listHash(of records: Siblings) throws -> Bytes {
         var spool = Spool(in: spools)
-        _ = try spool.appendList(Query([], over: records), of: records)
+        _ = try spool.appendArray(of: records, Selection(Query([], over: records), over: records).page)
         return try spool.finish().hash.digest
     }
 

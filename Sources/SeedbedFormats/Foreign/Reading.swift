@@ -84,7 +84,7 @@ extension SQLite {
             var text: Bytes = []
             try id(row, &text)
             let value = JSON(trusting: text[...])
-            isUsable = Drafter.objection(toID: value) == nil
+            isUsable = value.withView(Drafter.objection) == nil
             hashes.append(ByteKey(value.utf8).hashValue)
             return isUsable
         }

@@ -39,7 +39,10 @@ final class PostgresRows: SQLRow {
     }
 
     func integer(_ column: Int) -> Int { cell(column).bigEndian }
-    func append(_ column: Int, to target: inout Bytes) { target += cell(column) }
+
+    func withBytes(_ column: Int, _ body: (ByteView) throws -> Bool) rethrows -> Bool {
+        try cell(column).withView(body)
+    }
 
     private func cell(_ column: Int) -> ByteSlice { bytes[ends[current + column]..<ends[current + column + 1]] }
 }

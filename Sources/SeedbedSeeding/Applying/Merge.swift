@@ -30,7 +30,7 @@ struct Merge {
             try draft.id.map(records.reserve)
             var number: Bytes = []
             number.append(bigEndian: pairing.pairs.count - 1)
-            try pending.add(key: number[...], value: record.bytes)
+            try number.withView { key in try record.bytes.withView { try pending.add(key: key, value: $0) } }
         }
         if pairing.sawRepeatedID { pass.suspectsRepeats = true }
         try pass.finish()
@@ -39,7 +39,8 @@ struct Merge {
             try pending.scan { number, text in
                 var none: [Violation] = []
                 try visit(
-                    number.bigEndian, drafter.seed(JSON(trusting: text), at: records.level, violations: &none))
+                    number.bigEndian,
+                    drafter.seed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
                 return true
             }
         }

@@ -30,7 +30,7 @@ final class Planter {
                         if hasAssigned, mayOverlap, let id = draft.id?.utf8.decimal, try id < records.tally.nextID {
                             throw IDsOverlap()
                         }
-                        hasAssigned = hasAssigned || draft.id == nil
+                        hasAssigned = hasAssigned || draft.idKind == nil
                         try planter.plant(draft, in: records, key: planter.nextKey(in: records), highest: &highest)
                     }
                 }
@@ -62,10 +62,14 @@ final class Planter {
 
     /// Stores a record and its children.
     func plant(_ draft: Draft, in siblings: Siblings, key: Int, isLast: Bool = true, highest: inout Highest?) throws {
-        let id: JSON = try draft.id ?? freshID(in: siblings)
-        let (body, origin) = try complete(draft, id: id, in: siblings, highest: highest)
-        if !siblings.level.filledFields.isEmpty { highest?.note(body, at: siblings.level) }
-        try siblings.insert(Row(key: key, body: body), id: id, origin: origin, isLast: isLast)
+        if let id = draft.id, siblings.level.filledFields.isEmpty {
+            try siblings.insert(draft.body, key: key, id: id, origin: Origin(of: draft), isLast: isLast)
+        } else {
+            let id: JSON = try draft.id ?? freshID(in: siblings)
+            let (body, origin) = try complete(draft, id: id, in: siblings, highest: highest)
+            if !siblings.level.filledFields.isEmpty { highest?.note(body, at: siblings.level) }
+            try siblings.insert(body, key: key, id: id, origin: origin, isLast: isLast)
+        }
         for index in draft.children.indices {
             try plant(draft.children[index] ?? [], in: siblings.children(index, of: key))
         }
@@ -84,10 +88,8 @@ final class Planter {
     func complete(
         _ draft: Draft, id: JSON, in siblings: Siblings, earlier: JSON? = nil, highest: Highest? = nil
     ) throws -> (body: JSON, origin: Origin) {
-        var origin = Origin(isSeeded: true)
-        (origin.hasAssignedID, origin.seedKey, origin.treeHash) = (draft.id == nil, draft.seedKey, draft.treeHash)
-        let body: JSON =
-            draft.id == nil ? JSON(members: [(siblings.level.idKey, id)]).joined(with: draft.body) : draft.body
+        var origin = Origin(of: draft)
+        let body: JSON = origin.hasAssignedID ? draft.body.prepending(siblings.level.idKey, id) : draft.body
         guard !siblings.level.filledFields.isEmpty else { return (body, origin) }
         let defaults = try siblings.defaults(for: body, earlier: earlier, isSeed: true, highest: highest?.value)
         origin.filledCount = defaults.count
@@ -110,6 +112,11 @@ final class Planter {
 }
 
 extension Origin {
+    fileprivate init(of draft: Draft) {
+        self.init(isSeeded: true)
+        (hasAssignedID, seedKey, treeHash) = (draft.idKind == nil, draft.seedKey, draft.treeHash)
+    }
+
     /// Takes a pristine record apart into what the seed said and the defaults that it was given.
     package func parts(of pristine: JSON) -> (seed: JSON, defaults: JSON) {
         guard filledCount > 0 else { return (hasAssignedID ? pristine.droppingFirstMember() : pristine, .emptyObject) }

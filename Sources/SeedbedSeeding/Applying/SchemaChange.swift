@@ -156,7 +156,7 @@ extension Siblings {
             for index in drafts.indices where drafts[index].id == nil {
                 guard let id = likeness(drafts[index].body).flatMap({ free[$0]?.popLast() }).map(id) else { continue }
                 drafts[index].id = id
-                drafts[index].body = JSON(members: [(level.idKey, id)]).joined(with: drafts[index].body)
+                drafts[index].body = drafts[index].body.prepending(level.idKey, id)
             }
         }
     }

@@ -36,11 +36,11 @@ struct SeedPass {
                         "\(source.place(of: violation.path, inRecord: number, at: position)): \(violation.reason)")
                 }
                 guard problems.count < Violation.limit else { throw SeedProblems([]) }
-                if let kind = draft.id?.kind {
+                if let kind = draft.idKind {
                     if kind != idKind ?? kind { suspectsRepeats = true }
                     idKind = kind
                 }
-                if draft.seedKey != nil { suspectsRepeats = true }
+                if case .some = draft.seedKey { suspectsRepeats = true }
                 if problems.isEmpty { try body(draft, record) }
                 number += 1
                 progress.step(reaching: position.offset)
@@ -69,7 +69,8 @@ struct SeedPass {
                 key.append(bigEndian: identity.count)
                 key += identity
                 for part in [number, position.offset, position.line, position.column] { key.append(bigEndian: part) }
-                try sorter.add(key: key[...], value: JSON(elements: [value] + path.steps).bytes)
+                let text = JSON(elements: [value] + path.steps)
+                try key.withView { key in try text.bytes.withView { try sorter.add(key: key, value: $0) } }
             }
             number += 1
         }
@@ -82,7 +83,8 @@ struct SeedPass {
         }
         var found: [(number: Int, line: String)] = []
         var first: (key: ByteSlice, value: ByteSlice) = ([], [])
-        try sorter.scan { key, value in
+        try sorter.scan { keyView, valueView in
+            let (key, value) = (Bytes(keyView)[...], Bytes(valueView)[...])
             if key.dropLast(32) == first.key.dropLast(32) {
                 let repeated: String = JSON(trusting: value).elements.first { _ in true }?.brief ?? ""
                 let line = "\(place(key, value)): \(repeated) is also at \(place(first.key, first.value)). Change one."
@@ -99,8 +101,9 @@ struct SeedPass {
 extension Drafter {
     /// Drafts a top-level seed record.
     @inline(__always) mutating func seed(_ record: JSON, at level: Level, violations: inout [Violation]) -> Draft {
+        guard !level.children.isEmpty else { return draft(record, at: level, violations: &violations) }
         var draft: Draft = draft(record, at: level, violations: &violations)
-        if !level.children.isEmpty { draft.treeHash = SHA256.of(record.bytes).bigEndian }
+        draft.treeHash = SHA256.of(record.bytes).bigEndian
         return draft
     }
 }

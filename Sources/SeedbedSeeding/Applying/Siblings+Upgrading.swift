@@ -42,7 +42,7 @@ extension Siblings {
         try forEachRow { row in
             guard (try? JSON(parsing: Bytes(row.body.bytes)))?[level.idKey] != nil else {
                 throw Failure(
-                    "a record of \(level.name) is damaged: \(JSON(row.body.brief)). Restore a "
+                    "a record of \(level.name) is damaged: \(JSON(JSON(copying: row.body).brief)). Restore a "
                         + "backup, or build the store again."
                 )
             }

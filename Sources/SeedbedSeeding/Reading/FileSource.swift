@@ -47,7 +47,7 @@ struct FileSource: RecordSource {
     }
 
     private func identified(_ record: JSON, by key: JSON, at position: Position) throws -> JSON {
-        guard let own = record[idKey] else { return JSON(members: [(idKey, key)]).joined(with: record) }
+        guard let own = record[idKey] else { return record.prepending(idKey, key) }
         guard own.utf8 != key.utf8 else { return record }
         let remedy = "Make them equal, or name another field for the key with --id."
         throw JSONError(

@@ -83,7 +83,7 @@ private struct Proposal {
                 return
             }
             identifies =
-                Drafter.objection(toID: value) == nil
+                value.withView(Drafter.objection) == nil
                 && seen.insert(ByteKey(value.utf8).hashValue &+ parent.hashValue).inserted
         }
         return identifies

@@ -18,6 +18,8 @@ package final class Filter {
     private let strings: ByteKeys
     private let keys: ByteKeys
     private let folded: Bytes
+    /// Folded text that every matching value holds somewhere, where no range of keys says more.
+    let sought: Bytes?
 
     init(_ field: FieldName, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
         let term: SortTerm = level.term(field.path)
@@ -42,7 +44,7 @@ package final class Filter {
             let texts: [ByteSlice] =
                 operation == .in ? text.split(separator: 0x2C, omittingEmptySubsequences: text.isEmpty) : [text]
             equals = try texts.flatMap { try readings($0, as: field.types) }
-            let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0.lexicographicallyPrecedes($1) }
+            let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }
             ranges = operation == .ne ? nil : keys.map(KeyRange.only)
         case .lt, .lte, .gt, .gte:
             let values: [JSON] = try readings(text, as: field.types)
@@ -62,42 +64,45 @@ package final class Filter {
             } else if !hasText {
                 throw refusal("holds \(field.types.phrase), and __\(operation.rawValue) needs text.")
             }
-            folded.append(folding: text)
+            folded = Bytes(folding: text)
             var prefix: Bytes = []
-            SortTerm.appendPrefix(text, to: &prefix)
+            text.withView { SortTerm.appendPrefix($0, to: &prefix) }
             let isRange: Bool = operation == .startswith && (term.reading == .text || !field.types.contains(.timestamp))
             ranges = isRange ? [KeyRange(low: prefix, high: prefix + [0xFF])] : nil
         }
         self.folded = folded
+        sought = ranges == nil && operation != .ne && equals.allSatisfy(term.isText) ? folded : nil
         strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
         keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
         isDecidedByKeys = ranges != nil && !equals.contains(where: term.isText) && !folded.contains { $0 <= 1 }
     }
 
-    func matches(_ record: JSON, scratch: inout Bytes) -> Bool {
-        let value: JSON = record[path: term.path] ?? .null
+    func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
+        let value: JSONView = record[path: term.path] ?? .null
         switch operation {
         case .eq, .in: return accepts(value, scratch: &scratch)
         case .ne: return !accepts(value, scratch: &scratch)
         case .lt, .lte, .gt, .gte, .null:
             scratch.removeAll(keepingCapacity: true)
             term.appendKey(of: value, to: &scratch)
-            return ranges?.contains { $0.contains(scratch) } == true
+            return ranges?.indices.contains { ranges?[$0].contains(scratch) == true } == true
         case .contains, .startswith:
             guard value.kind == .string else {
                 return operation == .contains && value.elements.contains { accepts($0, scratch: &scratch) }
             }
-            scratch.removeAll(keepingCapacity: true)
-            scratch.append(folding: value.utf8)
-            return operation == .contains ? scratch[...].holds(folded[...]) : scratch.starts(with: folded)
+            return folded.withView { folded in
+                value.holdsFoldedText(scratch: &scratch) {
+                    operation == .contains ? $0.holds(folded) : $0.prefix(folded.count) == folded
+                }
+            }
         }
     }
 
-    private func accepts(_ value: JSON, scratch: inout Bytes) -> Bool {
+    private func accepts(_ value: JSONView, scratch: inout Bytes) -> Bool {
         guard !term.isText(value) else { return strings.contains(value.bytes) }
         scratch.removeAll(keepingCapacity: true)
         term.appendKey(of: value, to: &scratch)
-        return keys.contains(scratch[...])
+        return scratch.withView(keys.contains)
     }
 
     /// A comparison holds only between values of one type.
@@ -105,7 +110,7 @@ package final class Filter {
         var key: Bytes = term.key(of: bound)
         if bound.kind == .string, term.reading == .instants, !types.contains(.timestamp) {
             key = []
-            SortTerm.appendPrefix(bound.utf8, to: &key)
+            bound.utf8.withView { SortTerm.appendPrefix($0, to: &key) }
             key.append(0)
         }
         let (lowest, beyond) = SortTerm.kin(of: key)
@@ -126,7 +131,7 @@ package final class Filter {
             // A plus sign that was not escaped has become a space, and a date alone means its midnight in UTC.
             var instant = Bytes(text) + (text.count == 10 ? Bytes("T00:00:00Z".utf8) : [])
             if instant.count >= 25, instant[instant.count - 6] == " " { instant[instant.count - 6] = 0x2B }
-            if Timestamp(instant[...]) != nil { readings.append(JSON(utf8: instant[...])) }
+            if instant.withView(Timestamp.init) != nil { readings.append(JSON(utf8: instant[...])) }
             if readings.last?.timestamp != nil && text.count > 10 { return readings }
         }
         let isText = types.contains(.text) || types.contains(.timestamp) && term.reading != .instants
@@ -134,18 +139,20 @@ package final class Filter {
     }
 }
 
-/// A set that most often has one member, which is quicker to compare than to hash.
+/// A set that most often has one member or none, which is quicker to compare than to hash.
 private struct ByteKeys {
-    private let only: Bytes?
-    private let all: Set<ByteKey>
+    private let members: [Bytes]
 
-    init(_ members: [Bytes]) {
-        only = members.count == 1 ? members[0] : nil
-        all = Set(members.map { ByteKey($0[...]) })
-    }
+    init(_ members: [Bytes]) { self.members = members.sorted { $0[...].compare($1[...]) < 0 } }
 
-    @inline(__always) func contains(_ bytes: ByteSlice) -> Bool {
-        guard let only else { return all.contains(ByteKey(bytes)) }
-        return only.count == bytes.count && bytes.compare(only[...]) == 0
+    @inline(__always) func contains(_ bytes: ByteView) -> Bool {
+        var (low, high) = (0, members.count)
+        while low < high {
+            let middle: Int = (low + high) / 2
+            let order: Int = members[middle].withView(bytes.compare)
+            if order == 0 { return true }
+            if order > 0 { low = middle + 1 } else { high = middle }
+        }
+        return false
     }
 }

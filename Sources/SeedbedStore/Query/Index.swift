@@ -13,6 +13,15 @@ struct Place {
     }
 }
 
+extension [SortTerm] {
+    /// Replaces `bytes` with those of the row's `Place`, keeping their storage.
+    func writePlace(of row: RowView, to bytes: inout Bytes) {
+        bytes.removeAll(keepingCapacity: true)
+        appendKey(of: row.body, to: &bytes)
+        bytes.append(bigEndian: row.key)
+    }
+}
+
 /// A list of siblings in the order of some sort terms, with ties in key order. Each walk goes on until `body` returns
 /// false, and says whether it got to the end.
 protocol Index {
@@ -20,8 +29,8 @@ protocol Index {
     /// Whether its order is known to be key order too.
     var followsKeys: Bool { get throws }
 
-    func walk(equalTo key: Bytes, after row: Int, _ body: (Row) throws -> Bool) throws -> Bool
-    func walk(over range: KeyRange, backwards: Bool, _ body: (Row) throws -> Bool) throws -> Bool
+    func walk(equalTo key: Bytes, after row: Int, _ body: Visitor) throws -> Bool
+    func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool
 
     /// It need count no further than `limit`.
     func count(in range: KeyRange, limit: Int) throws -> Int
@@ -29,7 +38,7 @@ protocol Index {
 
 extension Index {
     /// Walks upwards, from just after `start` if there is one.
-    func walk(up ranges: [KeyRange], after start: Place?, _ body: (Row) throws -> Bool) throws -> Bool {
+    func walk(up ranges: [KeyRange], after start: Place?, _ body: Visitor) throws -> Bool {
         guard try finishTies(at: start, in: ranges, body) else { return false }
         let rest: [KeyRange] = start.map { ranges.compactMap(KeyRange(low: $0.sortKey + [0]).overlap) } ?? ranges
         return try rest.allSatisfy { try walk(over: $0, backwards: false, body) }
@@ -37,7 +46,7 @@ extension Index {
 
     /// Walks downwards, and then through the nulls. An index read backwards gives ties backwards too, so whole runs of
     /// ties are turned round, and a run too long to hold is read again forwards.
-    func walk(down ranges: [KeyRange], after start: Place?, _ body: (Row) throws -> Bool) throws -> Bool {
+    func walk(down ranges: [KeyRange], after start: Place?, _ body: Visitor) throws -> Bool {
         guard start?.sortKey != SortTerm.nullKey else { return try finishTies(at: start, in: ranges, body) }
         var resume: Place? = start
         repeat {
@@ -50,15 +59,17 @@ extension Index {
                 try walk(over: range, backwards: true) { row in
                     let key: Bytes = terms.key(of: row.body)
                     if key != run.key {
-                        guard try run.rows.reversed().allSatisfy(body) else { return false }
+                        guard try run.rows.reversed().allSatisfy({ try $0.withView(body) }) else { return false }
                         run = (key, [])
                     }
-                    run.rows.append(row)
+                    run.rows.append(Row(copying: row))
                     if run.rows.count == 16 { resume = Place(sortKey: key, row: 0) }
                     return resume == nil
                 }
             }
-            guard try resume != nil || isComplete && run.rows.reversed().allSatisfy(body) else { return false }
+            guard try resume != nil || isComplete && run.rows.reversed().allSatisfy({ try $0.withView(body) }) else {
+                return false
+            }
         } while resume != nil
         return try finishTies(at: Place(sortKey: SortTerm.nullKey, row: 0), in: ranges, body)
     }
@@ -67,7 +78,7 @@ extension Index {
         try ranges.reduce(0) { try $0 + count(in: $1, limit: max(0, limit - $0)) }
     }
 
-    private func finishTies(at place: Place?, in ranges: [KeyRange], _ body: (Row) throws -> Bool) throws -> Bool {
+    private func finishTies(at place: Place?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
         guard let place, ranges.contains(where: { $0.contains(place.sortKey) }) else { return true }
         return try walk(equalTo: place.sortKey, after: place.row, body)
     }

@@ -24,12 +24,17 @@ package struct Projection {
         }
     }
 
-    package func apply(to object: JSON) -> JSON {
-        JSON(
-            members: object.members.compactMap { key, value in
-                guard let (_, inside) = wanted.first(where: { $0.key == key }) else { return nil }
-                guard let inside else { return (key, value) }
-                return value.kind == .object ? (key, inside.apply(to: value)) : nil
-            })
+    package func append(_ object: JSONView, to text: inout Bytes) {
+        text.append(ascii: "{")
+        let start: Int = text.count
+        for (key, value) in object.members {
+            guard let index = wanted.indices.first(where: { key == wanted[$0].key }),
+                wanted[index].inside == nil || value.kind == .object
+            else { continue }
+            if text.count > start { text.append(ascii: ",") }
+            text += object.bytes[key.bytes.startIndex..<value.bytes.startIndex]
+            if let inside = wanted[index].inside { inside.append(value, to: &text) } else { text += value.bytes }
+        }
+        text.append(ascii: "}")
     }
 }

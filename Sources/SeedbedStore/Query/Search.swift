@@ -4,26 +4,28 @@ import SeedbedSchema
 
 /// Looks for a piece of text in every string value of a record, ignoring case and accents.
 final class Search {
-    private let folded: Bytes
+    let folded: Bytes
 
-    init(for text: ByteSlice) {
-        var folded: Bytes = []
-        folded.append(folding: text)
-        self.folded = folded
+    init(for text: ByteSlice) { folded = Bytes(folding: text) }
+
+    func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
+        folded.withView { folded in
+            record.mayHold(folded: folded, scratch: &scratch)
+                && record.holdsFoldedText(scratch: &scratch) { $0.holds(folded) }
+        }
     }
+}
 
-    func matches(_ record: JSON, scratch: inout Bytes) -> Bool {
-        record.mayHold(folded: folded, scratch: &scratch) && isInside(record, scratch: &scratch)
-    }
-
-    private func isInside(_ value: JSON, scratch: inout Bytes) -> Bool {
-        switch value.kind {
-        case .object: return value.members.contains { isInside($0.value, scratch: &scratch) }
-        case .array: return value.elements.contains { isInside($0, scratch: &scratch) }
+extension JSONView {
+    /// Whether any string value in it passes the test, once folded.
+    func holdsFoldedText(scratch: inout Bytes, where test: (ByteView) -> Bool) -> Bool {
+        switch kind {
+        case .object: return members.contains { $0.value.holdsFoldedText(scratch: &scratch, where: test) }
+        case .array: return elements.contains { $0.holdsFoldedText(scratch: &scratch, where: test) }
         case .string:
             scratch.removeAll(keepingCapacity: true)
-            scratch.append(folding: value.utf8)
-            return scratch[...].holds(folded[...])
+            withUTF8 { scratch.append(folding: $0) }
+            return scratch.withView(test)
         default: return false
         }
     }

@@ -16,10 +16,16 @@ package struct Selection {
 
     /// Up to this many candidates, sorting them costs less than walking an order that may seldom meet one.
     private static let few = 2000
+    /// Finding a row through an index costs about as much as reading this many in a row.
+    private static let lookupCost = 10
 
     private let query: Query
     private let records: Siblings
     private var narrowings: [Narrowing] = []
+    /// The parts of the table that may hold the text that is sought.
+    private var spans: (keys: [Range<Int>], rows: Int)?
+    /// What the filters and the search would have used, the most promising first.
+    private var lacking: [Learning.Subject] = []
 
     package init(_ query: Query, over records: Siblings) throws {
         self.query = query
@@ -30,15 +36,20 @@ package struct Selection {
                 narrowings[known].ranges = narrowings[known].ranges.flatMap { ranges.compactMap($0.overlap) }
             } else if let index = try index([filter.term]) {
                 narrowings.append(Narrowing(index: index, ranges: ranges))
+            } else {
+                lacking.insert(.order([filter.term]), at: ranges.allSatisfy(\.isOneKey) ? 0 : lacking.count)
             }
         }
+        for filter in query.filters { try narrow(to: filter.sought, at: filter.term.path) }
+        try narrow(to: query.search?.folded, at: [])
     }
 
     /// Visits one page, and gives the cursor to the next if more follow.
-    package func page(_ body: (Row) throws -> Void) throws -> String? {
-        var (toSkip, toTake) = (query.offset, query.limit ?? .max)
+    package func page(_ body: (RowView) throws -> Void) throws -> String? {
+        let leap: Place? = try placeBeforeOffset()
+        var (toSkip, toTake) = (leap == nil ? query.offset : 0, query.limit ?? .max)
         var last: Row?
-        let isComplete = try visit(after: query.start(in: records)) { row in
+        let isComplete = try visit(after: leap ?? query.start(in: records)) { row in
             if toSkip > 0 {
                 toSkip -= 1
                 return true
@@ -46,7 +57,7 @@ package struct Selection {
             guard toTake > 0 else { return false }
             try body(row)
             toTake -= 1
-            if toTake == 0 { last = row }
+            if toTake == 0 { last = Row(copying: row) }
             return true
         }
         return isComplete ? nil : last.map { query.cursor(after: $0, in: records) }
@@ -66,11 +77,23 @@ package struct Selection {
             count += 1
             return true
         }
+        if lacking.count == 1, query.search == nil { noteWaste(count) }
         return count
     }
 
     private func index(_ terms: [SortTerm]) throws -> (any Index)? {
-        try StoredIndex(terms, of: records) ?? records.transaction.learned?.index(terms, of: records)
+        try StoredIndex(terms, of: records) ?? LearnedIndex(terms, of: records)
+    }
+
+    private mutating func narrow(to text: Bytes?, at path: [JSON]) throws {
+        guard let text, text.count >= 3 else { return }
+        let sketch: TextSketch? = try records.transaction.learning?.lesson(.text(path), of: records) {
+            try TextSketch(path, of: records)
+        }
+        guard let found = sketch?.spans(thatMayHold: text) else { return lacking.append(.text(path)) }
+        // Each span takes a statement.
+        let cost: Int = found.rows + found.keys.count * (records.database.isLocal ? Self.lookupCost : 300)
+        if try cost < spans?.rows ?? records.tally.records { spans = (found.keys, cost) }
     }
 
     /// The order that an index needs to have to serve the sort. One field's index serves both directions.
@@ -78,17 +101,28 @@ package struct Selection {
         query.sort.count == 1 && !records.level.indexes.contains(query.sort) ? [query.sort[0].ascending] : query.sort
     }
 
-    private func visit(after start: Place?, _ body: (Row) throws -> Bool) throws -> Bool {
+    /// Where all the records match, an index can find the one before a far offset without a look at the others.
+    private func placeBeforeOffset() throws -> Place? {
+        guard query.offset > 100, query.cursor == nil, query.filters.isEmpty, query.search == nil else { return nil }
+        var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
+        if key == nil {
+            noteWaste(try min(query.offset, records.tally.records) / 2, wanting: .order(query.sort))
+            key = try records.key(at: query.offset - 1, in: query.sort)
+        }
+        return try key.flatMap(records.row).map { Place(sortKey: query.sort.key(of: $0.body), row: $0.key) }
+    }
+
+    private func visit(after start: Place?, _ body: Visitor) throws -> Bool {
         let order: Narrowing? = try query.sort.isEmpty ? narrowingInKeyOrder(isFirstPage: start == nil) : sortOrder()
         let others: [Narrowing] = narrowings.filter { $0.index.terms != order?.index.terms }
-        guard order != nil || query.sort.isEmpty,
+        guard order != nil || query.sort.isEmpty, order == nil || spans?.rows ?? .max >= Self.few * Self.lookupCost,
             try !others.contains(where: { try $0.size(upTo: Self.few) < Self.few })
         else { return try sorted(after: start, body) }
-        try noteScan()
         var sieve = Sieve(query, over: records, beyond: order?.index)
-        func filtered(_ row: Row) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
+        defer { noteWaste(sieve.rejected * (order == nil ? 1 : Self.lookupCost)) }
+        func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
         guard let (index, ranges) = order.map({ ($0.index, $0.ranges) }) else {
-            return try records.scan(where: "\(records.scope) AND key > \(start?.row ?? 0) ORDER BY key", filtered)
+            return try scanTable(after: start?.row ?? 0, filtered)
         }
         if query.sort.isEmpty, let start { return try index.walk(equalTo: ranges[0].low, after: start.row, filtered) }
         if query.sort.isEmpty || index.terms == query.sort { return try index.walk(up: ranges, after: start, filtered) }
@@ -99,84 +133,76 @@ package struct Selection {
     /// A narrowing whose rows come in the default order: ties do, and so do ids that rise with the keys.
     private func narrowingInKeyOrder(isFirstPage: Bool) throws -> Narrowing? {
         try narrowings.first { narrowing in
-            try narrowing.ranges.count == 1 && narrowing.ranges[0].isOneKey
-                || isFirstPage && narrowing.index.followsKeys
+            try isFirstPage && narrowing.index.followsKeys
+                || narrowing.ranges.count == 1 && narrowing.ranges[0].isOneKey && isWorthWalking(narrowing)
         }
     }
 
     private func sortOrder() throws -> Narrowing? {
         let terms: [SortTerm] = sortIndexTerms
-        return try narrowings.first { $0.index.terms == terms } ?? index(terms).map { Narrowing(index: $0) }
+        let found: Narrowing? = narrowings.first { $0.index.terms == terms }
+        guard let order = try found ?? index(terms).map({ Narrowing(index: $0) }) else { return nil }
+        return try order.index is StoredIndex || isWorthWalking(order) ? order : nil
     }
 
-    private func sorted(after start: Place?, _ body: (Row) throws -> Bool) throws -> Bool {
+    /// False if the answer is so much of the table that reading all of that is quicker.
+    private func isWorthWalking(_ narrowing: Narrowing) throws -> Bool {
+        guard query.limit == nil, records.table.hasOneParent else { return true }
+        let most: Int = max(Self.few, try records.tally.records / Self.lookupCost)
+        return try narrowing.size(upTo: most) < most
+    }
+
+    private func sorted(after start: Place?, _ body: Visitor) throws -> Bool {
         var sorter = Sorter(wanted: query.limit.map { query.offset + $0 + 1 } ?? .max)
-        let floor: Bytes = start?.bytes ?? []
-        var place: Bytes = []
-        try visitInAnyOrder { row in
-            try records.transaction.spend(row.body.bytes.count * query.sort.count)
-            query.sort.writePlace(of: row, to: &place)
-            if place[...].compare(floor[...]) > 0 { try sorter.add(key: place[...], value: row.body.bytes) }
-            return true
+        var (place, seen): (Bytes, Int) = ([], 0)
+        let (terms, transaction) = (query.sort, records.transaction)
+        try (start?.bytes ?? []).withView { floor in
+            try visitInAnyOrder { row in
+                try transaction.spend(row.body.bytes.count * terms.count)
+                seen += 1
+                terms.writePlace(of: row, to: &place)
+                try place.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
+                return true
+            }
+        }
+        if let limit = query.limit, (1...3).contains(terms.count), seen > max(limit, Self.few / 2) {
+            noteWaste(seen, wanting: .order(sortIndexTerms))
         }
         var isComplete = true
         try sorter.scan { place, value in
-            try records.transaction.spend(value.count)
-            isComplete = try body(Row(key: place.suffix(8).bigEndian, body: JSON(trusting: value)))
+            try transaction.spend(value.count)
+            isComplete = try body(RowView(key: place.suffix(8).bigEndian, body: JSONView(trusting: value)))
             return isComplete
         }
         return isComplete
     }
 
-    private func visitInAnyOrder(_ body: (Row) throws -> Bool) throws {
-        // Finding a row through an index costs about as much as reading ten in a row.
-        var best: (size: Int, narrowing: Narrowing?) = (try max(Self.few, records.tally.records / 10), nil)
+    private func visitInAnyOrder(_ body: Visitor) throws {
+        let rows: Int = try spans?.rows ?? records.tally.records
+        var best: (size: Int, narrowing: Narrowing?) = (max(Self.few, rows / Self.lookupCost), nil)
         for narrowing in narrowings {
             let size: Int = try narrowing.size(upTo: best.size)
             if size < best.size { best = (size, narrowing) }
         }
         var sieve = Sieve(query, over: records, beyond: best.narrowing?.index)
-        func filtered(_ row: Row) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
-        if let narrowing = best.narrowing {
-            _ = try narrowing.index.walk(up: narrowing.ranges, after: nil, filtered)
-        } else {
-            try noteScan()
-            try records.scan(where: records.scope, filtered)
+        defer { noteWaste(sieve.rejected * (best.narrowing == nil ? 1 : Self.lookupCost)) }
+        func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
+        _ =
+            try best.narrowing.map { try $0.index.walk(up: $0.ranges, after: nil, filtered) }
+            ?? scanTable(after: 0, filtered)
+    }
+
+    private func scanTable(after key: Int, _ body: Visitor) throws -> Bool {
+        guard let spans else { return try records.scan(where: "\(records.scope) AND key > \(key) ORDER BY key", body) }
+        return try spans.keys.allSatisfy {
+            try $0.upperBound <= key
+                || records.scan(
+                    where: "key > \(max(key, $0.lowerBound - 1)) AND key < \($0.upperBound) ORDER BY key", body)
         }
     }
 
-    /// A query that is known to be slow says which index it lacks.
-    private func noteScan() throws {
-        guard records.transaction.isSlow else { return }
-        let wanted: [[SortTerm]] =
-            (query.limit == nil ? [] : [sortIndexTerms]) + query.filters.filter { $0.ranges != nil }.map { [$0.term] }
-        guard let terms = try wanted.first(where: { try !$0.isEmpty && index($0) == nil }) else { return }
-        try records.transaction.learned?.noteScan(wanting: terms, of: records)
-    }
-}
-
-/// The tests that a row may yet fail after it was found within the ranges of an index.
-private struct Sieve {
-    private let filters: [Filter]
-    private let search: Search?
-    private let records: Siblings
-    private var scratch: Bytes = []
-    let isEmpty: Bool
-
-    init(_ query: Query, over records: Siblings, beyond index: (any Index)?) {
-        filters = query.filters.filter { !$0.isDecidedByKeys || [$0.term] != index?.terms }
-        search = query.search
-        isEmpty = filters.isEmpty && search == nil
-        self.records = records
-    }
-
-    @inline(__always) mutating func passes(_ row: Row) throws -> Bool {
-        for index in filters.indices {
-            if index > 0 { try records.transaction.spend(row.body.bytes.count) }
-            guard filters[index].matches(row.body, scratch: &scratch) else { return false }
-        }
-        guard let search else { return true }
-        return try records.level.children.isEmpty
-            ? search.matches(row.body, scratch: &scratch) : search.matches(records.rendered(row), scratch: &scratch)
+    private func noteWaste(_ rows: Int, wanting subject: Learning.Subject? = nil) {
+        guard rows > 100, let subject = subject ?? lacking.first else { return }
+        try? records.transaction.learning?.note(rows, wanting: subject, of: records)
     }
 }

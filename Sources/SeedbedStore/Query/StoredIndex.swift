@@ -20,12 +20,12 @@ struct StoredIndex: Index {
         get throws { try number == 0 && records.table.hasOneParent && records.tally.lastID < .max }
     }
 
-    func walk(equalTo key: Bytes, after row: Int, _ body: (Row) throws -> Bool) throws -> Bool {
+    func walk(equalTo key: Bytes, after row: Int, _ body: Visitor) throws -> Bool {
         let match: SQL = records.database.dialect.match(column, key)
         return try records.scan(where: "parent = \(records.parent) AND \(match) AND key > \(row) ORDER BY key", body)
     }
 
-    func walk(over range: KeyRange, backwards: Bool, _ body: (Row) throws -> Bool) throws -> Bool {
+    func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
         let direction: SQL = backwards ? " DESC" : ""
         guard try followsKeys else {
             let order: SQL = number == 0 ? "id\(direction)" : "\(column)\(direction), key\(direction)"

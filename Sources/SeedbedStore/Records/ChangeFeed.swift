@@ -49,7 +49,7 @@ extension Siblings {
     /// One page of what has changed since `token`. With none, all the records come first, in key order, and then
     /// whatever changed while they were being fetched.
     package func changes(
-        since text: ByteSlice?, limit: Int, upsert: (Row) throws -> Void
+        since text: ByteSlice?, limit: Int, upsert: (RowView) throws -> Void
     ) throws -> (deletes: [JSON], next: String, hasMore: Bool) {
         let tally = try tally
         var token = try text.map(ChangeToken.init) ?? ChangeToken(seen: tally.version, since: tally.version)
@@ -75,7 +75,7 @@ extension Siblings {
             var deleted: Set<JSON> = []
             for (_, key, id) in events.prefix(limit) {
                 guard let id else {
-                    try row(key: key).map(upsert)
+                    try row(key: key)?.withView(upsert)
                     continue
                 }
                 // An id that is in use again is reported by its upsert alone, so a page can be applied in any order.
@@ -86,14 +86,15 @@ extension Siblings {
         return (deletes, try self.text(of: token), token.key != 0 || token.since < tally.version)
     }
 
-    private func events(after change: Int, limit: Int) throws -> [(change: Int, key: Int, deletedID: JSON?)] {
+    /// The rows that were written or deleted after a change, in order: all of them if there are fewer than `limit`.
+    func events(after change: Int, limit: Int) throws -> [(change: Int, key: Int, deletedID: JSON?)] {
         let later: SQL = "parent = \(parent) AND changed > 0 AND changed > \(change) ORDER BY changed LIMIT \(limit)"
         let upserts: [(Int, Int, JSON?)] = try database.all("SELECT changed, key FROM \(table.sql) WHERE \(later)") {
             ($0.integer(0), $0.integer(1), nil)
         }
         let deletes: [(Int, Int, JSON?)] = try database.all(
-            "SELECT changed, id FROM seedbed_tombstones WHERE level = \(text: table.name) AND \(later)"
-        ) { ($0.integer(0), 0, JSON(trusting: $0.bytes(1)[...])) }
+            "SELECT changed, key, id FROM seedbed_tombstones WHERE level = \(text: table.name) AND \(later)"
+        ) { ($0.integer(0), $0.integer(1), JSON(trusting: $0.bytes(2)[...])) }
         return (upserts + deletes).sorted { $0.0 < $1.0 }
     }
 

@@ -36,7 +36,7 @@ package struct Editor {
                 throw Refusal(invalid: [Violation(at: JSONPath([idKey]), reason)])
             }
         } else if body.kind == .object {
-            body = JSON(members: [(idKey, row.map(records.id) ?? asNumber ?? string)]).joined(with: body)
+            body = body.prepending(idKey, row.map(records.id) ?? asNumber ?? string)
         }
         let draft: Draft = try checked { $0.draft(body, at: records.level, violations: &$1) }
         guard let row else { return try create([draft], in: records) { _ in JSONPath() }[0] }
@@ -129,10 +129,10 @@ package struct Editor {
         var origin = Origin()
         origin.hasAssignedID = draft.id == nil
         let id: JSON = try draft.id ?? siblings.freshID(types: level.idTypes(siblings.shape))
-        if origin.hasAssignedID { body = JSON(members: [(level.idKey, id)]).joined(with: body) }
+        if origin.hasAssignedID { body = body.prepending(level.idKey, id) }
         body = body.joined(with: JSON(members: try siblings.defaults(for: body, isSeed: false)))
         let row = Row(key: try siblings.nextCreatedKey(), body: body)
-        try siblings.insert(row, id: id, origin: origin)
+        try siblings.insert(body, key: row.key, id: id, origin: origin)
         try siblings.refuseExcess()
         for (children, drafts) in zip(siblings.children(of: row.key), draft.children) {
             _ = try create(drafts ?? [], in: children) { path + children.level.key + $0.index }

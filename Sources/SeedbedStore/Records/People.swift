@@ -47,7 +47,7 @@ extension Transaction {
         func copy(_ shared: Siblings, to own: Siblings) throws {
             try shared.forEachEntry { row, _ in
                 let key: Int = try own.nextCreatedKey()
-                try own.insert(Row(key: key, body: row.body), id: own.id(of: row), origin: Origin())
+                try own.insert(row.body, key: key, id: own.id(of: row), origin: Origin())
                 for (from, to) in zip(shared.children(of: row.key), own.children(of: key)) { try copy(from, to: to) }
             }
         }

@@ -19,9 +19,26 @@ package struct Row: Sendable {
         self.body = body
     }
 
+    package init(copying row: RowView) { self.init(key: row.key, body: JSON(copying: row.body)) }
+
     /// From the columns `key, body`.
     init(_ row: any SQLRow) { self.init(key: row.integer(0), body: JSON(trusting: row.bytes(1)[...])) }
+
+    package func withView<Result>(_ use: (RowView) throws -> Result) rethrows -> Result {
+        try body.withView { try use(RowView(key: key, body: $0)) }
+    }
 }
+
+/// A row on loan from a scan, good until the scan moves on.
+package struct RowView {
+    package let key: Int
+    package let body: JSONView
+
+    package init(key: Int, body: JSONView) { (self.key, self.body) = (key, body) }
+}
+
+/// Says whether it wants more rows.
+typealias Visitor = (RowView) throws -> Bool
 
 /// Where a record came from: all that a later upgrade needs to work out the seed that made it.
 package struct Origin: Sendable, Equatable {

@@ -6,8 +6,14 @@ import SeedbedSchema
 // Each of these keeps the tallies and the change feed in step with the rows.
 extension Siblings {
     /// `isLast` says that no row of this level has a higher key.
-    package func insert(_ row: Row, id: JSON, origin: Origin, isLast: Bool = true) throws {
-        let number: Int? = id.kind == .number ? id.integer : id.utf8.decimal
+    package func insert(_ body: JSON, key: Int, id: JSON, origin: Origin, isLast: Bool = true) throws {
+        try body.withView { body in
+            try id.withView { try insert(RowView(key: key, body: body), id: $0, origin: origin, isLast: isLast) }
+        }
+    }
+
+    private func insert(_ row: RowView, id: JSONView, origin: Origin, isLast: Bool) throws {
+        let number: Int? = id.unquoted.decimal
         var idsRise = false
         try transaction.updateTally(tallyKey) { tally in
             tally.records += 1
@@ -17,10 +23,10 @@ extension Siblings {
             tally.lastID = idsRise ? number ?? .max : .max
         }
         guard let bulk = transaction.bulk else {
-            var values = RowBatch()
+            var values = RowBatch(reserving: (table.columns.count, row.body.bytes.count + 128))
             try append(
                 row, id: id, origin: origin, change: ancestor == nil ? transaction.tick(tallyKey) : 0, to: &values)
-            try database.run("INSERT INTO \(table.sql) (\(table.columnList)) VALUES (\(SQL(values: values.values)))")
+            try database.run(table.insertion.binding(values.values))
             if ancestor != nil { try touch(row.key) }
             return
         }
@@ -28,7 +34,9 @@ extension Siblings {
         try bulk.insert.add(to: bulk.targets[level.number]) { append(row, id: id, origin: origin, change: 0, to: &$0) }
     }
 
-    @inline(__always) private func append(_ row: Row, id: JSON, origin: Origin, change: Int, to batch: inout RowBatch) {
+    @inline(__always) private func append(
+        _ row: RowView, id: JSONView, origin: Origin, change: Int, to batch: inout RowBatch
+    ) {
         batch.append(row.key)
         batch.append(parent)
         batch.append(change)

@@ -27,7 +27,7 @@ extension Siblings {
         var highest: JSON?
         let numbers = KeyRange(high: [Number.tags.upperBound + 1])
         _ = try StoredIndex([level.term([field.key])], of: self)?.walk(over: numbers, backwards: true) {
-            highest = $0.body[field.key]
+            highest = $0.body[field.key].map(JSON.init(copying:))
             return false
         }
         return highest?.roundedUp
@@ -39,7 +39,8 @@ extension Siblings {
             guard let value = row.body[path: term.path], value.kind != .null else { continue }
             let identity: Bytes = term.identity(of: value)
             var rival: JSON?
-            _ = try StoredIndex([term], of: self)?.walk(equalTo: term.key(of: value), after: 0) { other in
+            _ = try StoredIndex([term], of: self)?.walk(equalTo: term.key(of: value), after: 0) { view in
+                let other = Row(copying: view)
                 if other.key != row.key, other.body[path: term.path].map(term.identity) == identity {
                     rival = id(of: other)
                 }

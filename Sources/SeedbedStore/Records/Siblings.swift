@@ -78,7 +78,37 @@ package final class Siblings {
     }
 
     package func row(key: Int) throws -> Row? {
-        try database.first("SELECT key, body FROM \(table.sql) WHERE key = \(key) AND \(scope)", Row.init)
+        try database.first(lookup(key: key), Row.init)
+    }
+
+    private func lookup(key: Int) -> SQL { "SELECT key, body FROM \(table.sql) WHERE key = \(key) AND \(scope)" }
+
+    @discardableResult
+    func visit(key: Int, _ body: Visitor) throws -> Bool { try scan(lookup(key: key), body) }
+
+    /// Visits those of these rows that there are, in this order.
+    func visit(keys: some Collection<Int>, _ body: Visitor) throws -> Bool {
+        var (rest, size) = (keys[...], 32)
+        while case let batch = rest.prefix(size), !batch.isEmpty {
+            if !database.isLocal { try database.expect(batch.map(lookup)) }
+            guard try batch.allSatisfy({ try visit(key: $0, body) }) else { return false }
+            (rest, size) = (rest[batch.endIndex...], min(size * 2, 256))
+        }
+        return true
+    }
+
+    /// The key of the row that has so many before it in an order, if the database keeps that order.
+    func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
+        guard let listing = listing("key", in: terms) else { return nil }
+        try transaction.spend(min(offset, tally.records) * 8)
+        return try database.first("\(listing) LIMIT 1 OFFSET \(offset)") { $0.integer(0) }
+    }
+
+    private func listing(_ columns: SQL, in terms: [SortTerm]) -> SQL? {
+        guard !terms.isEmpty else { return "SELECT \(columns) FROM \(table.sql) WHERE \(scope) ORDER BY key" }
+        return level.indexes.firstIndex(of: terms).map {
+            "SELECT \(columns) FROM \(table.sql) WHERE parent = \(parent) ORDER BY \(table.keyColumns[$0])\($0 == 0 ? "" : ", key" as SQL)"
+        }
     }
 
     package func entry(key: Int) throws -> (row: Row, origin: Origin)? {
@@ -111,67 +141,60 @@ package final class Siblings {
 
     /// Visits the rows that meet a condition until `body` returns false, and says whether it got through them all.
     @discardableResult
-    func scan(where condition: SQL, _ body: (Row) throws -> Bool) throws -> Bool {
+    func scan(where condition: SQL, _ body: Visitor) throws -> Bool {
         try scan("SELECT key, body FROM \(table.sql) WHERE \(condition)", body)
     }
 
     /// The same, through the index of a key column, by which `order` goes.
     @discardableResult
-    func scan(by column: SQL, where condition: SQL, order: SQL, _ body: (Row) throws -> Bool) throws -> Bool {
+    func scan(by column: SQL, where condition: SQL, order: SQL, _ body: Visitor) throws -> Bool {
         try scan(
             database.dialect.select("key, body", from: table.sql, by: column, where: condition, "ORDER BY \(order)"),
             body)
     }
 
-    private func scan(_ sql: SQL, _ body: (Row) throws -> Bool) throws -> Bool {
-        var buffer: Bytes = []
-        var isComplete = true
-        try database.scan(sql) { row in
-            buffer.removeAll(keepingCapacity: buffer.capacity < 4096)
-            row.append(1, to: &buffer)
-            try transaction.spend(buffer.count)
-            isComplete = try body(Row(key: row.integer(0), body: JSON(trusting: buffer[...])))
-            return isComplete
+    private func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
+        try database.scanPairs(sql) { key, text in
+            try transaction.spend(text.count)
+            return try body(RowView(key: key, body: JSONView(trusting: text)))
         }
-        return isComplete
     }
 
     /// Visits the records in their declared order, else in key order.
-    package func forEachRow(_ body: (Row) throws -> Void) throws {
-        func visit(_ row: Row) throws -> Bool {
+    package func forEachRow(_ body: (RowView) throws -> Void) throws {
+        guard let listing = listing("key, body", in: level.sort) else { return }
+        _ = try scan(listing) { row in
             try body(row)
             return true
-        }
-        if let index = StoredIndex(level.sort, of: self) {
-            _ = try index.walk(over: KeyRange(), backwards: false, visit)
-        } else {
-            try scan(where: "\(scope) ORDER BY key", visit)
         }
     }
 
     /// Appends the record with its children, in those places that its body holds for them.
-    package func render(_ row: Row, into text: inout Bytes) throws {
-        guard !table.children.isEmpty else { return text.append(contentsOf: row.body.bytes) }
-        var copied: Int = row.body.bytes.startIndex
-        for (key, place) in row.body.members {
-            guard let index = level.children.firstIndex(where: { $0.key == key }), place.kind == .array else {
-                continue
-            }
-            text += row.body.bytes[copied...place.bytes.startIndex]
-            copied = max(place.bytes.startIndex + 1, place.bytes.endIndex - 1)
-            let (children, start) = (children(index, of: row.key), text.count)
-            try children.forEachRow { child in
-                if text.count > start { text.append(ascii: ",") }
-                try children.render(child, into: &text)
+    package func render(_ row: RowView, into text: inout Bytes) throws {
+        var rest: ByteView = row.body.bytes
+        if !table.children.isEmpty {
+            for (key, place) in row.body.members where place.kind == .array {
+                guard let index = level.childIndex(of: key) else { continue }
+                text += rest[...place.bytes.startIndex]
+                rest = rest[max(place.bytes.startIndex + 1, place.bytes.endIndex - 1)...]
+                let (children, start) = (children(index, of: row.key), text.count)
+                try children.forEachRow { child in
+                    if text.count > start { text.append(ascii: ",") }
+                    try children.render(child, into: &text)
+                }
             }
         }
-        text += row.body.bytes[copied...]
+        text += rest
+    }
+
+    func withRendered<Result>(_ row: RowView, _ body: (JSONView) throws -> Result) throws -> Result {
+        try table.children.isEmpty ? body(row.body) : rendered(Row(copying: row)).withView(body)
     }
 
     package func rendered(_ row: Row) throws -> JSON {
         guard !table.children.isEmpty else { return row.body }
         var text: Bytes = []
-        try render(row, into: &text)
+        try row.withView { try render($0, into: &text) }
         return JSON(trusting: text[...])
     }
 

@@ -5,10 +5,15 @@ import SeedbedSQL
 final class BulkLoad {
     let insert: BulkInsert
     let targets: [BulkInsert.Target]
+    /// One for each level, kept here because they change with every row.
+    @exclusivity(unchecked) var tallies: [Tally]
     private let records: Siblings
     private var hasIndexes = true
 
-    fileprivate init(_ records: Siblings) {
+    fileprivate init(_ records: Siblings) throws {
+        tallies = try records.table.flattened.map {
+            try records.transaction.tally(Tally.Key(table: $0, owner: records.owner))
+        }
         let insert = BulkInsert(records.database)
         self.records = records
         self.insert = insert
@@ -28,8 +33,7 @@ extension Siblings {
     /// Fills an empty collection at speed: `insert` is all that `body` may do. Throws a `constraint` error if two
     /// top-level records share an id.
     package func inBulk(_ body: () throws -> Void) throws {
-        let (tables, bulk) = (table.flattened, BulkLoad(self))
-        for table in tables { _ = try transaction.tally(Tally.Key(table: table, owner: owner)) }
+        let (tables, bulk) = (table.flattened, try BulkLoad(self))
         if level.indexes.count > 1 || !database.isLocal { try bulk.dropIndexes() }
         transaction.bulk = bulk
         defer {
@@ -38,6 +42,10 @@ extension Siblings {
         }
         try body()
         try bulk.insert.finish()
+        transaction.bulk = nil
+        for (table, tally) in zip(tables, bulk.tallies) {
+            try transaction.updateTally(Tally.Key(table: table, owner: owner)) { $0 = tally }
+        }
         // In PostgreSQL a repeated id would otherwise end the transaction, with other seeds still to be checked.
         try transaction.savepoint {
             for table in tables { try table.finishFilling(in: database) }

@@ -16,7 +16,7 @@ package final class Store: Sendable {
     private let idleReaders: Locked<[any Database]>
     private let writer = Locked<(database: (any Database)?, lastChange: Int?)>((nil, nil))
     private let catalog = Locked(Catalog())
-    private let learned = LearnedIndexes()
+    private let learning = Learning()
 
     init(
         name: String, server: (any DatabaseServer)? = nil, readers: [any Database] = [],
@@ -42,7 +42,7 @@ package final class Store: Sendable {
     package func beginRead() throws -> Transaction {
         let known = catalog.current
         let transaction = try begin(\.beginRead, on: idleReaders.withLock { $0.popLast() }, or: connectReader, known)
-        transaction.learned = learned
+        transaction.learning = learning
         if transaction.catalog.revision != known.revision { catalog.withLock { $0 = transaction.catalog } }
         return transaction
     }

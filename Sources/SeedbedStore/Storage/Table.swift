@@ -23,7 +23,8 @@ final class Table: Sendable {
     let keyNames: [String]
     let keyColumns: [SQL]
     let columns: [SQL]
-    let columnList: SQL
+    /// Its values are yet to be bound.
+    let insertion: SQL
 
     /// Names come from hashes, since those of collections may be long, or differ only in case.
     init(_ level: Level, holdsCopies: Bool, under parent: String? = nil) {
@@ -48,7 +49,7 @@ final class Table: Sendable {
             }
         keyColumns = keyNames.map(SQL.init(name:))
         columns = ["key", "parent", "changed", "origin", "seed_key", "pristine", "tree_hash", "body"] + keyColumns
-        columnList = SQL(list: columns)
+        insertion = "INSERT INTO \(sql) (\(SQL(list: columns))) VALUES (\(SQL(values: columns.map { _ in .null })))"
     }
 
     var flattened: [Table] { [self] + children.flatMap(\.flattened) }

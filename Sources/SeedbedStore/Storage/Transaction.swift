@@ -14,12 +14,12 @@ package final class Transaction {
     /// Whether the query in hand has already proved slow.
     package var isSlow = false
     /// Only for a read: a writer's versions may yet be rolled back and used again.
-    var learned: LearnedIndexes?
+    var learning: Learning?
     /// The collections whose shared records were changed.
     package private(set) var changedCollections: Set<String> = []
 
     /// Set while first seeding sends rows in batches.
-    var bulk: BulkLoad?
+    @exclusivity(unchecked) var bulk: BulkLoad?
     /// The table, key and number of the latest change.
     var lastTouched: [Int] = []
     /// The last key handed out in each table, so that a batch of inserts asks the database once.
@@ -116,13 +116,14 @@ package final class Transaction {
     }
 
     func tally(_ key: Tally.Key) throws -> Tally {
-        if let tally = tallies[key] { return tally }
+        if let tally = bulk?.tallies[key.table.level.number] ?? tallies[key] { return tally }
         let tally = try Tally(key, in: database)
         tallies[key] = tally
         return tally
     }
 
     @inline(__always) func updateTally(_ key: Tally.Key, _ change: (inout Tally) -> Void) throws {
+        if let bulk { return change(&bulk.tallies[key.table.level.number]) }
         guard let index = tallies.index(forKey: key) else {
             var tally = try Tally(key, in: database)
             change(&tally)

@@ -1,0 +1,171 @@
+import CSeedbedSystem
+import Foundation
+
+/// Bytes that something else owns. Each copy of a slice counts references atomically, which costs more than most work
+/// on a field; a copy of a view costs nothing. A view is good only inside the closure that lent it.
+@usableFromInline package struct ByteView: RandomAccessCollection, Equatable {
+    /// Where index 0 would be, so that a view has the indexes of its owner.
+    @usableFromInline let origin: UnsafeRawPointer
+    @usableFromInline package let startIndex: Int
+    @usableFromInline package let endIndex: Int
+
+    @inlinable package init(_ buffer: UnsafeRawBufferPointer, startIndex: Int = 0) {
+        origin = (buffer.baseAddress ?? UnsafeRawPointer(("" as StaticString).utf8Start)) - startIndex
+        self.startIndex = startIndex
+        endIndex = startIndex &+ buffer.count
+    }
+
+    @inlinable package init(_ text: StaticString) {
+        self.init(UnsafeRawBufferPointer(start: text.utf8Start, count: text.utf8CodeUnitCount))
+    }
+
+    @inlinable init(_ origin: UnsafeRawPointer, _ start: Int, _ end: Int) {
+        (self.origin, startIndex, endIndex) = (origin, start, end)
+    }
+
+    // Collection's own versions of these check their indexes several times over.
+    @inlinable package var count: Int { endIndex &- startIndex }
+    @inlinable package var isEmpty: Bool { startIndex == endIndex }
+    @inlinable package var first: UInt8? { isEmpty ? nil : self[startIndex] }
+    @inlinable package var indices: Range<Int> { Range(uncheckedBounds: (startIndex, endIndex)) }
+    @inlinable package func index(after index: Int) -> Int { index &+ 1 }
+    @inlinable package func index(before index: Int) -> Int { index &- 1 }
+    @inlinable package func prefix(_ count: Int) -> ByteView { ByteView(origin, startIndex, startIndex &+ held(count)) }
+    @inlinable package func dropFirst(_ count: Int = 1) -> ByteView {
+        ByteView(origin, startIndex &+ held(count), endIndex)
+    }
+    @inlinable package func dropLast(_ count: Int = 1) -> ByteView {
+        ByteView(origin, startIndex, endIndex &- held(count))
+    }
+    @inlinable func held(_ wanted: Int) -> Int {
+        Int(bitPattern: Swift.min(UInt(bitPattern: wanted), UInt(bitPattern: count)))
+    }
+
+    @inlinable package func makeIterator() -> UnsafeRawBufferPointer.Iterator {
+        UnsafeRawBufferPointer(start: address, count: count).makeIterator()
+    }
+
+    /// The same bytes, counted from 0.
+    @inlinable package var rebased: ByteView { ByteView(address, 0, count) }
+
+    /// For C.
+    @inlinable package var address: UnsafeRawPointer { origin + startIndex }
+
+    @inlinable package subscript(index: Int) -> UInt8 {
+        precondition(index >= startIndex && index < endIndex)
+        return origin.load(fromByteOffset: index, as: UInt8.self)
+    }
+
+    @inlinable package subscript(range: Range<Int>) -> ByteView {
+        precondition(range.lowerBound >= startIndex && range.upperBound <= endIndex)
+        return ByteView(origin, range.lowerBound, range.upperBound)
+    }
+
+    /// The eight bytes from `index`, the first of them lowest; nil if there are fewer.
+    @inlinable package func word(at index: Int) -> UInt64? {
+        guard index >= startIndex, index <= endIndex &- 8 else { return nil }
+        return origin.loadUnaligned(fromByteOffset: index, as: UInt64.self).littleEndian
+    }
+
+    /// Where the run of bytes from `start` that pass a test ends. `marks` tests eight at once: the lowest bit that it
+    /// sets must be in or before the first byte that fails.
+    @inlinable @inline(__always) package func end(
+        from start: Int, marks: (UInt64) -> UInt64, while passes: (UInt8) -> Bool
+    ) -> Int {
+        var index: Int = start
+        while let word = word(at: index) {
+            let found: UInt64 = marks(word)
+            index &+= found.trailingZeroBitCount >> 3
+            if found != 0 { break }
+        }
+        return end(from: index, while: passes)
+    }
+
+    @inlinable @inline(__always) package func end(from start: Int, while passes: (UInt8) -> Bool) -> Int {
+        precondition(start >= startIndex)
+        var index: Int = start
+        while index < endIndex, passes(origin.load(fromByteOffset: index, as: UInt8.self)) { index &+= 1 }
+        return index
+    }
+
+    /// Removes and returns up to `count` bytes from the front.
+    @inlinable package mutating func take(_ count: Int) -> ByteView {
+        defer { self = dropFirst(count) }
+        return prefix(count)
+    }
+
+    /// Negative, zero or positive, as `memcmp` orders the two.
+    @inlinable package func compare(_ other: ByteView) -> Int {
+        let order = Int(memcmp(address, other.address, Swift.min(count, other.count)))
+        return order != 0 ? order : count &- other.count
+    }
+
+    @inlinable @inline(__always) package static func == (left: ByteView, right: ByteView) -> Bool {
+        guard left.count == right.count else { return false }
+        guard (4...8).contains(left.count) else { return left.compare(right) == 0 }
+        // Most keys are this short, and a call would cost more than the comparison.
+        func same(at offset: Int) -> Bool {
+            left.address.loadUnaligned(fromByteOffset: offset, as: UInt32.self)
+                == right.address.loadUnaligned(fromByteOffset: offset, as: UInt32.self)
+        }
+        return same(at: 0) && same(at: left.count &- 4)
+    }
+
+    /// Whether `part` occurs anywhere, in linear time.
+    package func holds(_ part: ByteView) -> Bool {
+        part.isEmpty || memmem(address, count, part.address, part.count) != nil
+    }
+
+    @inlinable package func find(_ byte: Unicode.Scalar) -> Int? {
+        memchr(address, Int32(byte.value), count).map { origin.distance(to: UnsafeRawPointer($0)) }
+    }
+
+    /// For tables where a collision only costs a miss: it is no defence against chosen input.
+    @inlinable package var quickHash: Int {
+        var (hash, index) = (UInt64(count), startIndex)
+        while index < endIndex {
+            let next: UInt64 = word(at: Swift.min(index, endIndex &- 8)) ?? UInt64(truncatingIfNeeded: bigEndian)
+            let product = (hash ^ next).multipliedFullWidth(by: 0x9E37_79B9_7F4A_7C15)
+            (hash, index) = (product.high ^ product.low, index &+ 8)
+        }
+        return Int(truncatingIfNeeded: hash)
+    }
+}
+
+// Each of these sets the highest bit of the first byte that it is after, and may set more in later bytes.
+extension UInt64 {
+    @inlinable static var ones: UInt64 { 0x0101_0101_0101_0101 }
+
+    @inlinable package var marksBeyondASCII: UInt64 { self & (.ones &* 0x80) }
+    @inlinable package func marks(below bound: UInt64) -> UInt64 { ((self &- .ones &* bound) & ~self).marksBeyondASCII }
+
+    @inlinable package func marks(of byte: Unicode.Scalar) -> UInt64 {
+        (self ^ (.ones &* UInt64(byte.value))).marks(below: 1)
+    }
+}
+
+extension ByteSlice {
+    @inlinable @inline(__always) package func withView<Result>(_ body: (ByteView) throws -> Result) rethrows -> Result {
+        try withUnsafeBytes { try body(ByteView($0, startIndex: startIndex)) }
+    }
+
+    @inlinable package func compare(_ other: ByteSlice) -> Int { withView { left in other.withView(left.compare) } }
+
+    package func holds(_ part: ByteSlice) -> Bool { withView { whole in part.withView(whole.holds) } }
+}
+
+extension Bytes {
+    @inlinable package init(_ view: ByteView) {
+        self.init(UnsafeBufferPointer(start: view.address.assumingMemoryBound(to: UInt8.self), count: view.count))
+    }
+
+    @inlinable @inline(__always) package func withView<Result>(_ body: (ByteView) throws -> Result) rethrows -> Result {
+        try withUnsafeBytes { try body(ByteView($0)) }
+    }
+
+    @inlinable package static func += (bytes: inout Bytes, view: ByteView) {
+        bytes += UnsafeBufferPointer(start: view.address.assumingMemoryBound(to: UInt8.self), count: view.count)
+    }
+
+    @inlinable package mutating func append(literal: StaticString) { self += ByteView(literal) }
+}

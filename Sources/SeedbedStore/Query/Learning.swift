@@ -1,0 +1,110 @@
+import Dispatch
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+/// Something worked out from all the top-level records of a collection, which spares queries a reading of them.
+protocol Lesson: Sendable {
+    /// In bytes.
+    var size: Int { get }
+
+    /// Takes in the rows with these keys as they now are, or their absence. False if it has to be learned afresh.
+    mutating func revise(_ keys: [Int], in records: Siblings) throws -> Bool
+}
+
+/// The indexes that a store keeps in memory though nobody declared them. Making one costs about as much as two
+/// readings of the collection, so it is made once as many rows have been read for want of it.
+final class Learning: Sendable {
+    enum Subject: Equatable {
+        case order([SortTerm])
+        /// The text in a field, or in the whole record if the path is empty.
+        case text([JSON])
+    }
+
+    /// For all the lessons together.
+    private static let memoryLimit = 20 << 20
+    /// Fewer rows are as quick to read as to look up.
+    private static let leastRows = 1000
+
+    private struct Entry {
+        let table: Int
+        let subject: Subject
+        var wastedRows = 0
+        /// With the latest change that it reflects, and that change's mark.
+        var known: (lesson: any Lesson, change: Int, mark: Int)?
+    }
+
+    /// The one used last comes last.
+    private let entries = Locked<[Entry]>([])
+
+    /// Takes note that so many rows were read for want of a lesson.
+    func note(_ rows: Int, wanting subject: Subject, of records: Siblings) throws {
+        guard records.table.hasOneParent, case let count = try records.tally.records, count >= Self.leastRows else {
+            return
+        }
+        if case .order = subject, count > Self.memoryLimit / 8 { return }
+        update(subject, of: records) { $0.wastedRows += rows }
+    }
+
+    /// The lesson as of this transaction, if it is known or has come to be worth learning.
+    func lesson<Kind: Lesson>(_ subject: Subject, of records: Siblings, learn: () throws -> Kind) throws -> Kind? {
+        let table: Int = records.table.number
+        guard let entry = entries.withLock({ $0.last { $0.table == table && $0.subject == subject } }) else {
+            return nil
+        }
+        let (transaction, tally) = (records.transaction, try records.tally)
+        var lesson: Kind? = try entry.known.flatMap { try revised($0, for: records) }
+        if lesson == nil {
+            guard entry.wastedRows >= tally.records * 3 / 2 else { return nil }
+            try transaction.spend(.max / 2)
+            // One query learns, and only once if it fails. It is not to run out of time for that.
+            guard
+                update(subject, of: records, { exchange(&$0, with: Entry(table: table, subject: subject)) }).wastedRows
+                    > 0
+            else { return nil }
+            let deadline: DispatchTime = transaction.deadline
+            transaction.deadline = .now() + 10
+            defer { transaction.deadline = max(deadline, .now() + 1) }
+            lesson = try? learn()
+        }
+        guard let lesson else { return nil }
+        let isNew: Bool = entry.known?.change != tally.version || entry.wastedRows > 0
+        let mark: Int? = isNew ? try transaction.mark(ofChange: tally.version) : nil
+        update(subject, of: records) { entry in
+            guard let mark, entry.known?.change ?? 0 <= tally.version else { return }
+            (entry.known, entry.wastedRows) = ((lesson, tally.version, mark), 0)
+        }
+        return lesson
+    }
+
+    /// Nil for a lesson from another history, from after this transaction began, or from too long ago.
+    private func revised<Kind: Lesson>(
+        _ known: (lesson: any Lesson, change: Int, mark: Int), for records: Siblings
+    ) throws -> Kind? {
+        let tally: Tally = try records.tally
+        guard var lesson = known.lesson as? Kind, known.change >= tally.born, known.change <= tally.version,
+            try records.transaction.mark(ofChange: known.change) == known.mark
+        else { return nil }
+        guard known.change < tally.version else { return lesson }
+        try records.transaction.spend(lesson.size / 8)
+        // Finding a row's place takes some twenty lookups, and learning afresh about one for each four rows.
+        let limit: Int = tally.records / (records.database.isLocal ? 64 : 2048) + 16
+        let keys: [Int] = try records.events(after: known.change, limit: limit).map(\.key)
+        return try keys.count < limit && lesson.revise(Set(keys).sorted(), in: records) ? lesson : nil
+    }
+
+    @discardableResult
+    private func update<Result>(_ subject: Subject, of records: Siblings, _ change: (inout Entry) -> Result) -> Result {
+        let table: Int = records.table.number
+        return entries.withLock { entries in
+            let index: Int? = entries.lastIndex { $0.table == table && $0.subject == subject }
+            var entry: Entry = index.map { entries.remove(at: $0) } ?? Entry(table: table, subject: subject)
+            let result = change(&entry)
+            entries.append(entry)
+            while entries.count > 64 || entries.reduce(0, { $0 + ($1.known?.lesson.size ?? 0) }) > Self.memoryLimit {
+                entries.removeFirst()
+            }
+            return result
+        }
+    }
+}
