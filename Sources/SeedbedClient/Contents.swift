@@ -1,81 +1,63 @@
-import Foundation
-
-/// The records of a local copy, and the token that they are current with. Each record's JSON is kept as it came, so
-/// a later version of the app finds the fields that this one does not decode.
-struct Contents<Record: Decodable & Sendable>: Sendable {
-    private struct Entry {
-        let place: Int
-        let json: RawJSON
-        let record: Record
-    }
-
-    private let idField: String
-    private let decoder: @Sendable () -> JSONDecoder
-    /// By the id's bytes: `String` takes two spellings of an accented letter as equal, and the server does not.
-    private var entries: [[UInt8]: Entry] = [:]
-    private var arrivals: Int = 0
+/// The records of a local copy in their order, and the token that they are current with.
+struct Contents<Record: Sendable>: Sendable {
+    private var places: [[UInt8]: Int] = [:]
+    /// A deletion leaves a gap, so that it moves nothing.
+    private var slots: [Entry?] = []
+    /// One for each slot.
+    private var values: [Record] = []
+    private var hasGaps: Bool = false
     private(set) var token: String?
-    private(set) var records: [Record] = []
 
-    init(idField: String, decoder: @escaping @Sendable () -> JSONDecoder) {
-        self.idField = idField
-        self.decoder = decoder
+    var entries: [Entry] { slots.compactMap { $0 } }
+
+    subscript(id: String) -> Record? { places[Array(id.utf8)].map { values[$0] } }
+
+    /// The records, once any gaps have been closed.
+    mutating func records() -> [Record] {
+        closeGaps()
+        return values
     }
 
-    subscript(id: String) -> Record? { entries[Array(id.utf8)]?.record }
-
-    /// Leaves `records` as they are until `save`, so that a page costs no more than its own size.
-    mutating func apply(_ page: Seedbed.Changes<RawJSON>) throws {
-        for id in page.deletes { entries[Array(id.utf8)] = nil }
-        let decoder: JSONDecoder = decoder()
-        for json in page.upserts {
-            guard try keep(json, decoder: decoder).hasID else {
-                throw Seedbed.Failure.invalidData("A record has no \"\(idField)\". Name its id field in idField.")
+    /// Deletes, and then puts each record in its place or last. It costs no more than the size of the change.
+    mutating func apply(deletes: [String], upserts: some Sequence<(Entry, Record)>, next: String?) {
+        for id in deletes {
+            guard let place = places.removeValue(forKey: Array(id.utf8)) else { continue }
+            (slots[place], hasGaps) = (nil, true)
+        }
+        for (entry, record) in upserts {
+            // With no token, these are a seed file's records, which are shown as they are even if ids repeat.
+            if next != nil, let place = entry.id.flatMap({ places[$0] }) {
+                (slots[place], values[place]) = (entry, record)
+            } else {
+                if let id = entry.id { places[id] = slots.count }
+                slots.append(entry)
+                values.append(record)
             }
         }
-        token = page.next
+        token = next
     }
 
-    /// With a `label`, only a file that was saved with the same one will do.
-    func loading(_ file: URL, label: RawJSON?) throws -> Self {
-        let json: RawJSON = RawJSON(try Data(contentsOf: file))
-        var loaded: Self = self
-        if label == nil, !json.isObject {
-            // A seed file's records may have no ids yet. With no token, the first sync replaces them all.
-            let decoder: JSONDecoder = decoder()
-            loaded.records = try json.elements().map { try loaded.keep($0, decoder: decoder).record }
-        } else {
-            let members: [String: RawJSON] = try json.members()
-            guard label == nil || members["label"] == label else { throw CocoaError(.fileReadCorruptFile) }
-            try loaded.apply(Seedbed.Changes(members: members))
-            loaded.records = loaded.ordered.map(\.record)
+    /// The same contents with other records, which `make` gives in the order of the entries.
+    mutating func replacingRecords<Other>(_ make: ([Entry]) throws -> [Other]) rethrows -> Contents<Other> {
+        closeGaps()
+        var other: Contents<Other> = Contents<Other>()
+        (other.places, other.slots, other.values, other.token) = (places, slots, try make(entries), token)
+        return other
+    }
+
+    mutating func closeGaps() {
+        guard hasGaps else { return }
+        var (count, moves): (Int, [Int]) = (0, [])
+        for place in slots.indices {
+            moves.append(count)
+            guard slots[place] != nil else { continue }
+            slots.swapAt(count, place)
+            values.swapAt(count, place)
+            count += 1
         }
-        return loaded
-    }
-
-    /// The file is one page of the change feed, with a label added.
-    mutating func save(to file: URL, label: RawJSON) throws {
-        let ordered: [Entry] = ordered
-        let page: RawJSON = try RawJSON(members: [
-            "label": label, "upserts": RawJSON(elements: ordered.map(\.json)), "deletes": RawJSON(elements: []),
-            "next": RawJSON(encoding: token), "more": RawJSON(encoding: false),
-        ])
-        try FileManager.default.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
-        try Data(page.bytes).write(to: file, options: .atomic)
-        records = ordered.map(\.record)
-    }
-
-    private var ordered: [Entry] { entries.values.sorted { $0.place < $1.place } }
-
-    private mutating func keep(_ json: RawJSON, decoder: JSONDecoder) throws -> (record: Record, hasID: Bool) {
-        let id: String? = try json.members()[idField]?.text()
-        let record: Record
-        do { record = try json.decoded(with: decoder) } catch {
-            throw Seedbed.Failure.invalidData("The record \(id ?? "with no id") is not a \(Record.self): \(error)")
-        }
-        guard let key = id.map({ Array($0.utf8) }) else { return (record, false) }
-        arrivals += 1
-        entries[key] = Entry(place: entries[key]?.place ?? arrivals, json: json, record: record)
-        return (record, true)
+        slots.removeSubrange(count...)
+        values.removeSubrange(count...)
+        places = places.mapValues { moves[$0] }
+        hasGaps = false
     }
 }

@@ -4,16 +4,14 @@ extension Seedbed {
     /// A whole collection, held in memory, saved in one file and kept current from the change feed.
     public actor LocalCopy<Record: Decodable & Sendable> {
         private let source: Records<Record>
-        private let file: URL
-        private let idField: String
+        private let reader: Reader<Record>
         private let pageSize: Int
-        /// Says whose copy of which collection the file holds.
-        private let label: RawJSON
+        private var file: CopyFile
         private var contents: Contents<Record>
         private var latestSync: Task<Bool, any Error>?
 
         /// The records, in the order in which they first arrived. They change only at the end of a ``sync()``.
-        public var records: [Record] { contents.records }
+        public var records: [Record] { contents.records() }
 
         /// Opens the copy without using the network.
         ///
@@ -23,15 +21,14 @@ extension Seedbed {
         public init(
             of source: Records<Record>, file: URL, bundled: URL? = nil, idField: String = "id", pageSize: Int = 1000
         ) async throws {
-            let label: RawJSON = try RawJSON(encoding: [source.server.subject] + source.path)
-            let empty: Contents<Record> = Contents(idField: idField, decoder: source.server.decoder)
-            let saved: Contents<Record>? = try? empty.loading(file, label: label)
-            contents = try saved ?? bundled.map { try empty.loading($0, label: nil) } ?? empty
+            let reader: Reader<Record> = Reader(idField: idField, decoder: source.server.decoder)
+            var saved: CopyFile = CopyFile(file, label: try RawJSON(encoding: [source.server.subject] + source.path))
+            var start: CopyFile? = bundled.map { CopyFile($0, label: nil) }
+            contents = try (try? saved.load(with: reader)) ?? start?.load(with: reader) ?? Contents()
             self.source = source
-            self.file = file
-            self.idField = idField
+            self.reader = reader
             self.pageSize = pageSize
-            self.label = label
+            self.file = saved
         }
 
         /// The record with this id, if there is one.
@@ -53,19 +50,38 @@ extension Seedbed {
             return try await withTaskCancellationHandler(operation: { try await task.value }, onCancel: task.cancel)
         }
 
+        /// Nothing is changed until every page has been decoded, and `contents` only once the file has been written.
         private func catchUp(from token: String?) async throws -> Bool {
-            var draft: Contents<Record> =
-                token == nil ? Contents(idField: idField, decoder: source.server.decoder) : contents
-            var (hasChanged, hasMore): (Bool, Bool) = (token == nil, true)
+            // Every deletion, and then the records that are left, do what the pages would do one after another.
+            var (deletes, upserts, hasMore): ([String], Contents<Record>, Bool) = ([], Contents(), true)
             while hasMore {
-                let page: Changes<RawJSON> = try await source.rawChanges(since: draft.token, limit: pageSize)
-                try draft.apply(page)
-                hasChanged = hasChanged || !page.upserts.isEmpty || !page.deletes.isEmpty
+                let page: Changes<RawJSON> = try await source.rawChanges(since: upserts.token ?? token, limit: pageSize)
+                let entries: [Entry] = try reader.entries(of: page)
+                upserts.apply(
+                    deletes: page.deletes, upserts: zip(entries, try reader.records(entries)), next: page.next)
+                deletes += page.deletes
                 hasMore = page.more
             }
-            guard hasChanged || draft.token != token else { return false }
-            try draft.save(to: file, label: label)
-            contents = draft
+            guard token != nil else {
+                try file.save(upserts)
+                contents = upserts
+                return true
+            }
+            let records: [Record] = upserts.records()
+            let hasChanged: Bool = !records.isEmpty || !deletes.isEmpty
+            guard hasChanged || upserts.token != token else { return false }
+            func update(_ contents: inout Contents<Record>) {
+                contents.apply(deletes: deletes, upserts: zip(upserts.entries, records), next: upserts.token)
+            }
+            if try file.append(upserts, deletes: deletes) {
+                update(&contents)
+            } else {
+                var draft: Contents<Record> = contents
+                update(&draft)
+                draft.closeGaps()
+                try file.save(draft)
+                contents = draft
+            }
             return hasChanged
         }
     }

@@ -3,15 +3,19 @@ import Foundation
 /// JSON as it was written. Foundation's readers would round numbers and forget what the app's types do not name.
 /// This only finds where values begin and end; `JSONDecoder` judges what is in them.
 struct RawJSON: Equatable {
-    let bytes: [UInt8]
+    /// A part shares the memory of the whole, so copy one that is to be kept.
+    let bytes: ArraySlice<UInt8>
 
     private static let malformed: Seedbed.Failure = .invalidData("The data is not whole JSON of the expected shape.")
 
-    init(_ text: some Collection<UInt8>) {
-        var trimmed: [UInt8] = Array(text.drop { $0 <= 0x20 })
-        while trimmed.last.map({ $0 <= 0x20 }) == true { trimmed.removeLast() }
-        bytes = trimmed
+    init(_ text: ArraySlice<UInt8>) {
+        var (start, end): (Int, Int) = (text.startIndex, text.endIndex)
+        while start < end, text[start] <= 0x20 { start += 1 }
+        while start < end, text[end - 1] <= 0x20 { end -= 1 }
+        bytes = text[start..<end]
     }
+
+    init(_ text: some Sequence<UInt8>) { self.init(Array(text)[...]) }
 
     init(encoding value: some Encodable, with encoder: JSONEncoder = JSONEncoder()) throws {
         // Equal values must give equal bytes: for patches, and for an idempotency key that outlives the process.
@@ -19,13 +23,11 @@ struct RawJSON: Equatable {
         self.init(try encoder.encode(value))
     }
 
-    init(elements: [RawJSON]) { bytes = Self.list(elements.map(\.bytes), between: "[", and: "]") }
-
     init(members: [String: RawJSON]) throws {
-        let pairs: [[UInt8]] = try members.sorted { $0.key < $1.key }.map {
+        let pairs: [ArraySlice<UInt8>] = try members.sorted { $0.key < $1.key }.map {
             try RawJSON(encoding: $0.key).bytes + ":".utf8 + $0.value.bytes
         }
-        bytes = Self.list(pairs, between: "{", and: "}")
+        self.init(Array("{".utf8) + pairs.joined(separator: ",".utf8) + "}".utf8)
     }
 
     var isObject: Bool { bytes.first == UInt8(ascii: "{") }
@@ -41,16 +43,25 @@ struct RawJSON: Equatable {
         return String(decoding: bytes.dropFirst().dropLast(), as: UTF8.self)
     }
 
-    func elements() throws -> [RawJSON] { try parts(between: "[", and: "]") }
+    func elements() throws -> [RawJSON] {
+        var (elements, place): ([RawJSON], Int) = ([], try start(between: "[", and: "]"))
+        while let element = try part(at: &place) { elements.append(element) }
+        return elements
+    }
 
     func members() throws -> [String: RawJSON] {
-        var parts: ArraySlice<RawJSON> = try parts(between: "{", and: "}")[...]
-        var members: [String: RawJSON] = [:]
-        while let key = parts.popFirst() {
-            guard let value = parts.popFirst() else { throw Self.malformed }
-            members[try key.text()] = value
-        }
+        var (members, place): ([String: RawJSON], Int) = ([:], try start(between: "{", and: "}"))
+        while let (key, value) = try member(at: &place) { members[key] = value }
         return members
+    }
+
+    /// Reads no further than the member.
+    func member(_ name: String) throws -> RawJSON? {
+        var place: Int = try start(between: "{", and: "}")
+        while let (key, value) = try member(at: &place) {
+            if key == name { return value }
+        }
+        return nil
     }
 
     /// The JSON Merge Patch (RFC 7396) that turns this into `new`.
@@ -64,31 +75,38 @@ struct RawJSON: Equatable {
         return try RawJSON(members: changes)
     }
 
-    private static func list(_ parts: [[UInt8]], between opening: String, and closing: String) -> [UInt8] {
-        Array(opening.utf8) + parts.joined(separator: ",".utf8) + closing.utf8
+    private func start(between opening: Unicode.Scalar, and closing: Unicode.Scalar) throws -> Int {
+        guard bytes.first == UInt8(ascii: opening), bytes.last == UInt8(ascii: closing) else { throw Self.malformed }
+        return bytes.dropFirst().dropLast().allSatisfy { $0 <= 0x20 } ? bytes.endIndex : bytes.startIndex + 1
     }
 
-    /// What lies between the outermost commas and colons.
-    private func parts(between opening: Unicode.Scalar, and closing: Unicode.Scalar) throws -> [RawJSON] {
-        guard bytes.first == UInt8(ascii: opening), bytes.last == UInt8(ascii: closing) else { throw Self.malformed }
-        var parts: [RawJSON] = []
-        var (start, depth, isInString, isEscaped): (Int, Int, Bool, Bool) = (1, 0, false, false)
-        for index in 1..<bytes.count - 1 {
+    private func member(at place: inout Int) throws -> (key: String, value: RawJSON)? {
+        guard let key = try part(at: &place) else { return nil }
+        guard let value = try part(at: &place) else { throw Self.malformed }
+        return (try key.text(), value)
+    }
+
+    /// What lies before the next outermost comma or colon, or the closing bracket. Moves `place` past that.
+    private func part(at place: inout Int) throws -> RawJSON? {
+        let last: Int = bytes.endIndex - 1
+        guard place <= last else { return nil }
+        var (index, depth): (Int, Int) = (place, 0)
+        scan: while index < last {
             switch Unicode.Scalar(bytes[index]) {
-            case _ where isEscaped: isEscaped = false
-            case "\\": isEscaped = true
-            case "\"": isInString.toggle()
-            case _ where isInString: break
+            case "\"":
+                index += 1
+                while index < last, bytes[index] != UInt8(ascii: "\"") {
+                    index += bytes[index] == UInt8(ascii: "\\") ? 2 : 1
+                }
             case "[", "{": depth += 1
             case "]", "}": depth -= 1
-            case "," where depth == 0, ":" where depth == 0:
-                parts.append(RawJSON(bytes[start..<index]))
-                start = index + 1
+            case "," where depth == 0, ":" where depth == 0: break scan
             default: break
             }
+            index += 1
         }
-        guard depth == 0, !isInString else { throw Self.malformed }
-        let last: RawJSON = RawJSON(bytes[start...].dropLast())
-        return parts.isEmpty && last.bytes.isEmpty ? [] : parts + [last]
+        guard depth == 0, index <= last else { throw Self.malformed }
+        defer { place = index + 1 }
+        return RawJSON(bytes[place..<index])
     }
 }
