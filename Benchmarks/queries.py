@@ -11,20 +11,20 @@ from threading import Event
 from calls import Answer, Call, Check
 from datasets import NESTED, Dataset, listed
 from downloads import is_snapshot_of, whole
-from features import Feature, batch, escaped, flooding, jobs, sql, steadily
+from features import Feature, Load, batch, escaped, flooding, jobs, sql, steadily
 from items import total
 from loads import Sample, saturate, stepwise
 from processes import require
 from stage import Contender, Jobs, Setup, contenders
 from workloads import OURS, THEIRS, count, counted
 
-LESSONS = 6  # Queries enough for Seedbed to learn an index.
+LESSONS = 5  # Queries enough for Seedbed to learn an index.
 
 
-def once_learned(contender: Contender, call: Call) -> Sample:
+def once_learned(load: Load, contender: Contender, call: Call) -> Sample:
     for _ in range(LESSONS if contender.is_ours else 0):
         contender.uncached(call, lambda call: stepwise(call, 0))
-    return steadily(contender, call)
+    return load(contender, call)
 
 
 def after_start(read: Feature, contender: Contender, call: Call) -> Sample:
@@ -111,6 +111,8 @@ def features(data: Dataset) -> list[Feature]:
         "serial",
         20,
     )
+    contains = query("`contains`", "name__contains={id}", "name~'{id}'", itself)
+    search = query("search", "q={id}", "||".join(f"{name}~'{{id}}'" for name in texts), itself)
     tally = Feature(
         "count, no index",
         OURS + "?serial__lte={n}&count=true&limit=1",
@@ -178,9 +180,10 @@ def features(data: Dataset) -> list[Feature]:
             "name",
             20,
         ),
-        *(replace(each, name=f"{each.name}, repeated", load=once_learned) for each in (scan, sort, tally)),
-        query("`contains`", "name__contains={id}", "name~'{id}'", itself),
-        query("search", "q={id}", "||".join(f"{name}~'{{id}}'" for name in texts), itself),
+        *(
+            replace(each, name=f"{each.name}, repeated", load=partial(once_learned, steadily))
+            for each in (scan, sort, tally, contains, search)
+        ),
         download,
         replace(download, name="sync from nothing", seedbed="/v1/_changes/items?limit=10000"),
         replace(
@@ -192,8 +195,11 @@ def features(data: Dataset) -> list[Feature]:
             mode="gzip",
         ),
         replace(record, name="record by id, HTTPS", pocketbase="", mode="tls"),
-        replace(scan, name=f"{scan.name}, first after a start", load=first),
-        *(replace(each, name=f"{each.name}, after a write", datasette="", load=written) for each in (scan, sort)),
+        *(replace(each, name=f"{each.name}, first after a start", load=first) for each in (scan, search)),
+        *(
+            replace(each, name=f"{each.name}, repeated among writes", datasette="", load=partial(once_learned, written))
+            for each in (scan, sort, search)
+        ),
         Feature("make and fetch a snapshot", "/v1/_snapshots/items", "", "", is_snapshot_of(size), every[:1], written),
         replace(
             record,

@@ -10,6 +10,7 @@ void *memmem(const void *whole, size_t wholeCount, const void *part, size_t part
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 
+int sched_getaffinity(int process, size_t size, unsigned long *cores);
 int accept4(int listener, struct sockaddr *address, socklen_t *length, int flags);
 int posix_spawn_file_actions_addclosefrom_np(posix_spawn_file_actions_t *actions, int lowest);
 #endif

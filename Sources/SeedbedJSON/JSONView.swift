@@ -16,7 +16,7 @@ import SeedbedBase
         right.withView { $0 == left }
     }
 
-    @inlinable package var kind: JSON.Kind {
+    @inlinable @inline(__always) package var kind: JSON.Kind {
         switch bytes.first ?? 0 {
         case "\"": .string
         case "{": .object
@@ -58,14 +58,44 @@ import SeedbedBase
     /// An array's elements; none for any other kind.
     @inlinable package var elements: Elements { Elements(rest: contents(of: .array)) }
 
-    @inlinable func contents(of wanted: JSON.Kind) -> ByteView {
+    @inlinable @inline(__always) func contents(of wanted: JSON.Kind) -> ByteView {
         kind == wanted ? bytes.dropFirst().dropLast() : bytes.prefix(0)
     }
 
     @inlinable package subscript(key: JSON) -> JSONView? { key.withView(value) }
 
     @usableFromInline func value(forKey key: JSONView) -> JSONView? {
+        if let start = plainPlace(of: key.bytes) {
+            let rest: ByteView = bytes.dropLast().dropFirst(start + key.bytes.count + 1 - bytes.startIndex)
+            return JSONView(trusting: rest.prefix(rest.endOfValue - rest.startIndex))
+        }
         for member in members where member.key == key { return member.value }
+        return nil
+    }
+
+    /// Finds a key by its text, which takes half the time of a walk over the members before it, unless an object or
+    /// the end comes first. A quote after a comma may also close a string, but then no letter follows it.
+    @inline(__always) private func plainPlace(of key: ByteView) -> Int? {
+        guard kind == .object, let letter = key.dropFirst().first, letter.lowercased &- 0x61 < 26 else { return nil }
+        var start: Int = bytes.startIndex + 1
+        // The last eight places overlap those before them.
+        while case let block = min(start, bytes.endIndex &- 8 &- key.count), start < block &+ 8,
+            let word = bytes.word(at: block &+ 1), let colons = bytes.word(at: block &+ key.count)
+        {
+            let marks: UInt64 = word.marks(of: Unicode.Scalar(letter)) & colons.marks(of: ":") | word.marks(of: "{")
+            guard case let found = marks &>> (8 &* (start &- block)), found != 0 else {
+                start = block &+ 8
+                continue
+            }
+            start &+= found.trailingZeroBitCount >> 3
+            if bytes[start &+ 1] == "{" { return nil }
+            if bytes[start..<(start &+ key.count)] == key, bytes[start &+ key.count] == ":",
+                bytes[start &- 1] == "," || start == bytes.startIndex + 1
+            {
+                return start
+            }
+            start &+= 1
+        }
         return nil
     }
 

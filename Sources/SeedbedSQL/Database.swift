@@ -13,6 +13,10 @@ package protocol Database: AnyObject {
     /// The same for rows of an integer and a text, at the least cost for each. Says whether it got through them all.
     func scanPairs(_ sql: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
 
+    /// The same for the `key` and `body` of a table's rows, in the order of that primary key, of which alone the
+    /// condition may speak.
+    func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
+
     /// Inserts many rows at once; `rows` holds them one after another.
     func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws
 
@@ -26,8 +30,10 @@ package protocol Database: AnyObject {
     /// Housekeeping, for the writer to do after a commit.
     func tidy()
 
-    /// A hint that these will be scanned next, in this order, so that they can share a round trip.
-    func expect(_ queries: [SQL]) throws
+    /// A hint that these will be scanned soon, so that they can share a round trip. Gives the integer that each row
+    /// which came starts with.
+    @discardableResult
+    func expect(_ queries: [SQL]) throws -> [Int]
 }
 
 /// The few things that databases spell differently.
@@ -85,9 +91,13 @@ extension Database {
         return isComplete
     }
 
+    package func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+        try scanPairs("SELECT key, body FROM \(table) WHERE \(condition) ORDER BY key", body)
+    }
+
     package func settle() throws {}
     package func tidy() {}
-    package func expect(_ queries: [SQL]) throws {}
+    package func expect(_ queries: [SQL]) throws -> [Int] { [] }
 
     /// Runs a statement and waits for it.
     package func complete(_ sql: SQL) throws {

@@ -1,6 +1,6 @@
 import SeedbedBase
 
-package enum SQLValue: Sendable, Equatable {
+package enum SQLValue: Sendable, Hashable {
     case null
     case integer(Int)
     case real(Double)
@@ -13,7 +13,7 @@ package enum SQLValue: Sendable, Equatable {
 
 /// A statement or a part of one. Syntax comes only from literals, so run-time text can be bound or quoted but never
 /// run.
-package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtocol, Sendable {
+package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtocol, Sendable, Hashable {
     /// With `?` for each value.
     package private(set) var text: Bytes = []
     package private(set) var values: [SQLValue] = []
@@ -44,6 +44,11 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
     package init(values: [SQLValue]) {
         self.values = values
         for index in values.indices { appendLiteral(index == 0 ? "?" : ",?") }
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(text.withView { $0.quickHash })
+        hasher.combine(values)
     }
 
     /// The same statement with as many other values, which spares building its text again.

@@ -27,6 +27,7 @@ package final class SQLite: Database {
     private let path: String
     private var image: Image?
     private var walSteps = 0
+    private let sweeper = Sweeper()
 
     /// An empty `path` gives a private database that spills to an unlinked file. Errors name `shownPath`, if given.
     package init(_ path: String, _ mode: Mode, shownAs shownPath: String? = nil) throws {
@@ -41,6 +42,7 @@ package final class SQLite: Database {
             ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | (mode == .create ? SQLITE_OPEN_CREATE : 0)
         try check(sqlite3_open_v2(name, &handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil))
         sqlite3_busy_timeout(handle, Self.patience)
+        try check(sweeper.register(as: "stops_at", in: handle))
         try run("PRAGMA trusted_schema = OFF")
     }
 
@@ -51,6 +53,8 @@ package final class SQLite: Database {
         try database.run("PRAGMA page_size = 8192")
         try database.run("PRAGMA journal_mode = MEMORY")
         try database.run("PRAGMA synchronous = OFF")
+        // For the sort that builds an index.
+        try database.run("PRAGMA threads = 2")
         return database
     }
 
@@ -102,6 +106,14 @@ package final class SQLite: Database {
             guard try statement.withBytes(1, { try body(statement.integer(0), $0) }) else { return false }
         }
         return true
+    }
+
+    /// Returning from the virtual machine for each row would cost a third of the scan, so the rows are visited from
+    /// inside it, by a function that selects a row only to stop.
+    package func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+        let statement = try bound("SELECT 1 FROM \(table) WHERE \(condition) AND stops_at(key, body) ORDER BY key")
+        defer { statement.reset() }
+        return try sweeper.visiting(with: body) { try !step(statement) }
     }
 
     package func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws {

@@ -14,9 +14,7 @@ package final class SQLiteStatement: SQLRow {
     package func integer(_ column: Int) -> Int { Int(sqlite3_column_int64(pointer, Int32(column))) }
 
     package func withBytes(_ column: Int, _ body: (ByteView) throws -> Bool) rethrows -> Bool {
-        let value = sqlite3_column_value(pointer, Int32(column))
-        let start = sqlite3_value_blob(value)
-        return try body(ByteView(.init(start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(value)))))
+        try body(ByteView(value: sqlite3_column_value(pointer, Int32(column))))
     }
 
     /// Right for a UTF-16 file too, whose text `bytes` gives as it is stored.

@@ -31,7 +31,6 @@ package struct Drafter {
     }
 
     private static let seedKey: JSON = "$key"
-    private static let misplacedSeedKey = Violation(at: JSONPath(), "belongs in seed files only. Remove it.")
     private static let idLimit = 1024
 
     /// One for each level.
@@ -46,50 +45,51 @@ package struct Drafter {
 
     /// Adds what is wrong with `record` to `violations`. The draft is good only if there was nothing to add.
     package mutating func draft(_ record: JSON, at level: Level, violations: inout [Violation]) -> Draft {
-        var draft = Draft(body: record)
         guard record.kind == .object else {
             violations.append(Violation(at: JSONPath(), "a record must be an object in { }, not \(record.brief)."))
+            return Draft(body: record)
+        }
+        return record.withView { view in
+            let (id, seedKey) = level.idKey.withView { check(view, idKey: $0, at: level, violations: &violations) }
+            guard seedKey != nil || !level.children.isEmpty else { return Draft(body: record, id: id.map(record.part)) }
+            var draft = Draft(body: record, id: id.map(record.part), seedKey: seedKey.map(record.part))
+            if seedKey != nil { draft.body = record.setting(Self.seedKey, to: nil) }
+            for child in level.children {
+                var inside: [Violation] = []
+                draft.children.append(record[child.key].map { drafts($0, at: child, violations: &inside) })
+                violations += inside.map { $0.inside(child.key) }
+                draft.body = draft.body.setting(child.key, to: .emptyArray)
+            }
             return draft
         }
-        var lists: [Int: JSON] = [:]
-        var hasID = false
-        record.withView { view in
-            level.idKey.withView { idKey in
-                level.fields.check(view, violations: &violations) { key, value, found in
-                    if key == idKey {
-                        (draft.id, hasID) = (record.part(value), true)
-                    } else if key.bytes == ByteView(#""$key""#) {
-                        draft.seedKey = record.part(value)
-                        if source != .seed { found = [Self.misplacedSeedKey] }
-                        return true
-                    } else if let index = level.childIndex(of: key) {
-                        lists[index] = record.part(value)
-                        return true
-                    } else if !level.fields.isOpen {
-                        return false
-                    }
-                    let isNews: Bool = shapes[level.number].observe(value, forKey: key, isSeed: source == .seed)
-                    if source == .request { found = shapes[level.number].violations(in: value, forKey: key) }
-                    hasLearned = hasLearned || isNews
-                    return true
-                }
+    }
+
+    /// Checks a record's own members, and gives its id if that is good.
+    private mutating func check(
+        _ record: JSONView, idKey: JSONView, at level: Level, violations: inout [Violation]
+    ) -> (id: JSONView?, seedKey: JSONView?) {
+        var (id, seedKey): (JSONView?, JSONView?)
+        level.fields.check(record, violations: &violations) { key, value, found in
+            if key == idKey {
+                id = value
+            } else if key.bytes == ByteView(#""$key""#) {
+                seedKey = value
+                if source != .seed { found = [Violation(at: JSONPath(), "belongs in seed files only. Remove it.")] }
+                return true
+            } else if level.childIndex(of: key) != nil {
+                return true
+            } else if !level.fields.isOpen {
+                return false
             }
+            if shapes[level.number].observe(value, forKey: key, isSeed: source == .seed) { hasLearned = true }
+            if source == .request { found = shapes[level.number].violations(in: value, forKey: key) }
+            return true
         }
-        if !hasID, !level.fields.all.isEmpty { draft.id = record[level.idKey] }
-        if let reason = draft.id?.withView(Self.objection) {
-            violations.removeAll { $0.path.steps == [level.idKey] }
-            violations.append(Violation(at: JSONPath([level.idKey]), reason))
-            draft.id = nil
-        }
-        if case .some = draft.seedKey { draft.body = record.setting(Self.seedKey, to: nil) }
-        for index in level.children.indices {
-            let child: Level = level.children[index]
-            var inside: [Violation] = []
-            draft.children.append(lists[index].map { drafts($0, at: child, violations: &inside) })
-            violations += inside.map { $0.inside(child.key) }
-            draft.body = draft.body.setting(child.key, to: .emptyArray)
-        }
-        return draft
+        if id == nil, !level.fields.all.isEmpty { id = record[level.idKey] }
+        guard let reason = id.flatMap(Self.objection) else { return (id, seedKey) }
+        violations.removeAll { $0.path.steps == [level.idKey] }
+        violations.append(Violation(at: JSONPath([level.idKey]), reason))
+        return (nil, seedKey)
     }
 
     /// Drafts an array of siblings. A null among children is skipped.

@@ -109,6 +109,11 @@ package struct Fields: Sendable {
 
     package subscript(key: JSON) -> Field? { key.withView(index).map { all[$0] } }
 
+    func types(at path: ArraySlice<JSON>) -> Types {
+        guard let index = path.first?.withView(index) else { return .any }
+        return path.count == 1 ? all[index].types : all[index].fields.types(at: path.dropFirst())
+    }
+
     @inline(__always) private func index(of key: JSONView) -> Int? { all.indices.first { key == all[$0].key } }
 
     /// Checks an object. `takes` may take on a member that is not declared, saying what is wrong with it.

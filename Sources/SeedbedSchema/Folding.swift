@@ -1,18 +1,44 @@
-import CSeedbedSystem
 import Foundation
 import SeedbedBase
 import SeedbedJSON
+import Synchronization
 
 /// What Unicode does not take apart, though people type it without the stroke or the curl.
 private let plainForms: [Unicode.Scalar: Unicode.Scalar] = ["ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "’": "'"]
 
-/// The folded forms of the two-byte characters below the combining marks, which fold alike wherever they stand.
-/// Asking Foundation takes a microsecond for each string.
-private let latinForms: [Bytes] = (0x80..<0x300).compactMap(Unicode.Scalar.init).map { foldedByFoundation(String($0)) }
-
 private func foldedByFoundation(_ text: String) -> Bytes {
     let folded: String = text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
     return folded.unicodeScalars.flatMap { ($0.isASCII ? $0 : plainForms[$0] ?? $0).utf8 }
+}
+
+/// The folded forms of the characters below U+10000, each asked of Foundation once, since that takes a microsecond.
+private enum Forms {
+    /// For a mark, which folds with the character before it, and for a form that does not fit.
+    private static let irregular: UInt32 = .max
+
+    /// Up to three bytes above their count; 0 until it is known.
+    nonisolated(unsafe) private static let known = calloc(1 << 16, 4)?.bindMemory(to: Atomic<UInt32>.self, capacity: 1 << 16)
+
+    /// False if it cannot be folded by itself.
+    static func append(_ code: UInt16, to bytes: inout Bytes) -> Bool {
+        guard let known else { return false }
+        var form: UInt32 = known[Int(code)].load(ordering: .relaxed)
+        if form == 0 {
+            form = Unicode.Scalar(code).map(Self.form) ?? irregular
+            known[Int(code)].store(form, ordering: .relaxed)
+        }
+        guard form != irregular else { return false }
+        for place in 1...(form & 3) { bytes.append(UInt8(truncatingIfNeeded: form >> (8 * place))) }
+        return true
+    }
+
+    private static func form(of scalar: Unicode.Scalar) -> UInt32 {
+        let folded: Bytes = foldedByFoundation(String(scalar))
+        guard (1...3).contains(folded.count), !scalar.properties.isGraphemeExtend,
+            foldedByFoundation("a\(scalar)") == [0x61] + folded
+        else { return irregular }
+        return folded.reversed().reduce(0) { $0 << 8 | UInt32($1) } << 8 | UInt32(folded.count)
+    }
 }
 
 extension Bytes {
@@ -23,50 +49,44 @@ extension Bytes {
 
     /// Appends UTF-8 text without its case and accents.
     package mutating func append(folding text: ByteView) {
-        let start = count
-        self += text
-        guard !lowercaseASCII(from: start) else { return }
+        let start: Int = count
+        guard !appendIfRegular(folding: text) else { return }
         removeLast(count - start)
-        guard text.allSatisfy({ $0 < 0xCC }) else {
-            self += foldedByFoundation(text.text)
-            return
-        }
-        var rest = text.makeIterator()
-        while let byte = rest.next() {
-            if byte < 0xC2 {
-                append(byte.lowercased)
-            } else {
-                self += latinForms[Int(byte - 0xC2) << 6 | Int((rest.next() ?? 0) & 0x3F)]
-            }
-        }
+        self += foldedByFoundation(text.text)
     }
 
-    /// Says whether there was only ASCII, for which this is all that folding does.
-    fileprivate mutating func lowercaseASCII(from start: Int) -> Bool {
+    /// False, with any part of it appended, unless each character folds by itself.
+    fileprivate mutating func appendIfRegular(folding text: ByteView) -> Bool {
+        let start: Int = count
+        var rest: ByteView = text
+        while true {
+            self += rest.take(rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }) { $0 < 0x80 } - rest.startIndex)
+            guard let lead = rest.first else { break }
+            let tail: ByteView = rest.take(lead < 0xE0 ? 2 : 3).dropFirst()
+            let code = tail.reduce(UInt16(lead & (lead < 0xE0 ? 0x1F : 0x0F))) { $0 << 6 | UInt16($1 & 0x3F) }
+            guard lead < 0xF0, Forms.append(code, to: &self) else { return false }
+        }
         withUnsafeMutableBytes { bytes in
-            var (bits, index) = (SIMD16<UInt8>.zero, start)
+            var index: Int = start
             // The last block overlaps the one before it.
             while bytes.count - start >= 16, index < bytes.count {
                 index = Swift.min(index, bytes.count - 16)
                 let block = bytes.loadUnaligned(fromByteOffset: index, as: SIMD16<UInt8>.self)
                 let lowered = block.replacing(with: block | 0x20, where: block &- 0x41 .< 26)
                 bytes.storeBytes(of: lowered, toByteOffset: index, as: SIMD16<UInt8>.self)
-                (bits, index) = (bits | block, index + 16)
+                index += 16
             }
-            var high: UInt8 = bits.max()
-            for index in index..<bytes.count { (high, bytes[index]) = (high | bytes[index], bytes[index].lowercased) }
-            return high < 0x80
+            for index in index..<bytes.count { bytes[index] = bytes[index].lowercased }
         }
+        return true
     }
 }
 
 extension JSONView {
-    /// False if no string in it can hold this folded text. Most values are ASCII without escapes, and one look at the
-    /// whole of their text rules them out.
+    /// False if no string in it can hold this folded text, which must need no escape in JSON. One look at the whole of
+    /// a value's text rules most out.
     package func mayHold(folded: ByteView, scratch: inout Bytes) -> Bool {
-        guard bytes.find("\\") == nil else { return true }
         scratch.removeAll(keepingCapacity: true)
-        scratch += bytes
-        return !scratch.lowercaseASCII(from: 0) || scratch.withView { $0.holds(folded) }
+        return !scratch.appendIfRegular(folding: bytes) || scratch.withView { $0.holds(folded) }
     }
 }

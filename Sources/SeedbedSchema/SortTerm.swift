@@ -30,9 +30,8 @@ package struct SortTerm: Sendable, Equatable {
     init(_ path: [JSON], isDescending: Bool = false, in fields: Fields, idKey: JSON) {
         self.path = path
         self.isDescending = isDescending
-        var field = Field(fields: fields)
-        for key in path { field = field.fields[key] ?? Field() }
-        reading = path == [idKey] ? .id : field.types != .any && field.types.contains(.text) ? .text : .instants
+        let types: Types = fields.types(at: path[...])
+        reading = path.count == 1 && path[0] == idKey ? .id : types != .any && types.contains(.text) ? .text : .instants
     }
 
     package var ascending: SortTerm {

@@ -1,7 +1,5 @@
-import Foundation
-
 package struct ServerOptions: Sendable {
-    package var workers: Int = ProcessInfo.processInfo.activeProcessorCount
+    package var workers: Int = usableCores()
     package var tls: TLSContext?
     /// Exact origins, or `*`.
     package var corsOrigins: [String] = []

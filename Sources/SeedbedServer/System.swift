@@ -11,6 +11,16 @@ func makeNonBlocking(_ descriptor: Int32) {
     _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC)
 }
 
+/// Foundation heeds a container's quota of time, but not the set of cores that a process is confined to.
+func usableCores() -> Int {
+    var cores: Int = ProcessInfo.processInfo.activeProcessorCount
+    #if os(Linux)
+    var allowed: [UInt] = Array(repeating: 0, count: 128)
+    if sched_getaffinity(0, 1024, &allowed) == 0 { cores = min(cores, allowed.map(\.nonzeroBitCount).reduce(0, +)) }
+    #endif
+    return cores
+}
+
 /// The usual soft limit of 1,024 descriptors is far below the limit on connections.
 func raiseDescriptorLimit() {
     var limit: rlimit = rlimit()

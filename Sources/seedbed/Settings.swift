@@ -11,7 +11,7 @@ import SeedbedStore
 extension ServerOptions {
     init(_ arguments: Arguments) throws {
         self.init()
-        workers = try arguments.number(.workers, in: 1...256) ?? min(256, ProcessInfo.processInfo.activeProcessorCount)
+        workers = try arguments.number(.workers, in: 1...256) ?? min(256, workers)
         corsOrigins = try arguments.list(.cors).map { origin in
             let parts: [Substring] = origin.split(separator: "/")
             guard origin == "*" || parts.count == 2 && origin.contains("://") else {

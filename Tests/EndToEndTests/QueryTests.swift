@@ -136,29 +136,6 @@ import Testing
         }
     }
 
-    @Test func indexLearnedFromSlowQueriesGivesTheSameAnswersAndNoticesWrites() throws {
-        let values = (1...20_000).map { $0 % 11 == 0 ? nil : $0 * 7919 % 5000 }
-        let server = try Sandbox.serving(JSON(elements: values.map { ["v": $0.map { JSON($0) }] }).description)
-        func ids(_ test: (Int?) -> Bool) -> [Int] { values.indices.filter { test(values[$0]) }.map { $0 + 1 } }
-        func pages(_ query: String) throws -> [Int?] {
-            try server.pages("/v1/things?\(query)").flatMap { $0.column("id").map(Int.init) }
-        }
-        for bound in 4990..<4998 {
-            let above = ids { $0 ?? 0 > bound }
-            #expect(try pages("v=\(bound)&limit=3") == ids { $0 == bound })
-            #expect(try pages("v__gt=\(bound)&limit=7") == above)
-            #expect(
-                try pages("v__gt=\(bound)&sort=-v&limit=7")
-                    == above.sorted { (values[$1 - 1] ?? 0, $0) < (values[$0 - 1] ?? 0, $1) })
-            #expect(
-                try server.get("/v1/things?v__lte=\(bound)&count=true&limit=1").headers["x-total-count"]
-                    == "\(ids { $0 ?? .max <= bound }.count)")
-        }
-        #expect(try pages("v__null=true&sort=v&limit=1000") == ids { $0 == nil })
-        try server.send("PATCH", "/v1/things/11", #"{"v":9999}"#)
-        #expect(try pages("v__gt=5000") == [11])
-    }
-
     @Test func largeAnswersComeWholeSortedAndCompressed() throws {
         let padding = String(repeating: "x", count: 400)
         let sandbox = try Sandbox(

@@ -105,15 +105,15 @@ import Testing
         #expect(try JSON(text: target).patched(with: JSON(text: patch)).description == result)
     }
 
-    @Test func latinTextFoldsAsItDoesBesideOtherScripts() {
-        func folded(_ text: String) -> Bytes {
-            var bytes: Bytes = []
-            Bytes(text.utf8).withView { bytes.append(folding: $0) }
-            return bytes
-        }
-        for scalar in (0x80..<0x300).compactMap(Unicode.Scalar.init) {
-            #expect(folded("A\(scalar)b") + "中".utf8 == folded("A\(scalar)b中"), "\(scalar)")
-        }
+    /// An emoji sends the whole text to Foundation, whose folding is part of the store format.
+    @Test func textFoldsCharacterByCharacterAsItDoesWhole() {
+        func folded(_ text: String) -> Bytes { Bytes(folding: ByteSlice(text.utf8)) }
+        var random = SeededRandom(seed: 5)
+        let scalars = (0x80..<0x10000).compactMap(Unicode.Scalar.init)
+        let texts =
+            scalars.map { "A\($0)b\($0)\($0)" }
+            + (0..<20_000).map { _ in (0..<4).map { _ in String(scalars[random.number(below: random.pick([0x500, 0x3500]))]) }.joined() }
+        #expect(texts.filter { folded($0) + " 🌱".utf8 != folded($0 + " 🌱") }.prefix(5) == [])
         #expect(folded("Łódź Straße Re\u{301}union ΆΣ").text == "lodz strasse reunion ασ")
     }
 

@@ -88,7 +88,9 @@ final class Reader {
             let projection: Projection? = try fields.flatMap {
                 try Query([(Bytes("fields".utf8), $0)], over: records).projection
             }
-            try records.existingRow(id: id).withView { try spool.append($0, of: records, projection: projection) }
+            let row: Row = try records.existingRow(id: id)
+            if records.hasDistantChildren, projection == nil { try records.expectChildren(of: [row.key]) }
+            try row.withView { try spool.append($0, of: records, projection: projection) }
         } else {
             let parameters: [Query.Parameter] = try request.parameters()
             let query = try Query(parameters, over: records)
@@ -181,11 +183,25 @@ extension Spool {
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")
         defer { text.append(ascii: "]") }
-        return try rows { row in
+        func add(_ row: RowView) throws {
             if !isFirst { text.append(ascii: ",") }
             isFirst = false
             try append(row, of: records, projection: projection)
             try spillIfLarge()
         }
+        guard records.hasDistantChildren else { return try rows(add) }
+        var (held, size): ([Row], Int) = ([], 0)
+        func release() throws {
+            if projection == nil { try records.expectChildren(of: held.map(\.key)) }
+            for row in held { try row.withView(add) }
+            (held, size) = ([], 0)
+        }
+        let result: Result = try rows { row in
+            held.append(Row(copying: row))
+            size += row.body.bytes.count + 2048
+            if size > 1 << 18 { try release() }
+        }
+        try release()
+        return result
     }
 }

@@ -24,14 +24,14 @@ final class Postgres: Database {
     private let link: PostgresLink
     private var unsent: [Statement] = []
     private var unsentSize = 0
-    private var expected: ArraySlice<(sql: SQL, rows: PostgresRows)> = []
+    private var expected: [SQL: PostgresRows] = [:]
     private var cursorCount = 0
 
     init(_ link: PostgresLink) { self.link = link }
 
     /// A savepoint that ends before it was sent is never sent, which spares the server a subtransaction.
     func run(_ sql: SQL) throws {
-        expected = []
+        expected = [:]
         let isUndo: Bool = sql.starts(with: "ROLLBACK TO")
         if isUndo || sql.starts(with: "RELEASE"), let start = unsent.lastIndex(where: Self.isSavepoint) {
             return unsent.removeSubrange(isUndo ? start + 1..<unsent.count : start..<start + 1)
@@ -47,12 +47,22 @@ final class Postgres: Database {
         try link.forgetStatementsIfMany()
     }
 
-    func expect(_ queries: [SQL]) throws {
-        expected = zip(queries, try exchange(queries.map(start))).map { ($0, $1) }[...]
+    func expect(_ queries: [SQL]) throws -> [Int] {
+        guard !queries.isEmpty else { return [] }
+        if expected.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { expected = [:] }
+        var keys: [Int] = []
+        for (query, rows) in zip(queries, try exchange(queries.map(start))) {
+            expected[query] = rows
+            _ = rows.visit { row in
+                keys.append(row.integer(0))
+                return true
+            }
+        }
+        return keys
     }
 
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws {
-        var rows: PostgresRows = try takeExpected(sql) ?? exchange([start(sql)])[0]
+        var rows: PostgresRows = try expected.removeValue(forKey: sql) ?? exchange([start(sql)])[0]
         var (wanted, given) = (Self.firstRows, 0)
         var isLast: Bool { rows.count < wanted && !rows.isCut }
         // A cursor can take over from the first rows only where the order is fixed.
@@ -106,13 +116,6 @@ final class Postgres: Database {
 
     private func start(_ sql: SQL) -> Statement {
         Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRows))")
-    }
-
-    private func takeExpected(_ sql: SQL) -> PostgresRows? {
-        guard let index = expected.firstIndex(where: { $0.sql.values == sql.values && $0.sql.text == sql.text })
-        else { return nil }
-        defer { expected = expected[(index + 1)...] }
-        return expected[index].rows
     }
 
     /// Sends all that waits, and then `reads`, for which a savepoint with nothing to undo yet can wait longer.

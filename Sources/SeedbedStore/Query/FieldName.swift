@@ -10,17 +10,18 @@ struct FieldName {
 }
 
 /// Finds fields by name among what is declared and what was seen.
-struct FieldFinder {
+final class FieldFinder {
     let level: Level
     let shape: Shape
     /// People's copies may hold fields that the shared shape never saw.
     let isShapeComplete: Bool
 
+    init(_ records: Siblings) { (level, shape, isShapeComplete) = (records.level, records.shape, records.owner == 0) }
+
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
     func find(_ name: ByteSlice, guessing: Bool) -> FieldName? {
-        let top = Field(fields: level.fields)
-        if let found = find(name, under: [], field: top, shape: shape, guessing: guessing) { return found }
-        return JSON(utf8: name) == level.idKey ? FieldName(path: [level.idKey], types: .any, elementTypes: .any) : nil
+        if let found = find(name, under: [], among: (level.fields, .object), shape: shape, guessing: guessing) { return found }
+        return name == level.idKey.utf8 ? FieldName(path: [level.idKey], types: .any, elementTypes: .any) : nil
     }
 
     func unknown(_ name: ByteSlice, or others: [String] = []) -> Refusal {
@@ -37,26 +38,29 @@ struct FieldFinder {
     }
 
     /// A key may itself hold dots, so the longest one that leads somewhere wins.
-    private func find(_ name: ByteSlice, under path: [JSON], field: Field?, shape: Shape?, guessing: Bool) -> FieldName?
-    {
-        for end in [name.endIndex] + name.indices.reversed().filter({ name[$0] == "." }) {
-            let key = JSON(utf8: name[..<end])
-            let declared: Field? = field?.fields[key]
-            let seen: Shape? = declared == nil ? shape?[key] : nil
-            guard declared != nil || seen != nil else { continue }
-            guard end == name.endIndex else {
-                let rest: ByteSlice = name[(end + 1)...]
-                if let found = find(rest, under: path + [key], field: declared, shape: seen, guessing: guessing) {
-                    return found
+    private func find(
+        _ name: ByteSlice, under path: [JSON], among declared: (fields: Fields, parent: Types), shape: Shape?, guessing: Bool
+    ) -> FieldName? {
+        var next: Int? = name.endIndex
+        while let end = next {
+            next = name[..<end].lastIndex(of: 0x2E)
+            let (key, rest) = (JSON(utf8: name[..<end]), name[end...].dropFirst())
+            if let field = declared.fields[key] {
+                guard end < name.endIndex else {
+                    return FieldName(path: path + [key], types: field.types, elementTypes: field.items.first?.types ?? .any)
                 }
-                continue
+                let inside: FieldName? = find(rest, under: path + [key], among: (field.fields, field.types), shape: nil, guessing: guessing)
+                if let inside { return inside }
+            } else if let seen = shape?[key] {
+                guard end < name.endIndex else {
+                    return FieldName(path: path + [key], types: types(of: seen), elementTypes: seen.items.first.map(types) ?? .any)
+                }
+                let inside: FieldName? = find(rest, under: path + [key], among: (Fields(), []), shape: seen, guessing: guessing)
+                if let inside { return inside }
             }
-            let elements: Types = declared?.items.first?.types ?? seen?.items.first.map(types) ?? .any
-            return FieldName(
-                path: path + [key], types: declared?.types ?? seen.map(types) ?? .any, elementTypes: elements)
         }
-        let isUnlisted: Bool = shape.map { $0.isPartial || !isShapeComplete } ?? field?.types.contains(.object) ?? false
-        guard guessing, isUnlisted, field?.fields.isOpen != false else { return nil }
+        let isUnlisted: Bool = shape.map { $0.isPartial || !isShapeComplete } ?? declared.parent.contains(.object)
+        guard guessing, isUnlisted, declared.fields.isOpen else { return nil }
         let rest: [JSON] = name.split(separator: 0x2E, omittingEmptySubsequences: false).map(JSON.init(utf8:))
         return FieldName(path: path + rest, types: .any, elementTypes: .any)
     }

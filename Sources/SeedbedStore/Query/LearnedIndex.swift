@@ -10,7 +10,7 @@ struct LearnedOrder: Lesson {
         self.terms = terms
         var sorter = Sorter()
         var place: Bytes = []
-        try records.scan(where: records.scope) { row in
+        try records.scan(keys: 0..<Int.max) { row in
             terms.writePlace(of: row, to: &place)
             try place.withView { try sorter.add(key: $0, value: $0.prefix(0)) }
             return true

@@ -4,15 +4,15 @@ import SeedbedJSON
 import SeedbedSchema
 
 /// What a list's parameters ask for, checked against its fields.
-package struct Query {
+package final class Query {
     package typealias Parameter = (name: Bytes, value: Bytes)
 
     package static let limits: ClosedRange<Int> = 1...10_000
     package static let reserved: [String] = ["q", "sort", "fields", "limit", "offset", "count", "cursor"]
 
-    var filters: [Filter] = []
-    var search: Search?
-    var sort: [SortTerm]
+    private(set) var filters: [Filter] = []
+    private(set) var search: Search?
+    private(set) var sort: [SortTerm]
     package private(set) var projection: Projection?
     private(set) var offset = 0
     private(set) var limit: Int?
@@ -24,10 +24,11 @@ package struct Query {
     package init(_ parameters: [Parameter], over records: Siblings) throws {
         sort = records.level.sort
         guard !parameters.isEmpty else { return }
-        let finder = FieldFinder(level: records.level, shape: records.shape, isShapeComplete: records.owner == 0)
-        var given: Set<Bytes> = []
+        let finder = FieldFinder(records)
+        var given: [Bytes] = []
         for (name, value) in parameters {
-            switch name.text {
+            let word: String = name.text
+            switch word {
             case "q": search = value.isEmpty ? nil : Search(for: value[...])
             case "sort": sort = try Self.terms(value[...], finder: finder)
             case "fields": projection = try Projection(value[...], finder: finder)
@@ -46,13 +47,14 @@ package struct Query {
                 selectors.append(name + [0] + value)
                 if operation != .eq { continue }
             }
-            guard given.insert(name).inserted else {
+            defer { given.append(name) }
+            guard !given.contains(name) else {
                 let advice =
-                    Self.reserved.contains(name.text)
-                    ? "Give it once." : "For any of several, use \(name.text)__in=a,b."
+                    Self.reserved.contains(word)
+                    ? "Give it once." : "For any of several, use \(word)__in=a,b."
                 throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is given twice. \(advice)")
             }
-            if name.text == "q" || name.text == "sort" { selectors.append(name + [0] + value) }
+            if word == "q" || word == "sort" { selectors.append(name + [0] + value) }
         }
     }
 
@@ -62,11 +64,18 @@ package struct Query {
     }
 
     func fingerprint(over records: Siblings) -> Bytes {
-        let order: [Bytes] = sort.map {
-            JSON(elements: $0.path).bytes + [$0.isDescending ? 1 : 0, UInt8($0.reading.rawValue)]
+        var text: Bytes = []
+        text.reserveCapacity(256)
+        for number in [records.table.number, records.parent, sort.count] { text.append(bigEndian: number) }
+        for term in sort {
+            for key in term.path { text += key.bytes }
+            text.append(UInt8(term.reading.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
-        let parts: [Bytes] = selectors.sorted { $0.lexicographicallyPrecedes($1) } + order
-        return SHA256.of(parts: [ByteSlice("\(records.table.name) \(records.parent)".utf8)] + parts.map { $0[...] })
+        for selector in selectors.sorted(by: { $0[...].compare($1[...]) < 0 }) {
+            text.append(bigEndian: selector.count)
+            text += selector
+        }
+        return text
     }
 
     private static func escape(_ name: String) -> String { " A field of that name is reached as \(name)__eq." }
@@ -100,7 +109,7 @@ package struct Query {
 extension FieldFinder {
     /// Splits at commas, unless the whole is one field's name.
     func names(in list: ByteSlice, limit: Int = 256) throws -> [ByteSlice] {
-        if find(list.dropFirst(list.first == 0x2D ? 1 : 0), guessing: false) != nil { return [list] }
+        guard list.contains(0x2C), find(list.dropFirst(list.first == 0x2D ? 1 : 0), guessing: false) == nil else { return [list] }
         let names: [ByteSlice] = list.split(separator: 0x2C, omittingEmptySubsequences: false)
         guard names.count <= limit else { throw Refusal(.badQuery, "This list may name at most \(limit) fields.") }
         return names

@@ -5,12 +5,16 @@ import SeedbedSchema
 /// Looks for a piece of text in every string value of a record, ignoring case and accents.
 final class Search {
     let folded: Bytes
+    private let needsEscapes: Bool
 
-    init(for text: ByteSlice) { folded = Bytes(folding: text) }
+    init(for text: ByteSlice) {
+        folded = Bytes(folding: text)
+        needsEscapes = JSON(utf8: folded[...]).bytes.count > folded.count + 2
+    }
 
     func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
         folded.withView { folded in
-            record.mayHold(folded: folded, scratch: &scratch)
+            (needsEscapes || record.mayHold(folded: folded, scratch: &scratch))
                 && record.holdsFoldedText(scratch: &scratch) { $0.holds(folded) }
         }
     }

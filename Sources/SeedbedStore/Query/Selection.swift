@@ -5,7 +5,7 @@ import SeedbedSchema
 
 /// Runs a query. Indexes only choose which rows to look at and in what order. Filtering and sorting are ours, so that
 /// the answer is the same with any index or none, and on any database.
-package struct Selection {
+package final class Selection {
     /// An index, and the keys in it that a match can have.
     private struct Narrowing {
         let index: any Index
@@ -85,7 +85,7 @@ package struct Selection {
         try StoredIndex(terms, of: records) ?? LearnedIndex(terms, of: records)
     }
 
-    private mutating func narrow(to text: Bytes?, at path: [JSON]) throws {
+    private func narrow(to text: Bytes?, at path: [JSON]) throws {
         guard let text, text.count >= 3 else { return }
         let sketch: TextSketch? = try records.transaction.learning?.lesson(.text(path), of: records) {
             try TextSketch(path, of: records)
@@ -193,11 +193,8 @@ package struct Selection {
     }
 
     private func scanTable(after key: Int, _ body: Visitor) throws -> Bool {
-        guard let spans else { return try records.scan(where: "\(records.scope) AND key > \(key) ORDER BY key", body) }
-        return try spans.keys.allSatisfy {
-            try $0.upperBound <= key
-                || records.scan(
-                    where: "key > \(max(key, $0.lowerBound - 1)) AND key < \($0.upperBound) ORDER BY key", body)
+        try (spans?.keys ?? [0..<Int.max]).allSatisfy {
+            try $0.upperBound - 1 <= key || records.scan(keys: max(key + 1, $0.lowerBound)..<$0.upperBound, body)
         }
     }
 

@@ -3,7 +3,7 @@ import SeedbedSQL
 import SeedbedSchema
 
 /// One of the indexes that the database keeps.
-struct StoredIndex: Index {
+final class StoredIndex: Index {
     private let records: Siblings
     private let number: Int
 

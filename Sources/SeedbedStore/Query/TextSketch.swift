@@ -27,7 +27,7 @@ struct TextSketch: Lesson {
         rowsInBlock = max(tally.records / Self.mostBlocks + 1, min(32, 4096 * tally.records / max(1, tally.bytes)))
         revisionsLeft = tally.records
         var scratch: Bytes = []
-        try records.scan(where: "\(records.scope) ORDER BY key") { try add($0, of: records, scratch: &scratch) }
+        try records.scan(keys: 0..<Int.max) { try add($0, of: records, scratch: &scratch) }
     }
 
     var size: Int { blocks.count * 576 }

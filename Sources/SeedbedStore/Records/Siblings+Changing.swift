@@ -30,7 +30,7 @@ extension Siblings {
             if ancestor != nil { try touch(row.key) }
             return
         }
-        if ancestor == nil && !idsRise { try bulk.dropIndexes() }
+        if ancestor == nil && !idsRise { try bulk.dropIDIndex() }
         try bulk.insert.add(to: bulk.targets[level.number]) { append(row, id: id, origin: origin, change: 0, to: &$0) }
     }
 

@@ -81,7 +81,9 @@ package final class Siblings {
         try database.first(lookup(key: key), Row.init)
     }
 
-    private func lookup(key: Int) -> SQL { "SELECT key, body FROM \(table.sql) WHERE key = \(key) AND \(scope)" }
+    private func lookup(key: Int) -> SQL {
+        table.lookup.binding(table.hasOneParent ? [.integer(key)] : [.integer(key), .integer(parent)])
+    }
 
     @discardableResult
     func visit(key: Int, _ body: Visitor) throws -> Bool { try scan(lookup(key: key), body) }
@@ -99,17 +101,13 @@ package final class Siblings {
 
     /// The key of the row that has so many before it in an order, if the database keeps that order.
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
-        guard let listing = listing("key", in: terms) else { return nil }
+        guard let order = table.order(terms) else { return nil }
         try transaction.spend(min(offset, tally.records) * 8)
-        return try database.first("\(listing) LIMIT 1 OFFSET \(offset)") { $0.integer(0) }
+        return try database.first("SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)") { $0.integer(0) }
     }
 
-    private func listing(_ columns: SQL, in terms: [SortTerm]) -> SQL? {
-        guard !terms.isEmpty else { return "SELECT \(columns) FROM \(table.sql) WHERE \(scope) ORDER BY key" }
-        return level.indexes.firstIndex(of: terms).map {
-            "SELECT \(columns) FROM \(table.sql) WHERE parent = \(parent) ORDER BY \(table.keyColumns[$0])\($0 == 0 ? "" : ", key" as SQL)"
-        }
-    }
+    /// Selects them all in their order, through an index.
+    var listing: SQL { table.listing.binding([.integer(parent)]) }
 
     package func entry(key: Int) throws -> (row: Row, origin: Origin)? {
         try database.first("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(scope)") {
@@ -145,6 +143,14 @@ package final class Siblings {
         try scan("SELECT key, body FROM \(table.sql) WHERE \(condition)", body)
     }
 
+    /// The same for the rows with these keys, in key order.
+    @discardableResult
+    func scan(keys: Range<Int>, _ body: Visitor) throws -> Bool {
+        let range: SQL = "key >= \(keys.lowerBound) AND key < \(keys.upperBound)"
+        guard table.hasOneParent else { return try scan(where: "\(scope) AND \(range) ORDER BY key", body) }
+        return try database.sweep(table.sql, where: range) { try offer($0, $1, to: body) }
+    }
+
     /// The same, through the index of a key column, by which `order` goes.
     @discardableResult
     func scan(by column: SQL, where condition: SQL, order: SQL, _ body: Visitor) throws -> Bool {
@@ -154,48 +160,21 @@ package final class Siblings {
     }
 
     private func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
-        try database.scanPairs(sql) { key, text in
-            try transaction.spend(text.count)
-            return try body(RowView(key: key, body: JSONView(trusting: text)))
-        }
+        try database.scanPairs(sql) { try offer($0, $1, to: body) }
+    }
+
+    @inline(__always) private func offer(_ key: Int, _ text: ByteView, to body: Visitor) throws -> Bool {
+        try transaction.spend(text.count)
+        return try body(RowView(key: key, body: JSONView(trusting: text)))
     }
 
     /// Visits the records in their declared order, else in key order.
     package func forEachRow(_ body: (RowView) throws -> Void) throws {
-        guard let listing = listing("key, body", in: level.sort) else { return }
-        _ = try scan(listing) { row in
+        func visit(_ row: RowView) throws -> Bool {
             try body(row)
             return true
         }
-    }
-
-    /// Appends the record with its children, in those places that its body holds for them.
-    package func render(_ row: RowView, into text: inout Bytes) throws {
-        var rest: ByteView = row.body.bytes
-        if !table.children.isEmpty {
-            for (key, place) in row.body.members where place.kind == .array {
-                guard let index = level.childIndex(of: key) else { continue }
-                text += rest[...place.bytes.startIndex]
-                rest = rest[max(place.bytes.startIndex + 1, place.bytes.endIndex - 1)...]
-                let (children, start) = (children(index, of: row.key), text.count)
-                try children.forEachRow { child in
-                    if text.count > start { text.append(ascii: ",") }
-                    try children.render(child, into: &text)
-                }
-            }
-        }
-        text += rest
-    }
-
-    func withRendered<Result>(_ row: RowView, _ body: (JSONView) throws -> Result) throws -> Result {
-        try table.children.isEmpty ? body(row.body) : rendered(Row(copying: row)).withView(body)
-    }
-
-    package func rendered(_ row: Row) throws -> JSON {
-        guard !table.children.isEmpty else { return row.body }
-        var text: Bytes = []
-        try row.withView { try render($0, into: &text) }
-        return JSON(trusting: text[...])
+        _ = try level.sort.isEmpty && table.hasOneParent ? scan(keys: 0..<Int.max, visit) : scan(listing, visit)
     }
 
     package func id(of row: Row) -> JSON { row.body[level.idKey] ?? .null }

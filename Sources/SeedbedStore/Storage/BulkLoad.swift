@@ -8,7 +8,7 @@ final class BulkLoad {
     /// One for each level, kept here because they change with every row.
     @exclusivity(unchecked) var tallies: [Tally]
     private let records: Siblings
-    private var hasIndexes = true
+    private var hasIDIndex = true
 
     fileprivate init(_ records: Siblings) throws {
         tallies = try records.table.flattened.map {
@@ -20,10 +20,10 @@ final class BulkLoad {
         targets = records.table.flattened.map { insert.target($0.sql, columns: $0.columns) }
     }
 
-    /// Those of the top level. Children's indexes begin with their parent, and so always grow at the end.
-    func dropIndexes() throws {
-        guard hasIndexes else { return }
-        hasIndexes = false
+    /// That of the top level. Children's indexes begin with their parent, and so always grow at the end.
+    func dropIDIndex() throws {
+        guard hasIDIndex else { return }
+        hasIDIndex = false
         try insert.finish()
         try records.table.dropIndexes(in: records.database)
     }
@@ -34,7 +34,7 @@ extension Siblings {
     /// top-level records share an id.
     package func inBulk(_ body: () throws -> Void) throws {
         let (tables, bulk) = (table.flattened, try BulkLoad(self))
-        if level.indexes.count > 1 || !database.isLocal { try bulk.dropIndexes() }
+        try database.isLocal ? table.dropIndexes(sparingID: true, in: database) : bulk.dropIDIndex()
         transaction.bulk = bulk
         defer {
             bulk.insert.abandon()

@@ -23,8 +23,9 @@ final class Table: Sendable {
     let keyNames: [String]
     let keyColumns: [SQL]
     let columns: [SQL]
-    /// Its values are yet to be bound.
-    let insertion: SQL
+    /// Statements that are run for every row, whose values are yet to be bound: all the columns; the key and perhaps
+    /// the parent; the parent.
+    let insertion, lookup, listing: SQL
 
     /// Names come from hashes, since those of collections may be long, or differ only in case.
     init(_ level: Level, holdsCopies: Bool, under parent: String? = nil) {
@@ -50,6 +51,18 @@ final class Table: Sendable {
         keyColumns = keyNames.map(SQL.init(name:))
         columns = ["key", "parent", "changed", "origin", "seed_key", "pristine", "tree_hash", "body"] + keyColumns
         insertion = "INSERT INTO \(sql) (\(SQL(list: columns))) VALUES (\(SQL(values: columns.map { _ in .null })))"
+        let (select, sibling): (SQL, SQL) = ("SELECT key, body FROM \(sql) WHERE", "parent = \(0)")
+        lookup = "\(select) key = \(0) AND \(hasOneParent ? "TRUE" : sibling)"
+        let order: SQL = Self.order(level.sort, of: level, keyColumns) ?? "key"
+        listing = "\(select) \(sibling) ORDER BY \(order)"
+    }
+
+    /// What to order by for the order of these terms, if there is an index for it.
+    func order(_ terms: [SortTerm]) -> SQL? { Self.order(terms, of: level, keyColumns) }
+
+    private static func order(_ terms: [SortTerm], of level: Level, _ keyColumns: [SQL]) -> SQL? {
+        guard !terms.isEmpty else { return "key" as SQL }
+        return level.indexes.firstIndex(of: terms).map { $0 == 0 ? keyColumns[0] : "\(keyColumns[$0]), key" as SQL }
     }
 
     var flattened: [Table] { [self] + children.flatMap(\.flattened) }
@@ -60,8 +73,8 @@ final class Table: Sendable {
         let keys = SQL(list: keyColumns.map { "\($0) \(database.dialect.blob)" })
         try database.run(
             """
-            CREATE TABLE \(sql) (key \(database.dialect.key) PRIMARY KEY, parent BIGINT, changed BIGINT, origin BIGINT,
-            seed_key TEXT, pristine TEXT, tree_hash BIGINT, \(keys), body TEXT)
+            CREATE TABLE \(sql) (key \(database.dialect.key) PRIMARY KEY, body TEXT, parent BIGINT, changed BIGINT,
+            origin BIGINT, seed_key TEXT, pristine TEXT, tree_hash BIGINT, \(keys))
             """)
         if level.number == 0 {
             try database.run("CREATE INDEX \(index("changed")) ON \(sql) (parent, changed) WHERE changed > 0")
@@ -82,8 +95,8 @@ final class Table: Sendable {
         try database.run("CREATE INDEX IF NOT EXISTS \(index("parent")) ON \(sql) (parent\(tieBreak))")
     }
 
-    func dropIndexes(in database: any Database) throws {
-        for name in keyNames + keyNames.map({ $0 + Dialect.twinSuffix }) + ["parent"] {
+    func dropIndexes(sparingID: Bool = false, in database: any Database) throws {
+        for name in keyNames.dropFirst(sparingID ? 1 : 0).flatMap({ [$0, $0 + Dialect.twinSuffix] }) + ["parent"] {
             try database.run("DROP INDEX IF EXISTS \(index(name))")
         }
     }
