@@ -31,18 +31,28 @@ final class Address: Sendable {
 
     /// The URL path of the list, or of the list that the record is in.
     var listPath: String {
-        let segments: [ByteSlice] = [ByteSlice(entry.name.utf8)] + path.dropLast(path.count % 2).map { $0[...] }
-        return (isPersonal ? "/v1/me/" : "/v1/") + segments.map(\.percentEncoded).joined(separator: "/")
+        var text: Bytes = []
+        text.reserveCapacity(64)
+        text.append(literal: isPersonal ? "/v1/me/" : "/v1/")
+        text.append(percentEncoding: ByteSlice(entry.name.utf8))
+        for segment in path.dropLast(path.count % 2) {
+            text.append(ascii: "/")
+            text.append(percentEncoding: segment[...])
+        }
+        return text.text
     }
 
     /// The `Link` header for the next page of a list.
     func link(to cursor: String, keeping parameters: [Query.Parameter]) -> String {
-        let kept: [String] = parameters.filter { $0.name.text != "cursor" && $0.name.text != "offset" }.map {
-            name, value in
-            let parts: [ByteSlice] = value.split(separator: 0x2C, omittingEmptySubsequences: false)
-            return "\(name[...].percentEncoded)=\(parts.map(\.percentEncoded).joined(separator: ","))&"
+        var query: Bytes = []
+        query.reserveCapacity(128)
+        for (name, value) in parameters where name.text != "cursor" && name.text != "offset" {
+            query.append(percentEncoding: name[...])
+            query.append(ascii: "=")
+            query.append(percentEncoding: value[...]) { $0.isUnreserved || $0 == "," }
+            query.append(ascii: "&")
         }
-        return "<\(listPath)?\(kept.joined())cursor=\(cursor)>; rel=\"next\""
+        return "<\(listPath)?\(query.text)cursor=\(cursor)>; rel=\"next\""
     }
 
     /// The list, or the list that the record is in.

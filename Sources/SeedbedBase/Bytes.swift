@@ -55,7 +55,7 @@ extension Bytes {
     }
 
     package var base64URL: String {
-        Data(self).base64EncodedData().compactMap { $0 == "+" ? 0x2D : $0 == "/" ? 0x5F : $0 == "=" ? nil : $0 }.text
+        Bytes(Data(self).base64EncodedData()).prefix { $0 != "=" }.map { $0 == "+" ? 0x2D : $0 == "/" ? 0x5F : $0 }.text
     }
 }
 

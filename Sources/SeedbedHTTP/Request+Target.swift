@@ -23,15 +23,29 @@ extension Request {
     }
 }
 
+extension UInt8 {
+    /// RFC 3986 §2.3.
+    package var isUnreserved: Bool { ByteSet.unreserved.contains(self) }
+}
+
+extension Bytes {
+    package mutating func append(percentEncoding text: ByteSlice, keeping isKept: (UInt8) -> Bool = \.isUnreserved) {
+        guard !text.allSatisfy(isKept) else { return append(contentsOf: text) }
+        for byte in text { self += isKept(byte) ? [byte] : Bytes("%\([byte].hex.uppercased())".utf8) }
+    }
+}
+
 extension ByteSlice {
-    /// With everything but the unreserved characters of RFC 3986 escaped.
-    package var percentEncoded: String { percentEncoded(keeping: ByteSet.unreserved.contains) }
+    package var percentEncoded: String { percentEncoded(keeping: \.isUnreserved) }
 
     package func percentEncoded(keeping isKept: (UInt8) -> Bool) -> String {
-        allSatisfy(isKept) ? text : flatMap { isKept($0) ? [$0] : Bytes("%\([$0].hex.uppercased())".utf8) }.text
+        var encoded: Bytes = []
+        encoded.append(percentEncoding: self, keeping: isKept)
+        return encoded.text
     }
 
     package func percentDecoded(plus: Unicode.Scalar = "+") throws -> Bytes {
+        if allSatisfy({ $0 < 0x80 && $0 != "%" && $0 != "+" }) { return withView(Bytes.init) }
         var decoded: Bytes = []
         decoded.reserveCapacity(count)
         var rest: Iterator = makeIterator()

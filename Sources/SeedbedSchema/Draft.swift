@@ -69,6 +69,7 @@ package struct Drafter {
         _ record: JSONView, idKey: JSONView, at level: Level, violations: inout [Violation]
     ) -> (id: JSONView?, seedKey: JSONView?) {
         var (id, seedKey): (JSONView?, JSONView?)
+        var guess = 0
         level.fields.check(record, violations: &violations) { key, value, found in
             if key == idKey {
                 id = value
@@ -81,8 +82,11 @@ package struct Drafter {
             } else if !level.fields.isOpen {
                 return false
             }
-            if shapes[level.number].observe(value, forKey: key, isSeed: source == .seed) { hasLearned = true }
-            if source == .request { found = shapes[level.number].violations(in: value, forKey: key) }
+            if source == .request { found = shapes[level.number].violations(in: value, forKey: key, guess: guess) }
+            if !shapes[level.number].knows(value, forKey: key, guess: &guess, isSeed: source == .seed) {
+                shapes[level.number].observe(value, forKey: key, isSeed: source == .seed)
+                hasLearned = true
+            }
             return true
         }
         if id == nil, !level.fields.all.isEmpty { id = record[level.idKey] }

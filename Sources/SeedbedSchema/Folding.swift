@@ -68,13 +68,12 @@ extension Bytes {
         }
         withUnsafeMutableBytes { bytes in
             var index: Int = start
-            // The last block overlaps the one before it.
-            while bytes.count - start >= 16, index < bytes.count {
-                index = Swift.min(index, bytes.count - 16)
-                let block = bytes.loadUnaligned(fromByteOffset: index, as: SIMD16<UInt8>.self)
-                let lowered = block.replacing(with: block | 0x20, where: block &- 0x41 .< 26)
-                bytes.storeBytes(of: lowered, toByteOffset: index, as: SIMD16<UInt8>.self)
-                index += 16
+            while let word = ByteView(UnsafeRawBufferPointer(bytes)).word(at: index) {
+                // The sums carry into a byte's highest bit from "A" on, and from just after "Z" on.
+                let low: UInt64 = word & 0x7F7F_7F7F_7F7F_7F7F
+                let capitals: UInt64 = (low + 0x3F3F_3F3F_3F3F_3F3F) & ~(low + 0x2525_2525_2525_2525) & ~word
+                bytes.storeBytes(of: (word | capitals.marksBeyondASCII >> 2).littleEndian, toByteOffset: index, as: UInt64.self)
+                index += 8
             }
             for index in index..<bytes.count { bytes[index] = bytes[index].lowercased }
         }

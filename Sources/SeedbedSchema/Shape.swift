@@ -13,8 +13,6 @@ package struct Shape: Sendable {
     /// None or one.
     package private(set) var items: [Shape] = []
     private var indexes: [JSON: Int] = [:]
-    /// Records mostly have their keys in one order, so the next key is usually the one after the last.
-    private var guess = 0
 
     package init() {}
 
@@ -29,34 +27,42 @@ package struct Shape: Sendable {
         return kinds.rawValue.nonzeroBitCount == 1 || kinds == .number || kinds == .string ? kinds.union(.null) : .any
     }
 
-    /// Takes note of one member of an object, and says whether that was news.
-    @discardableResult
-    @inline(__always) mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool) -> Bool {
-        if guess >= keys.count { guess = 0 }
-        if guess >= keys.count || !(key == keys[guess]) {
-            let key = JSON(copying: key)
-            if indexes[key] == nil {
-                guard !isPartial else { return false }
-                add(key, Shape())
-            }
-            guess = indexes[key] ?? 0
-        }
-        guess += 1
-        return members[guess - 1].observe(value, isSeed: isSeed)
+    /// Whether there is nothing to learn from one member of an object. Records mostly have their keys in one order, so
+    /// `guess` follows along.
+    @inline(__always) func knows(_ value: JSONView, forKey key: JSONView, guess: inout Int, isSeed: Bool) -> Bool {
+        guard let index = index(of: key, guess: guess) else { return isPartial }
+        guess = index + 1
+        return members[index].knows(value, isSeed: isSeed)
     }
 
-    private mutating func observe(_ value: JSONView, isSeed: Bool) -> Bool {
+    private func knows(_ value: JSONView, isSeed: Bool) -> Bool {
         let type = Types(of: value)
-        var isNews = !types.contains(type)
+        guard (isSeed ? seeded : types).contains(type) else { return false }
+        if type == .array { return !items.isEmpty && value.elements.allSatisfy { items[0].knows($0, isSeed: isSeed) } }
+        var guess = 0
+        return type != .object || value.members.allSatisfy { knows($1, forKey: $0, guess: &guess, isSeed: isSeed) }
+    }
+
+    @inline(__always) private func index(of key: JSONView, guess: Int) -> Int? {
+        // A field or two may be left out.
+        for index in guess..<max(guess, min(guess + 4, keys.count)) where key == keys[index] { return index }
+        return indexes[JSON(copying: key)]
+    }
+
+    /// Takes note of one member of an object.
+    mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool) {
+        let key = JSON(copying: key)
+        if indexes[key] == nil, !isPartial { add(key, Shape()) }
+        if let index = indexes[key] { members[index].observe(value, isSeed: isSeed) }
+    }
+
+    private mutating func observe(_ value: JSONView, isSeed: Bool) {
+        let type = Types(of: value)
         types.formUnion(type)
         if isSeed { seeded.formUnion(type) }
-        if type == .object {
-            for (key, inner) in value.members where observe(inner, forKey: key, isSeed: isSeed) { isNews = true }
-        } else if type == .array {
-            if items.isEmpty { items = [Shape()] }
-            for element in value.elements where items[0].observe(element, isSeed: isSeed) { isNews = true }
-        }
-        return isNews
+        for (key, inner) in value.members { observe(inner, forKey: key, isSeed: isSeed) }
+        if type == .array, items.isEmpty { items = [Shape()] }
+        for element in value.elements { items[0].observe(element, isSeed: isSeed) }
     }
 
     private mutating func add(_ key: JSON, _ shape: Shape) {
@@ -65,9 +71,8 @@ package struct Shape: Sendable {
         members.append(shape)
     }
 
-    func violations(in value: JSONView, forKey key: JSONView) -> [Violation] {
-        let index: Int? = guess > 0 && key == keys[guess - 1] ? guess - 1 : indexes[JSON(copying: key)]
-        return index.map { members[$0].violations(in: value) } ?? []
+    func violations(in value: JSONView, forKey key: JSONView, guess: Int = 0) -> [Violation] {
+        index(of: key, guess: guess).map { members[$0].violations(in: value) } ?? []
     }
 
     private func violations(in value: JSONView) -> [Violation] {

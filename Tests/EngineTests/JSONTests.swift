@@ -47,6 +47,23 @@ import Testing
         return try JSONSerialization.data(withJSONObject: value, options: [.sortedKeys, .fragmentsAllowed])
     }
 
+    @Test func keyIsFoundAtItsOwnLevelAndNeverInsideText() {
+        var random = SeededRandom(seed: 4)
+        let keys: [JSON] = ["a", "ab", "b", ":", ",", "", "a\"", "\"a", "x,\"a", "longer than a word", "{"]
+        func object(depth: Int) -> [JSON.Member] {
+            keys.shuffled(using: &random).prefix(random.number(below: 8)).map { key in
+                let nested = JSON(members: depth < 2 && random.chance(oneIn: 2) ? object(depth: depth + 1) : [])
+                let values: [JSON] = [JSON(7), .null, "a,", #","a":1"#, "\\", ["b", "a"], JSON(nested.description), nested]
+                return (key, random.pick(values))
+            }
+        }
+        for _ in 0..<3000 {
+            let members = object(depth: 0)
+            let text = JSON(members: members)
+            #expect(keys.allSatisfy { key in text[key] == members.first { $0.key == key }?.value }, "\(text)")
+        }
+    }
+
     @Test func readerAgreesWithFoundationHoweverTheFileIsSplit() throws {
         var random = SeededRandom(seed: 1)
         for _ in 0..<1000 {

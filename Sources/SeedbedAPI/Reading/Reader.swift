@@ -179,13 +179,11 @@ extension Spool {
     mutating func appendArray<Result>(
         of records: Siblings, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
     ) throws -> Result {
-        var isFirst = true
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")
         defer { text.append(ascii: "]") }
         func add(_ row: RowView) throws {
-            if !isFirst { text.append(ascii: ",") }
-            isFirst = false
+            if text.last != UInt8(ascii: "[") { text.append(ascii: ",") }
             try append(row, of: records, projection: projection)
             try spillIfLarge()
         }

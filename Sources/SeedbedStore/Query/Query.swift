@@ -19,7 +19,7 @@ package final class Query {
     package private(set) var wantsCount = false
     private(set) var cursor: ByteSlice?
     /// What decides the matches and their order. A cursor is good for no other.
-    private var selectors: [Bytes] = []
+    private var selectors: [Parameter] = []
 
     package init(_ parameters: [Parameter], over records: Siblings) throws {
         sort = records.level.sort
@@ -44,7 +44,7 @@ package final class Query {
                 guard filters.count < 32 else { throw Refusal(.badQuery, "A query may have at most 32 filters.") }
                 let (field, operation) = try Self.split(name[...], finder: finder)
                 filters.append(try Filter(field, operation, value[...], level: records.level))
-                selectors.append(name + [0] + value)
+                selectors.append((name, value))
                 if operation != .eq { continue }
             }
             defer { given.append(name) }
@@ -54,7 +54,7 @@ package final class Query {
                     ? "Give it once." : "For any of several, use \(word)__in=a,b."
                 throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is given twice. \(advice)")
             }
-            if word == "q" || word == "sort" { selectors.append(name + [0] + value) }
+            if word == "q" || word == "sort" { selectors.append((name, value)) }
         }
     }
 
@@ -71,9 +71,10 @@ package final class Query {
             for key in term.path { text += key.bytes }
             text.append(UInt8(term.reading.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
-        for selector in selectors.sorted(by: { $0[...].compare($1[...]) < 0 }) {
-            text.append(bigEndian: selector.count)
-            text += selector
+        for (name, value) in selectors.sorted(by: { $0.name == $1.name ? $0.value.lexicographicallyPrecedes($1.value) : $0.name.lexicographicallyPrecedes($1.name) }) {
+            text.append(bigEndian: name.count << 32 | value.count)
+            text += name
+            text += value
         }
         return text
     }

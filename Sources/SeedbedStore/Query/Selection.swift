@@ -115,10 +115,12 @@ package final class Selection {
     private func visit(after start: Place?, _ body: Visitor) throws -> Bool {
         let order: Narrowing? = try query.sort.isEmpty ? narrowingInKeyOrder(isFirstPage: start == nil) : sortOrder()
         let others: [Narrowing] = narrowings.filter { $0.index.terms != order?.index.terms }
+        // Nor may they cost more than a reading of the whole table.
+        let few: Int = order != nil || others.isEmpty ? Self.few : min(Self.few, try records.tally.records / 32 + 16)
         guard order != nil || query.sort.isEmpty, order == nil || spans?.rows ?? .max >= Self.few * Self.lookupCost,
-            try !others.contains(where: { try $0.size(upTo: Self.few) < Self.few })
+            try !others.contains(where: { try $0.size(upTo: few) < few })
         else { return try sorted(after: start, body) }
-        var sieve = Sieve(query, over: records, beyond: order?.index)
+        let sieve = Sieve(query, over: records, beyond: order?.index)
         defer { noteWaste(sieve.rejected * (order == nil ? 1 : Self.lookupCost)) }
         func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
         guard let (index, ranges) = order.map({ ($0.index, $0.ranges) }) else {
@@ -184,7 +186,7 @@ package final class Selection {
             let size: Int = try narrowing.size(upTo: best.size)
             if size < best.size { best = (size, narrowing) }
         }
-        var sieve = Sieve(query, over: records, beyond: best.narrowing?.index)
+        let sieve = Sieve(query, over: records, beyond: best.narrowing?.index)
         defer { noteWaste(sieve.rejected * (best.narrowing == nil ? 1 : Self.lookupCost)) }
         func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
         _ =

@@ -1,13 +1,13 @@
 import SeedbedBase
 
 /// The tests that a row may yet fail after it was found within the ranges of an index.
-struct Sieve {
+final class Sieve {
     private let filters: [Filter]
     private let search: Search?
     let isEmpty: Bool
-    private(set) var rejected = 0
+    @exclusivity(unchecked) private(set) var rejected = 0
     private let records: Siblings
-    private var scratch: Bytes = []
+    @exclusivity(unchecked) private var scratch: Bytes = []
 
     init(_ query: Query, over records: Siblings, beyond index: (any Index)?) {
         filters = query.filters.filter { !$0.isDecidedByKeys || [$0.term] != index?.terms }
@@ -16,13 +16,13 @@ struct Sieve {
         self.records = records
     }
 
-    @inline(__always) mutating func passes(_ row: RowView) throws -> Bool {
+    @inline(__always) func passes(_ row: RowView) throws -> Bool {
         guard try !matches(row) else { return true }
         rejected += 1
         return false
     }
 
-    private mutating func matches(_ row: RowView) throws -> Bool {
+    private func matches(_ row: RowView) throws -> Bool {
         for index in filters.indices {
             if index > 0 { try records.transaction.spend(row.body.bytes.count) }
             guard filters[index].matches(row.body, scratch: &scratch) else { return false }

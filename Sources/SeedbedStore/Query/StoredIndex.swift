@@ -26,6 +26,7 @@ final class StoredIndex: Index {
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
+        if !backwards, range.isOneKey { return try walk(equalTo: range.low, after: 0, body) }
         let direction: SQL = backwards ? " DESC" : ""
         guard try followsKeys else {
             let order: SQL = number == 0 ? "id\(direction)" : "\(column)\(direction), key\(direction)"

@@ -65,13 +65,16 @@ extension Siblings {
         // An id can only change its type, from 7 to "7".
         let respellsID: Bool = body[level.idKey] != row.body[level.idKey]
         if respellsID { try transaction.updateTally(tallyKey) { $0.lastID = .max } }
+        // SQLite rewrites the index of every column that is set, changed or not.
         for index in (respellsID ? 0 : 1)..<level.indexes.count {
-            settings.append("\(table.keyColumns[index]) = \(table.sortKey(index, of: body))")
+            guard case let key = table.sortKey(index, of: body), key != table.sortKey(index, of: row.body) else { continue }
+            settings.append("\(table.keyColumns[index]) = \(key)")
+        }
+        if body != row.body {
+            try transaction.updateTally(tallyKey) { $0.bytes += body.bytes.count - row.body.bytes.count }
+            if ancestor == nil { settings.append("changed = \(try transaction.tick(tallyKey))") } else { try touch(row.key) }
         }
         try database.run("UPDATE \(table.sql) SET \(SQL(list: settings)) WHERE key = \(row.key) AND \(scope)")
-        guard body != row.body else { return }
-        try transaction.updateTally(tallyKey) { $0.bytes += body.bytes.count - row.body.bytes.count }
-        try touch(row.key)
     }
 
     /// Removes a record and all below it. If `isForGood`, a seed leaves a tombstone, so that no upgrade brings it back.
