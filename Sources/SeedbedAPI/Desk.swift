@@ -60,10 +60,12 @@ final class Desk: Responder {
 
     private var metrics: Response {
         let (cache, writes) = (api.cache.counts, api.writeCounts.current)
+        let stores = Dictionary(api.site.lineup.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
         let families: [(name: String, help: String, value: Int)] = [
             ("cache_hits_total", "Reads answered from the cache.", cache.hits),
             ("cache_misses_total", "Reads that the cache could not answer.", cache.misses),
             ("cache_bytes", "Bytes of answers held in memory.", cache.bytes),
+            ("learned_bytes", "Bytes of indexes learned from queries.", stores.values.map(\.learnedBytes).reduce(0, +)),
             ("writes_total", "Write requests that were stored.", writes.writes),
             ("commits_total", "Transactions that stored them.", writes.commits),
         ]

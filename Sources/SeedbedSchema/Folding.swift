@@ -17,7 +17,8 @@ private enum Forms {
     private static let irregular: UInt32 = .max
 
     /// Up to three bytes above their count; 0 until it is known.
-    nonisolated(unsafe) private static let known = calloc(1 << 16, 4)?.bindMemory(to: Atomic<UInt32>.self, capacity: 1 << 16)
+    nonisolated(unsafe) private static let known = calloc(1 << 16, 4)?.bindMemory(
+        to: Atomic<UInt32>.self, capacity: 1 << 16)
 
     /// False if it cannot be folded by itself.
     static func append(_ code: UInt16, to bytes: inout Bytes) -> Bool {
@@ -60,7 +61,8 @@ extension Bytes {
         let start: Int = count
         var rest: ByteView = text
         while true {
-            self += rest.take(rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }) { $0 < 0x80 } - rest.startIndex)
+            self += rest.take(
+                rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }) { $0 < 0x80 } - rest.startIndex)
             guard let lead = rest.first else { break }
             let tail: ByteView = rest.take(lead < 0xE0 ? 2 : 3).dropFirst()
             let code = tail.reduce(UInt16(lead & (lead < 0xE0 ? 0x1F : 0x0F))) { $0 << 6 | UInt16($1 & 0x3F) }
@@ -72,7 +74,8 @@ extension Bytes {
                 // The sums carry into a byte's highest bit from "A" on, and from just after "Z" on.
                 let low: UInt64 = word & 0x7F7F_7F7F_7F7F_7F7F
                 let capitals: UInt64 = (low + 0x3F3F_3F3F_3F3F_3F3F) & ~(low + 0x2525_2525_2525_2525) & ~word
-                bytes.storeBytes(of: (word | capitals.marksBeyondASCII >> 2).littleEndian, toByteOffset: index, as: UInt64.self)
+                bytes.storeBytes(
+                    of: (word | capitals.marksBeyondASCII >> 2).littleEndian, toByteOffset: index, as: UInt64.self)
                 index += 8
             }
             for index in index..<bytes.count { bytes[index] = bytes[index].lowercased }

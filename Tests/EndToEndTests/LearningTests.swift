@@ -15,7 +15,9 @@ import Testing
             word = (0..<2).map { _ in String(random.number(below: 46_656), radix: 36) }.joined(separator: "É")
         }
 
-        var json: JSON { ["id": JSON(id), "v": value.map { JSON($0) } ?? .null, "w": JSON(word), "in": [["t": JSON("t\(word)")]]] }
+        var json: JSON {
+            ["id": JSON(id), "v": value.map { JSON($0) } ?? .null, "w": JSON(word), "in": [["t": JSON("t\(word)")]]]
+        }
     }
 
     func check(_ server: RunningServer, against things: [Thing], using random: inout SeededRandom) throws {
@@ -30,6 +32,9 @@ import Testing
             "v__gte=\(bound)&v__lt=\(bound + 3)&sort=-v&limit=7": descending.filter {
                 (bound..<(bound + 3)).contains($0.value ?? -1)
             },
+            "id__gt=\(bound)&id__lt=\(bound + 600)&limit=250": things.filter {
+                ((bound + 1)..<(bound + 600)).contains($0.id)
+            },
             "v__null=true&limit=200": things.filter { $0.value == nil },
             "q=\(text)&limit=2": holders,
             "w__contains=\(text)&sort=-id": holders.sorted { $0.id > $1.id },
@@ -39,10 +44,17 @@ import Testing
             try #require(found == expected.map { "\($0.id)" }, "\(query)")
         }
         for (sort, order) in [("", things), ("&sort=-v", descending)] {
-            try #require(server.ids("offset=\(offset)&limit=3\(sort)") == order.dropFirst(offset).prefix(3).map { "\($0.id)" })
+            try #require(
+                server.ids("offset=\(offset)&limit=3\(sort)") == order.dropFirst(offset).prefix(3).map { "\($0.id)" })
         }
         let total = try server.get("/v1/things?v__lte=\(bound)&count=true&limit=1").headers["x-total-count"]
         try #require(total == "\(things.count { $0.value ?? .max <= bound })")
+    }
+
+    func learnedBytes(_ server: RunningServer) throws -> Int {
+        let lines = try server.get("/metrics", token: Sandbox.token).text.split(separator: "\n")
+        return lines.first { $0.hasPrefix("seedbed_learned_bytes ") }?.split(separator: " ").last.flatMap { Int($0) }
+            ?? 0
     }
 
     @Test func answersStayRightThroughWritesUpgradesAndResets() throws {
@@ -53,6 +65,7 @@ import Testing
         var (things, lastID) = (seeds, seeds.count)
         func checkOften() throws { for _ in 0..<6 { try check(server, against: things, using: &random) } }
         try checkOften()
+        #expect(try learnedBytes(server) > 0)
 
         // Moved rows leave no trace of where they were.
         seeds.insert(seeds.remove(at: 1500), at: 7)
@@ -82,15 +95,20 @@ import Testing
             try #require(server.ids("q=t\(newest.word.replacing("É", with: "e"))").contains("\(newest.id)"))
         }
 
-        guard try server.send("POST", "/v1/_seed?reset=true").status == 200 else { return }
+        // Three orders of eight bytes a record, and two sketches.
+        #expect(try learnedBytes(server) > things.count * 24 + 70_000)
+        guard !ConditionTrait.usesPostgres else { return }
+        try #require(server.send("POST", "/v1/_seed?reset=true").status == 200)
         things = seeds
         try checkOften()
     }
 
     @Test func searchNoticesChangedChildren() throws {
-        let things = JSON(elements: (1...1200).map { ["id": JSON($0), "parts": [["id": JSON(1), "name": JSON("part \($0)!")]]] })
+        let things = JSON(
+            elements: (1...1200).map { ["id": JSON($0), "parts": [["id": JSON(1), "name": JSON("part \($0)!")]]] })
         let server = try Sandbox.serving(things.description, manifest: #"{"children":{"parts":{}}}"#)
         for id in 700..<705 { #expect(try server.ids("q=part+\(id)!") == ["\(id)"]) }
+        #expect(try learnedBytes(server) > 0)
         try server.send("PATCH", "/v1/things/3/parts/1", #"{"name":"part 700!"}"#)
         #expect(try server.ids("q=part+700!") == ["3", "700"])
     }

@@ -53,7 +53,9 @@ import Testing
         func object(depth: Int) -> [JSON.Member] {
             keys.shuffled(using: &random).prefix(random.number(below: 8)).map { key in
                 let nested = JSON(members: depth < 2 && random.chance(oneIn: 2) ? object(depth: depth + 1) : [])
-                let values: [JSON] = [JSON(7), .null, "a,", #","a":1"#, "\\", ["b", "a"], JSON(nested.description), nested]
+                let values: [JSON] = [
+                    JSON(7), .null, "a,", #","a":1"#, "\\", ["b", "a"], JSON(nested.description), nested,
+                ]
                 return (key, random.pick(values))
             }
         }
@@ -129,7 +131,9 @@ import Testing
         let scalars = (0x80..<0x10000).compactMap(Unicode.Scalar.init)
         let texts =
             scalars.map { "A\($0)b\($0)\($0)" }
-            + (0..<20_000).map { _ in (0..<4).map { _ in String(scalars[random.number(below: random.pick([0x500, 0x3500]))]) }.joined() }
+            + (0..<20_000).map { _ in
+                (0..<4).map { _ in String(scalars[random.number(below: random.pick([0x500, 0x3500]))]) }.joined()
+            }
         #expect(texts.filter { folded($0) + " 🌱".utf8 != folded($0 + " 🌱") }.prefix(5) == [])
         #expect(folded("Łódź Straße Re\u{301}union ΆΣ").text == "lodz strasse reunion ασ")
     }

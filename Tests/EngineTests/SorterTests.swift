@@ -14,7 +14,9 @@ import Testing
             return (key, Bytes(repeating: UInt8(number % 251), count: size))
         }
         var sorter = Sorter(wanted: wanted)
-        for (key, value) in entries { try key.withView { key in try value.withView { try sorter.add(key: key, value: $0) } } }
+        for (key, value) in entries {
+            try key.withView { key in try value.withView { try sorter.add(key: key, value: $0) } }
+        }
         var found: [[Bytes]] = []
         try sorter.scan { key, value in
             found.append([Bytes(key), Bytes(value)])

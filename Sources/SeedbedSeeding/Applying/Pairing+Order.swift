@@ -42,11 +42,8 @@ extension Pairing {
         var ends: [Int32] = []
         var before = [Int32](repeating: -1, count: values.count)
         for (index, value) in values.enumerated() where value >= 0 {
-            var (low, high) = (ends.last.map { values[Int($0)] < value } == true ? ends.count : 0, ends.count)
-            while low < high {
-                let middle = (low + high) / 2
-                if values[Int(ends[middle])] < value { low = middle + 1 } else { high = middle }
-            }
+            let isHighest: Bool = ends.last.map { values[Int($0)] < value } == true
+            let low: Int = isHighest ? ends.count : ends.indices.firstPassing { values[Int(ends[$0])] >= value }
             if low > 0 { before[index] = ends[low - 1] }
             if low == ends.count { ends.append(Int32(clamping: index)) } else { ends[low] = Int32(clamping: index) }
         }

@@ -20,7 +20,9 @@ final class FieldFinder {
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
     func find(_ name: ByteSlice, guessing: Bool) -> FieldName? {
-        if let found = find(name, under: [], among: (level.fields, .object), shape: shape, guessing: guessing) { return found }
+        if let found = find(name, under: [], among: (level.fields, .object), shape: shape, guessing: guessing) {
+            return found
+        }
         return name == level.idKey.utf8 ? FieldName(path: [level.idKey], types: .any, elementTypes: .any) : nil
     }
 
@@ -39,7 +41,8 @@ final class FieldFinder {
 
     /// A key may itself hold dots, so the longest one that leads somewhere wins.
     private func find(
-        _ name: ByteSlice, under path: [JSON], among declared: (fields: Fields, parent: Types), shape: Shape?, guessing: Bool
+        _ name: ByteSlice, under path: [JSON], among declared: (fields: Fields, parent: Types), shape: Shape?,
+        guessing: Bool
     ) -> FieldName? {
         var next: Int? = name.endIndex
         while let end = next {
@@ -47,15 +50,19 @@ final class FieldFinder {
             let (key, rest) = (JSON(utf8: name[..<end]), name[end...].dropFirst())
             if let field = declared.fields[key] {
                 guard end < name.endIndex else {
-                    return FieldName(path: path + [key], types: field.types, elementTypes: field.items.first?.types ?? .any)
+                    return FieldName(
+                        path: path + [key], types: field.types, elementTypes: field.items.first?.types ?? .any)
                 }
-                let inside: FieldName? = find(rest, under: path + [key], among: (field.fields, field.types), shape: nil, guessing: guessing)
+                let inside: FieldName? = find(
+                    rest, under: path + [key], among: (field.fields, field.types), shape: nil, guessing: guessing)
                 if let inside { return inside }
             } else if let seen = shape?[key] {
                 guard end < name.endIndex else {
-                    return FieldName(path: path + [key], types: types(of: seen), elementTypes: seen.items.first.map(types) ?? .any)
+                    return FieldName(
+                        path: path + [key], types: types(of: seen), elementTypes: seen.items.first.map(types) ?? .any)
                 }
-                let inside: FieldName? = find(rest, under: path + [key], among: (Fields(), []), shape: seen, guessing: guessing)
+                let inside: FieldName? = find(
+                    rest, under: path + [key], among: (Fields(), []), shape: seen, guessing: guessing)
                 if let inside { return inside }
             }
         }

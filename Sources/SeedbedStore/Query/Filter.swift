@@ -139,20 +139,14 @@ package final class Filter {
     }
 }
 
-/// A set that most often has one member or none, which is quicker to compare than to hash.
+/// A set that most often has one member or none, and so is quicker to search than to hash.
 private struct ByteKeys {
     private let members: [Bytes]
 
     init(_ members: [Bytes]) { self.members = members.sorted { $0[...].compare($1[...]) < 0 } }
 
     @inline(__always) func contains(_ bytes: ByteView) -> Bool {
-        var (low, high) = (0, members.count)
-        while low < high {
-            let middle: Int = (low + high) / 2
-            let order: Int = members[middle].withView(bytes.compare)
-            if order == 0 { return true }
-            if order > 0 { low = middle + 1 } else { high = middle }
-        }
-        return false
+        let index: Int = members.indices.dropLast().firstPassing { members[$0].withView(bytes.compare) <= 0 }
+        return index < members.count && members[index].withView { $0 == bytes }
     }
 }

@@ -29,7 +29,8 @@ protocol Index {
     /// Whether its order is known to be key order too.
     var followsKeys: Bool { get throws }
 
-    func walk(equalTo key: Bytes, after row: Int, _ body: Visitor) throws -> Bool
+    /// For a range whose rows are in key order: it has one key, or the index follows keys.
+    func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool
 
     /// It need count no further than `limit`.
@@ -49,6 +50,7 @@ extension Index {
     func walk(down ranges: [KeyRange], after start: Place?, _ body: Visitor) throws -> Bool {
         guard start?.sortKey != SortTerm.nullKey else { return try finishTies(at: start, in: ranges, body) }
         var resume: Place? = start
+        let mayTie: Bool = terms[0].reading != .id
         repeat {
             guard try finishTies(at: resume, in: ranges, body) else { return false }
             let rest: [KeyRange] = ranges.reversed().compactMap(
@@ -57,6 +59,7 @@ extension Index {
             resume = nil
             let isComplete: Bool = try rest.allSatisfy { range in
                 try walk(over: range, backwards: true) { row in
+                    guard mayTie else { return try body(row) }
                     let key: Bytes = terms.key(of: row.body)
                     if key != run.key {
                         guard try run.rows.reversed().allSatisfy({ try $0.withView(body) }) else { return false }
@@ -80,6 +83,6 @@ extension Index {
 
     private func finishTies(at place: Place?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
         guard let place, ranges.contains(where: { $0.contains(place.sortKey) }) else { return true }
-        return try walk(equalTo: place.sortKey, after: place.row, body)
+        return try walk(along: .only(place.sortKey), after: place.row, body)
     }
 }

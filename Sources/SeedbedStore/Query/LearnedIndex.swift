@@ -46,19 +46,17 @@ struct LearnedOrder: Lesson {
 
     /// How many rows have a place, or only a sort key, below `bound`, of which there are at least `start`.
     func position(of bound: Bytes, byPlace: Bool = true, from start: Int = 0, in records: Siblings) throws -> Int {
-        var (low, high) = (start, keys.count)
         var place: Bytes = []
-        // The end of a range is most often close to its start.
-        var middle: Int = start > 0 ? min(start + 8, (low + high) / 2) : high / 2
-        while low < high {
-            try records.visit(key: keys[middle]) { row in
+        func isAtOrAbove(_ position: Int) throws -> Bool {
+            try records.visit(key: keys[position]) { row in
                 terms.writePlace(of: row, to: &place)
                 return true
             }
-            if place.dropLast(byPlace ? 0 : 8).compare(bound[...]) < 0 { low = middle + 1 } else { high = middle }
-            middle = (low + high) / 2
+            return place.dropLast(byPlace ? 0 : 8).compare(bound[...]) >= 0
         }
-        return low
+        // The end of a range is most often close to its start.
+        let isNear: Bool = try start > 0 && start + 8 < keys.count && isAtOrAbove(start + 8)
+        return try (start..<(isNear ? start + 8 : keys.count)).firstPassing(isAtOrAbove)
     }
 
     /// With room to put as many back.
@@ -95,10 +93,9 @@ final class LearnedIndex: Index {
 
     var terms: [SortTerm] { order.terms }
 
-    func walk(equalTo key: Bytes, after row: Int, _ body: Visitor) throws -> Bool {
-        let ties: Range<Int> = try positions(in: .only(key))
-        let next: Int = try order.position(of: Place(sortKey: key, row: row).bytes + [0], in: records)
-        return try records.visit(keys: order.keys[ties.suffix(max(0, ties.upperBound - next))], body)
+    func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool {
+        let ties: Range<Int> = try positions(in: range)
+        return try records.visit(keys: order.keys[ties.firstPassing { order.keys[$0] > row }..<ties.upperBound], body)
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {

@@ -37,6 +37,10 @@ final class Learning: Sendable {
     /// The one used last comes last.
     private let entries = Locked<[Entry]>([])
 
+    var size: Int { entries.withLock { Self.size(of: $0) } }
+
+    private static func size(of entries: [Entry]) -> Int { entries.reduce(0) { $0 + ($1.known?.lesson.size ?? 0) } }
+
     /// Takes note that so many rows were read for want of a lesson.
     func note(_ rows: Int, wanting subject: Subject, of records: Siblings) throws {
         guard records.table.hasOneParent, case let count = try records.tally.records, count >= Self.leastRows else {
@@ -101,7 +105,7 @@ final class Learning: Sendable {
             var entry: Entry = index.map { entries.remove(at: $0) } ?? Entry(table: table, subject: subject)
             let result = change(&entry)
             entries.append(entry)
-            while entries.count > 64 || entries.reduce(0, { $0 + ($1.known?.lesson.size ?? 0) }) > Self.memoryLimit {
+            while entries.count > 64 || Self.size(of: entries) > Self.memoryLimit {
                 entries.removeFirst()
             }
             return result

@@ -71,7 +71,10 @@ package final class Query {
             for key in term.path { text += key.bytes }
             text.append(UInt8(term.reading.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
-        for (name, value) in selectors.sorted(by: { $0.name == $1.name ? $0.value.lexicographicallyPrecedes($1.value) : $0.name.lexicographicallyPrecedes($1.name) }) {
+        for (name, value) in selectors.sorted(by: {
+            $0.name == $1.name
+                ? $0.value.lexicographicallyPrecedes($1.value) : $0.name.lexicographicallyPrecedes($1.name)
+        }) {
             text.append(bigEndian: name.count << 32 | value.count)
             text += name
             text += value
@@ -110,7 +113,9 @@ package final class Query {
 extension FieldFinder {
     /// Splits at commas, unless the whole is one field's name.
     func names(in list: ByteSlice, limit: Int = 256) throws -> [ByteSlice] {
-        guard list.contains(0x2C), find(list.dropFirst(list.first == 0x2D ? 1 : 0), guessing: false) == nil else { return [list] }
+        guard list.contains(0x2C), find(list.dropFirst(list.first == 0x2D ? 1 : 0), guessing: false) == nil else {
+            return [list]
+        }
         let names: [ByteSlice] = list.split(separator: 0x2C, omittingEmptySubsequences: false)
         guard names.count <= limit else { throw Refusal(.badQuery, "This list may name at most \(limit) fields.") }
         return names

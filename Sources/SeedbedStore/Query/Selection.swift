@@ -70,7 +70,13 @@ package final class Selection {
             return try index(records.level.indexes[0])?.count(in: KeyRange(), limit: .max) ?? 0
         }
         if let only = narrowings.first, Sieve(query, over: records, beyond: only.index).isEmpty {
-            return try only.size(upTo: .max)
+            // The database counts entry by entry.
+            if only.index is StoredIndex, let learned = try LearnedIndex(only.index.terms, of: records) {
+                return try learned.count(in: only.ranges, limit: .max)
+            }
+            let count: Int = try only.size(upTo: .max)
+            if only.index is StoredIndex, count > Self.few { noteWaste(count / 2, wanting: .order(only.index.terms)) }
+            return count
         }
         var count = 0
         try visitInAnyOrder { _ in
@@ -113,7 +119,7 @@ package final class Selection {
     }
 
     private func visit(after start: Place?, _ body: Visitor) throws -> Bool {
-        let order: Narrowing? = try query.sort.isEmpty ? narrowingInKeyOrder(isFirstPage: start == nil) : sortOrder()
+        let order: Narrowing? = try query.sort.isEmpty ? narrowingInKeyOrder() : sortOrder()
         let others: [Narrowing] = narrowings.filter { $0.index.terms != order?.index.terms }
         // Nor may they cost more than a reading of the whole table.
         let few: Int = order != nil || others.isEmpty ? Self.few : min(Self.few, try records.tally.records / 32 + 16)
@@ -126,16 +132,18 @@ package final class Selection {
         guard let (index, ranges) = order.map({ ($0.index, $0.ranges) }) else {
             return try scanTable(after: start?.row ?? 0, filtered)
         }
-        if query.sort.isEmpty, let start { return try index.walk(equalTo: ranges[0].low, after: start.row, filtered) }
+        if query.sort.isEmpty, let start {
+            return try ranges.allSatisfy { try index.walk(along: $0, after: start.row, filtered) }
+        }
         if query.sort.isEmpty || index.terms == query.sort { return try index.walk(up: ranges, after: start, filtered) }
         let reversed: Place? = start.map { Place(sortKey: SortTerm.reversed($0.sortKey), row: $0.row) }
         return try index.walk(down: ranges, after: reversed, filtered)
     }
 
     /// A narrowing whose rows come in the default order: ties do, and so do ids that rise with the keys.
-    private func narrowingInKeyOrder(isFirstPage: Bool) throws -> Narrowing? {
+    private func narrowingInKeyOrder() throws -> Narrowing? {
         try narrowings.first { narrowing in
-            try isFirstPage && narrowing.index.followsKeys
+            try narrowing.index.followsKeys
                 || narrowing.ranges.count == 1 && narrowing.ranges[0].isOneKey && isWorthWalking(narrowing)
         }
     }
@@ -149,9 +157,9 @@ package final class Selection {
 
     /// False if the answer is so much of the table that reading all of that is quicker.
     private func isWorthWalking(_ narrowing: Narrowing) throws -> Bool {
-        guard query.limit == nil, records.table.hasOneParent else { return true }
+        guard records.table.hasOneParent, query.limit == nil || query.offset > Self.few else { return true }
         let most: Int = max(Self.few, try records.tally.records / Self.lookupCost)
-        return try narrowing.size(upTo: most) < most
+        return try query.limit != nil && query.offset < most || narrowing.size(upTo: most) < most
     }
 
     private func sorted(after start: Place?, _ body: Visitor) throws -> Bool {

@@ -20,23 +20,39 @@ final class StoredIndex: Index {
         get throws { try number == 0 && records.table.hasOneParent && records.tally.lastID < .max }
     }
 
-    func walk(equalTo key: Bytes, after row: Int, _ body: Visitor) throws -> Bool {
-        let match: SQL = records.database.dialect.match(column, key)
-        return try records.scan(where: "parent = \(records.parent) AND \(match) AND key > \(row) ORDER BY key", body)
+    func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool {
+        guard !range.isOneKey else {
+            let match: SQL = records.database.dialect.match(column, range.low)
+            return try records.scan(
+                where: "parent = \(records.parent) AND \(match) AND key > \(row) ORDER BY key", body)
+        }
+        let (first, last) = ends(of: range)
+        let keys = try records.database.first("SELECT \(first), \(last)") {
+            (max(max($0.integer(0), 1) - 1, row), $0.integer(1))
+        }
+        guard let (before, end) = keys, before < end, end < .max else { return true }
+        return try records.scan(keys: (before + 1)..<(end + 1), body)
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
-        if !backwards, range.isOneKey { return try walk(equalTo: range.low, after: 0, body) }
+        if try !backwards && (range.isOneKey || records.database.isLocal && followsKeys) {
+            return try walk(along: range, after: 0, body)
+        }
         let direction: SQL = backwards ? " DESC" : ""
         guard try followsKeys else {
             let order: SQL = number == 0 ? "id\(direction)" : "\(column)\(direction), key\(direction)"
             return try records.scan(by: column, where: condition(range), order: order, body)
         }
-        // The index need find only the two ends. Reading the table between them saves a search for each row.
-        let (first, last) = (
-            select("key", in: range, "ORDER BY id LIMIT 1"), select("key", in: range, "ORDER BY id DESC LIMIT 1")
+        let (first, last) = ends(of: range)
+        return try records.scan(where: "key BETWEEN \(first) AND \(last) ORDER BY key\(direction)", body)
+    }
+
+    /// Where it follows keys, the index need find only these. Reading the table between them saves a search a row.
+    private func ends(of range: KeyRange) -> (first: SQL, last: SQL) {
+        (
+            "(\(select("key", in: range, "ORDER BY id LIMIT 1")))",
+            "(\(select("key", in: range, "ORDER BY id DESC LIMIT 1")))"
         )
-        return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) ORDER BY key\(direction)", body)
     }
 
     func count(in range: KeyRange, limit: Int) throws -> Int {

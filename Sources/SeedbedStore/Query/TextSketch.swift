@@ -58,10 +58,7 @@ struct TextSketch: Lesson {
             (index, lastKey) = (blocks.count - 1, row.key)
             blocks[index].rows += 1
         } else {
-            var low = 0
-            while case let middle = (low + index + 1) / 2, low < index {
-                if blocks[middle].firstKey <= row.key { low = middle } else { index = middle - 1 }
-            }
+            index = max(0, blocks.indices.firstPassing { blocks[$0].firstKey > row.key } - 1)
         }
         let path: [JSON] = path
         try blocks[index].marks.withUnsafeMutableBufferPointer { marks in

@@ -67,12 +67,18 @@ extension Siblings {
         if respellsID { try transaction.updateTally(tallyKey) { $0.lastID = .max } }
         // SQLite rewrites the index of every column that is set, changed or not.
         for index in (respellsID ? 0 : 1)..<level.indexes.count {
-            guard case let key = table.sortKey(index, of: body), key != table.sortKey(index, of: row.body) else { continue }
+            guard case let key = table.sortKey(index, of: body), key != table.sortKey(index, of: row.body) else {
+                continue
+            }
             settings.append("\(table.keyColumns[index]) = \(key)")
         }
         if body != row.body {
             try transaction.updateTally(tallyKey) { $0.bytes += body.bytes.count - row.body.bytes.count }
-            if ancestor == nil { settings.append("changed = \(try transaction.tick(tallyKey))") } else { try touch(row.key) }
+            if ancestor == nil {
+                settings.append("changed = \(try transaction.tick(tallyKey))")
+            } else {
+                try touch(row.key)
+            }
         }
         try database.run("UPDATE \(table.sql) SET \(SQL(list: settings)) WHERE key = \(row.key) AND \(scope)")
     }

@@ -39,7 +39,7 @@ extension Siblings {
             guard let value = row.body[path: term.path], value.kind != .null else { continue }
             let identity: Bytes = term.identity(of: value)
             var rival: JSON?
-            _ = try StoredIndex([term], of: self)?.walk(equalTo: term.key(of: value), after: 0) { view in
+            _ = try StoredIndex([term], of: self)?.walk(along: .only(term.key(of: value)), after: 0) { view in
                 let other = Row(copying: view)
                 if other.key != row.key, other.body[path: term.path].map(term.identity) == identity {
                     rival = id(of: other)

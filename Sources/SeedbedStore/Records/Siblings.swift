@@ -103,7 +103,9 @@ package final class Siblings {
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
         guard let order = table.order(terms) else { return nil }
         try transaction.spend(min(offset, tally.records) * 8)
-        return try database.first("SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)") { $0.integer(0) }
+        return try database.first(
+            "SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)"
+        ) { $0.integer(0) }
     }
 
     /// Selects them all in their order, through an index.

@@ -31,6 +31,7 @@ package final class Store: Sendable {
     }
 
     package var isShared: Bool { server != nil }
+    package var learnedBytes: Int { learning.size }
 
     package func read<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
         let transaction = try beginRead()
