@@ -69,7 +69,9 @@ package struct Drafter {
         _ record: JSONView, idKey: JSONView, at level: Level, violations: inout [Violation]
     ) -> (id: JSONView?, seedKey: JSONView?) {
         var (id, seedKey): (JSONView?, JSONView?)
-        var guess = 0
+        var (shape, guess) = (Shape(), 0)
+        swap(&shape, &shapes[level.number])
+        defer { swap(&shape, &shapes[level.number]) }
         level.fields.check(record, violations: &violations) { key, value, found in
             if key == idKey {
                 id = value
@@ -82,9 +84,9 @@ package struct Drafter {
             } else if !level.fields.isOpen {
                 return false
             }
-            if source == .request { found = shapes[level.number].violations(in: value, forKey: key, guess: guess) }
-            if !shapes[level.number].knows(value, forKey: key, guess: &guess, isSeed: source == .seed) {
-                shapes[level.number].observe(value, forKey: key, isSeed: source == .seed)
+            if source == .request { found = shape.violations(in: value, forKey: key, guess: guess) }
+            if !shape.knows(value, forKey: key, guess: &guess, isSeed: source == .seed) {
+                shape.observe(value, forKey: key, isSeed: source == .seed)
                 hasLearned = true
             }
             return true

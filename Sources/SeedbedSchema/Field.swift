@@ -27,6 +27,12 @@ package struct Field: Sendable {
         self.fields = fields
     }
 
+    /// True for the usual value, which has only its type to check. Calling `violations` would copy the whole field.
+    @inline(__always) fileprivate func plainlyAccepts(_ value: JSONView) -> Bool {
+        guard case (.none, .none, .none) = (choices, minimum, maximum), length == 0...Int.max else { return false }
+        return types.subtracting(.array).subtracting(.object).contains(Types(of: value))
+    }
+
     func violations(in value: JSONView) -> [Violation] {
         if let reason = objection(to: value) { return [Violation(at: JSONPath(), reason)] }
         switch value.kind {
@@ -127,7 +133,7 @@ package struct Fields: Sendable {
         for (key, value) in object.members where violations.count < Violation.limit {
             if let index = guess < all.count && key == all[guess].key ? guess : index(of: key) {
                 guess = index + 1
-                inside = all[index].violations(in: value)
+                if !all[index].plainlyAccepts(value) { inside = all[index].violations(in: value) }
                 requiredCount += all[index].isRequired ? 1 : 0
             } else if !takes(key, value, &inside), !isOpen {
                 inside = [unknown(JSON(copying: key))]

@@ -32,15 +32,20 @@ package struct Shape: Sendable {
     @inline(__always) func knows(_ value: JSONView, forKey key: JSONView, guess: inout Int, isSeed: Bool) -> Bool {
         guard let index = index(of: key, guess: guess) else { return isPartial }
         guess = index + 1
-        return members[index].knows(value, isSeed: isSeed)
+        return Self.knows(value, in: members, at: index, isSeed: isSeed)
     }
 
-    private func knows(_ value: JSONView, isSeed: Bool) -> Bool {
-        let type = Types(of: value)
-        guard (isSeed ? seeded : types).contains(type) else { return false }
-        if type == .array { return !items.isEmpty && value.elements.allSatisfy { items[0].knows($0, isSeed: isSeed) } }
+    private func knowsInside(_ value: JSONView, isSeed: Bool) -> Bool {
         var guess = 0
-        return type != .object || value.members.allSatisfy { knows($1, forKey: $0, guess: &guess, isSeed: isSeed) }
+        return value.members.allSatisfy { knows($1, forKey: $0, guess: &guess, isSeed: isSeed) }
+            && value.elements.allSatisfy { !items.isEmpty && Self.knows($0, in: items, at: 0, isSeed: isSeed) }
+    }
+
+    /// A call on an element would copy it, so that is left for objects and arrays.
+    @inline(__always) private static func knows(_ value: JSONView, in shapes: [Shape], at index: Int, isSeed: Bool) -> Bool {
+        let type = Types(of: value)
+        return (isSeed ? shapes[index].seeded : shapes[index].types).contains(type)
+            && (type != .array && type != .object || shapes[index].knowsInside(value, isSeed: isSeed))
     }
 
     @inline(__always) private func index(of key: JSONView, guess: Int) -> Int? {
@@ -72,7 +77,8 @@ package struct Shape: Sendable {
     }
 
     func violations(in value: JSONView, forKey key: JSONView, guess: Int = 0) -> [Violation] {
-        index(of: key, guess: guess).map { members[$0].violations(in: value) } ?? []
+        guard let index = index(of: key, guess: guess) else { return [] }
+        return value.kind != .object && members[index].seeded.contains(Types(of: value)) ? [] : members[index].violations(in: value)
     }
 
     private func violations(in value: JSONView) -> [Violation] {

@@ -83,7 +83,7 @@ final class Filler {
                 case .attribute(let index, let isJSON):
                     let isAssigned: Bool = home?.origin.hasAssignedID == true && name == mapping.idKey
                     let given: JSON = isAssigned ? assignedID(value, key: key, for: index, in: mapping) : value
-                    try mapping.attributes[index].encode(given, isJSON: isJSON, into: &row)
+                    try mapping.encoders[index](given, isJSON, &row)
                 case .relationship(let index):
                     try link(key, through: index, to: value, name: name, from: mapping, home: home)
                 case .nowhere where !isDispensable(name, value, in: mapping, home: home):

@@ -19,6 +19,8 @@ final class Mapping {
     let root: Int
     let idKey: JSON
     let attributes: [Attribute]
+    /// One for each attribute. Calling an element's own method would copy it for every value.
+    let encoders: [(JSON, _ isJSON: Bool, inout [SQLValue]) throws -> Void]
     /// A row before any field is put in.
     let defaults: [SQLValue]
     let hasRelatives: Bool
@@ -31,8 +33,8 @@ final class Mapping {
     private let relationships: [Int]
     /// Whether `id` is a store's key, beside which the entity's own `id` came under another name.
     private let hasDisplacedID: Bool
-    private var targets: [(key: JSON, target: Target)] = []
-    private var guess = 0
+    @exclusivity(unchecked) private var targets: [(key: JSON, target: Target)] = []
+    @exclusivity(unchecked) private var guess = 0
     private var inner: [(key: JSON, mapping: Mapping)] = []
     private var variants: [Mapping] = []
 
@@ -43,6 +45,7 @@ final class Mapping {
         root = map.model.root(of: entity)
         idKey = level?.idKey ?? "id"
         attributes = map.attributes(of: entity)
+        encoders = attributes.map { attribute in { try attribute.encode($0, isJSON: $1, into: &$2) } }
         relationships = map.model.relationships(of: entity)
         hasRelatives = map.model.family(of: root).count > 1
         hasDisplacedID = keys.contains("id_2") && !attributes.contains { $0.name == "id_2" }
