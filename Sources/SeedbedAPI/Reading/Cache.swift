@@ -88,13 +88,13 @@ final class Cache: Sendable {
     func keep(_ answer: Representation, for call: Call, of collection: String, version: Int?, wasCheap: Bool) {
         let key: Int = Self.key(of: call.request, isGzip: call.request.acceptsGzip)
         state.withLock { state in
-            if wasCheap, state.recent[key & 4095] != key {
-                state.recent[key & 4095] = key
+            if wasCheap, case let hash = key ^ (version ?? 0), state.recent[hash & 4095] != hash {
+                state.recent[hash & 4095] = hash
                 return
             }
             guard call.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0) else { return }
             if state.shelves[collection]?.version != version { state.clear(collection) }
-            guard state.answers[key] == nil else { return }
+            guard state.answer(to: call.request, version: version) == nil else { return }
             let entry = Entry(answer, to: call.request, version: version)
             var (memory, disk) = (entry.target.count + 640, 0)
             switch answer.response.body {
