@@ -3,10 +3,22 @@ import SeedbedBase
 
 /// An SQL function that passes an integer and a text to Swift, and is true once that wants no more or has thrown.
 final class Sweeper {
-    typealias Visit = (Int, ByteView) throws -> Bool
+    private final class Visit {
+        let body: (Int, ByteView) throws -> Bool
+        var failure: (any Error)?
 
-    @exclusivity(unchecked) private var visit: Visit?
-    private var failure: (any Error)?
+        init(_ body: @escaping (Int, ByteView) throws -> Bool) { self.body = body }
+
+        func stops(_ number: Int, _ text: ByteView) -> Bool {
+            do { return try !body(number, text) } catch {
+                failure = error
+                return true
+            }
+        }
+    }
+
+    /// Unmanaged, since counting a reference for each row would take back half of what this saves.
+    @exclusivity(unchecked) private var current: Unmanaged<Visit>?
 
     /// The connection must not outlive this.
     func register(as name: String, in connection: OpaquePointer?) -> Int32 {
@@ -15,27 +27,22 @@ final class Sweeper {
             { context, _, values in
                 guard let values, let address = sqlite3_user_data(context) else { return }
                 let (number, text) = (Int(sqlite3_value_int64(values[0])), ByteView(value: values[1]))
-                if Unmanaged<Sweeper>.fromOpaque(address)._withUnsafeGuaranteedRef({ $0.stops(number, text) }) {
+                let visit = Unmanaged<Sweeper>.fromOpaque(address)._withUnsafeGuaranteedRef { $0.current }
+                if visit?._withUnsafeGuaranteedRef({ $0.stops(number, text) }) != false {
                     sqlite3_result_int(context, 1)
                 }
             }, nil, nil)
     }
 
-    /// Runs a statement that calls the function. `visit` may run other such statements.
-    func visiting(with visit: Visit, _ run: () throws -> Bool) throws -> Bool {
-        try withoutActuallyEscaping(visit) { visit in
-            let outer: Visit? = exchange(&self.visit, with: visit)
-            defer { (self.visit, failure) = (outer, nil) }
+    /// Runs a statement that calls the function. `body` may run other such statements.
+    func visiting(with body: (Int, ByteView) throws -> Bool, _ run: () throws -> Bool) throws -> Bool {
+        try withoutActuallyEscaping(body) { body in
+            let (visit, outer) = (Visit(body), current)
+            current = .passUnretained(visit)
+            defer { withExtendedLifetime(visit) { current = outer } }
             let result: Bool = try run()
-            if let failure { throw failure }
+            if let failure = visit.failure { throw failure }
             return result
-        }
-    }
-
-    private func stops(_ number: Int, _ text: ByteView) -> Bool {
-        do { return try visit?(number, text) != true } catch {
-            failure = error
-            return true
         }
     }
 }

@@ -42,7 +42,9 @@ package struct Shape: Sendable {
     }
 
     /// A call on an element would copy it, so that is left for objects and arrays.
-    @inline(__always) private static func knows(_ value: JSONView, in shapes: [Shape], at index: Int, isSeed: Bool) -> Bool {
+    @inline(__always) private static func knows(
+        _ value: JSONView, in shapes: [Shape], at index: Int, isSeed: Bool
+    ) -> Bool {
         let type = Types(of: value)
         return (isSeed ? shapes[index].seeded : shapes[index].types).contains(type)
             && (type != .array && type != .object || shapes[index].knowsInside(value, isSeed: isSeed))
@@ -78,7 +80,8 @@ package struct Shape: Sendable {
 
     func violations(in value: JSONView, forKey key: JSONView, guess: Int = 0) -> [Violation] {
         guard let index = index(of: key, guess: guess) else { return [] }
-        return value.kind != .object && members[index].seeded.contains(Types(of: value)) ? [] : members[index].violations(in: value)
+        return value.kind != .object && members[index].seeded.contains(Types(of: value))
+            ? [] : members[index].violations(in: value)
     }
 
     private func violations(in value: JSONView) -> [Violation] {

@@ -106,8 +106,9 @@ struct Spool {
 
     init(in spools: Spools?) { self.spools = spools }
 
-    mutating func spillIfLarge() throws {
-        guard text.count > Self.memoryLimit else { return }
+    @inline(__always) mutating func spillIfLarge() throws { if text.count > Self.memoryLimit { try spillText() } }
+
+    private mutating func spillText() throws {
         guard let spools else { throw Refusal(.outOfTime, "This answer is large.") }
         if spill == nil { spill = try SpoolFile(in: spools) }
         hash.add(text[...])

@@ -122,7 +122,9 @@ package final class Filter {
     /// The values of the given types that a parameter's text can stand for, in the order of their keys.
     private static func readings(of text: ByteSlice, as types: Types, term: SortTerm) -> [JSON] {
         var readings: [JSON] = []
-        if let literal = try? JSON(parsing: Bytes(text)), literal.kind == .number || literal.kind == .boolean,
+        // Failing to parse is slow, so a field of text is spared it.
+        if !types.isDisjoint(with: [.number, .boolean]), let literal = try? JSON(parsing: Bytes(text)),
+            literal.kind == .number || literal.kind == .boolean,
             !types.isDisjoint(with: Types(of: literal).asJSON)
         {
             readings.append(literal)

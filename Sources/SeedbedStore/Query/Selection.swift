@@ -40,7 +40,7 @@ package final class Selection {
                 lacking.insert(.order([filter.term]), at: ranges.allSatisfy(\.isOneKey) ? 0 : lacking.count)
             }
         }
-        for filter in query.filters { try narrow(to: filter.sought, at: filter.term.path) }
+        for filter in query.filters where filter.ranges == nil { try narrow(to: filter.sought, at: filter.term.path) }
         try narrow(to: query.search?.folded, at: [])
     }
 

@@ -27,7 +27,7 @@ final class StoredIndex: Index {
                 where: "parent = \(records.parent) AND \(match) AND key > \(row) ORDER BY key", body)
         }
         let (first, last) = ends(of: range)
-        let keys = try records.database.first("SELECT \(first), \(last)") {
+        let keys = try records.database.first("SELECT (\(first)), (\(last))") {
             (max(max($0.integer(0), 1) - 1, row), $0.integer(1))
         }
         guard let (before, end) = keys, before < end, end < .max else { return true }
@@ -44,28 +44,25 @@ final class StoredIndex: Index {
             return try records.scan(by: column, where: condition(range), order: order, body)
         }
         let (first, last) = ends(of: range)
-        return try records.scan(where: "key BETWEEN \(first) AND \(last) ORDER BY key\(direction)", body)
+        return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) ORDER BY key\(direction)", body)
     }
 
     /// Where it follows keys, the index need find only these. Reading the table between them saves a search a row.
     private func ends(of range: KeyRange) -> (first: SQL, last: SQL) {
-        (
-            "(\(select("key", in: range, "ORDER BY id LIMIT 1")))",
-            "(\(select("key", in: range, "ORDER BY id DESC LIMIT 1")))"
-        )
+        let (dialect, table, condition) = (records.database.dialect, records.table.sql, condition(range))
+        let first: SQL = dialect.select("key", from: table, by: column, where: condition, "ORDER BY id LIMIT 1")
+        return (first, dialect.select("key", from: table, by: column, where: condition, "ORDER BY id DESC LIMIT 1"))
     }
 
     func count(in range: KeyRange, limit: Int) throws -> Int {
-        try records.database.integer("SELECT count(*) FROM (\(select("parent", in: range, "LIMIT \(limit)"))) AS found")
+        let found: SQL = records.database.dialect.select(
+            "parent", from: records.table.sql, by: column, where: condition(range), "LIMIT \(limit)")
+        return try records.database.integer("SELECT count(*) FROM (\(found)) AS found")
     }
 
     private var column: SQL { records.table.keyColumns[number] }
 
     private func condition(_ range: KeyRange) -> SQL {
         "parent = \(records.parent) AND \(column) >= \(blob: range.low) AND \(column) < \(blob: range.high)"
-    }
-
-    private func select(_ result: SQL, in range: KeyRange, _ ending: SQL) -> SQL {
-        records.database.dialect.select(result, from: records.table.sql, by: column, where: condition(range), ending)
     }
 }
