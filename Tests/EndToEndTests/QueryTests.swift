@@ -81,6 +81,24 @@ import Testing
         #expect(try server.get(next).column("id") == ["4"])
     }
 
+    @Test(arguments: [nil, #"{"sort":"a,-b"}"#])
+    func sortsBySeveralFieldsKeepRecordsWhoseFirstIsNull(manifest: String?) throws {
+        func record(_ n: Int) -> JSON {
+            let (a, b): (JSON?, JSON?) = (n % 10 == 0 ? JSON(n) : nil, n % 7 == 0 ? nil : JSON(n))
+            return ["a": a, "b": b]
+        }
+        let records = (1...1500).map(record)
+        let server = try Sandbox.serving(JSON(elements: records).description, manifest: manifest)
+        let rest = (1...1500).filter { $0 % 10 != 0 }
+        var order = Array(stride(from: 10, through: 1500, by: 10))
+        order += rest.filter { $0 % 7 != 0 }.reversed()
+        order += rest.filter { $0 % 7 == 0 }
+        let expected = order.map(String.init)
+        #expect(try server.pages("/v1/things?sort=a,-b&limit=100").flatMap { $0.column("id") } == expected)
+        #expect(try server.ids("sort=a,-b") == expected)
+        #expect(try server.ids("sort=a,-b&offset=1400&limit=3") == Array(expected[1400..<1403]))
+    }
+
     @Test func longSortValuesStillPage() throws {
         let stem = String((0..<3000).flatMap { String($0 * 7919 % 10007, radix: 36) })
         let manifest = #"{"fields":{"v":{"type":"string","indexed":true}}}"#

@@ -51,7 +51,7 @@ final class Postgres: Database {
         guard !queries.isEmpty else { return [] }
         if expected.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { expected = [:] }
         var keys: [Int] = []
-        for (query, rows) in zip(queries, try exchange(queries.map(start))) {
+        for (query, rows) in zip(queries, try exchange(queries.map { start($0, isOptional: true) })) where !rows.isCut {
             expected[query] = rows
             _ = rows.visit { row in
                 keys.append(row.integer(0))
@@ -114,8 +114,10 @@ final class Postgres: Database {
         try link.copy("COPY \(table) (\(SQL(list: columns))) FROM STDIN (FORMAT binary)", data: data)
     }
 
-    private func start(_ sql: SQL) -> Statement {
-        Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRows))")
+    private func start(_ sql: SQL, isOptional: Bool = false) -> Statement {
+        var statement = Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRows))")
+        statement.isOptional = isOptional
+        return statement
     }
 
     /// Sends all that waits, and then `reads`, for which a savepoint with nothing to undo yet can wait longer.

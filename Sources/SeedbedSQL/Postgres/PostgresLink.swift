@@ -9,6 +9,8 @@ final class PostgresLink {
         let sql: SQL
         /// Whether it is worth preparing.
         let recurs: Bool
+        /// Whether even its first row is dropped when there is no room.
+        var isOptional = false
 
         init(_ sql: SQL, recurs: Bool = true) { (self.sql, self.recurs) = (sql, recurs) }
     }
@@ -53,7 +55,7 @@ final class PostgresLink {
         var failure: DatabaseError?
         var room: Int = PostgresRows.memoryLimit
         let results: [PostgresRows] = try zip(statements, preparing).map { statement, key in
-            let rows = PostgresRows()
+            let rows = PostgresRows(keeping: statement.isOptional ? 0 : 1)
             if let key {
                 try receive(failure: &failure) { _ in }
                 if failure != nil { prepared[key] = nil }

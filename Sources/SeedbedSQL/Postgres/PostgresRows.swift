@@ -4,7 +4,7 @@ import SeedbedBase
 
 /// The first rows of a result, as many as there was room for, and the one of them that a scan has reached.
 final class PostgresRows: SQLRow {
-    /// For all the results of one round trip. Past it a result keeps only its first row.
+    /// For all the results of one round trip. Past it a result keeps only the rows that it must.
     static let memoryLimit = 4 << 20
 
     private(set) var count = 0
@@ -14,10 +14,13 @@ final class PostgresRows: SQLRow {
     private var ends: [Int] = [0]
     private var width = 0
     private var current = 0
+    private let leastCount: Int
+
+    init(keeping leastCount: Int) { self.leastCount = leastCount }
 
     func add(_ result: OpaquePointer, room: inout Int) {
         for row in 0..<PQntuples(result) {
-            isCut = count > 0 && room < 0
+            isCut = count >= leastCount && room < 0
             guard !isCut else { return }
             width = Int(PQnfields(result))
             for column in 0..<PQnfields(result) {

@@ -1,24 +1,23 @@
 import SeedbedBase
-import SeedbedSchema
 
-/// Sort keys from `low` up to but not including `high`.
+/// Sort keys from `low` up to but not including `high`, if there is one.
 struct KeyRange: Hashable {
-    var low: Bytes = [0]
-    var high: Bytes = SortTerm.nullKey + [0]
+    var low: Bytes = []
+    var high: Bytes?
 
     /// No key is a prefix of another, so a key with a zero added comes before every higher one.
     static func only(_ key: Bytes) -> KeyRange { KeyRange(low: key, high: key + [0]) }
 
-    var isOneKey: Bool { high.last == 0 && high.dropLast() == low[...] }
+    var isOneKey: Bool { high?.last == 0 && high?.dropLast() == low[...] }
 
-    func contains(_ key: Bytes) -> Bool {
-        key.withView { key in low.withView(key.compare) >= 0 && high.withView(key.compare) < 0 }
-    }
+    func contains(_ key: Bytes) -> Bool { key.withView { low.withView($0.compare) >= 0 && endsAbove($0) } }
 
     func overlap(with other: KeyRange) -> KeyRange? {
         let range = KeyRange(
             low: low[...].compare(other.low[...]) > 0 ? low : other.low,
-            high: high[...].compare(other.high[...]) < 0 ? high : other.high)
-        return range.low[...].compare(range.high[...]) < 0 ? range : nil
+            high: other.high?.withView(endsAbove) == true ? other.high : high)
+        return range.low.withView(range.endsAbove) ? range : nil
     }
+
+    private func endsAbove(_ key: ByteView) -> Bool { high?.withView(key.compare) ?? -1 < 0 }
 }

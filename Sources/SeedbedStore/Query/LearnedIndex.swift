@@ -109,11 +109,10 @@ final class LearnedIndex: Index {
 
     private func positions(in range: KeyRange) throws -> Range<Int> {
         if let known = found[range] { return known }
-        let whole = KeyRange()
-        let low: Int = try range.low == whole.low ? 0 : order.position(of: range.low, byPlace: false, in: records)
+        let low: Int = try range.low.isEmpty ? 0 : order.position(of: range.low, byPlace: false, in: records)
         let high: Int =
-            try range.high == whole.high
-            ? order.keys.count : order.position(of: range.high, byPlace: false, from: low, in: records)
+            try range.high.map { try order.position(of: $0, byPlace: false, from: low, in: records) }
+            ?? order.keys.count
         found[range] = low..<high
         return low..<high
     }

@@ -46,7 +46,7 @@ final class Learning: Sendable {
         guard records.table.hasOneParent, case let count = try records.tally.records, count >= Self.leastRows else {
             return
         }
-        if case .order = subject, count > Self.memoryLimit / 8 { return }
+        if case .order(let terms) = subject, terms.count > 3 || count > Self.memoryLimit / 8 { return }
         update(subject, of: records) { $0.wastedRows += rows }
     }
 
@@ -58,27 +58,37 @@ final class Learning: Sendable {
         }
         let (transaction, tally) = (records.transaction, try records.tally)
         var lesson: Kind? = try entry.known.flatMap { try revised($0, for: records) }
-        if lesson == nil {
-            guard entry.wastedRows >= tally.records * 3 / 2 else { return nil }
-            try transaction.spend(.max / 2)
-            // One query learns, and only once if it fails. It is not to run out of time for that.
-            guard
-                update(subject, of: records, { exchange(&$0, with: Entry(table: table, subject: subject)) }).wastedRows
-                    > 0
-            else { return nil }
+        let isNew: Bool = lesson == nil || entry.known?.change != tally.version
+        if lesson == nil, try claim(entry, of: records) {
+            // The query that happens to pay for this is not to run out of time for it.
             let deadline: DispatchTime = transaction.deadline
             transaction.deadline = .now() + 10
             defer { transaction.deadline = max(deadline, .now() + 1) }
             lesson = try? learn()
         }
         guard let lesson else { return nil }
-        let isNew: Bool = entry.known?.change != tally.version || entry.wastedRows > 0
         let mark: Int? = isNew ? try transaction.mark(ofChange: tally.version) : nil
         update(subject, of: records) { entry in
             guard let mark, entry.known?.change ?? 0 <= tally.version else { return }
             (entry.known, entry.wastedRows) = ((lesson, tally.version, mark), 0)
         }
         return lesson
+    }
+
+    /// Forgets a lesson that could not be revised, and says whether this query is the one to learn it.
+    private func claim(_ seen: Entry, of records: Siblings) throws -> Bool {
+        let tally: Tally = try records.tally
+        let price: Int = tally.records * 3 / 2
+        if seen.wastedRows >= price { try records.transaction.spend(.max / 2) }
+        return update(seen.subject, of: records) { entry in
+            if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= tally.version {
+                entry.known = nil
+            }
+            guard min(seen.wastedRows, entry.wastedRows) >= price else { return false }
+            // No other query tries meanwhile, nor soon if this one fails.
+            (entry.known, entry.wastedRows) = (nil, -16 * price)
+            return true
+        }
     }
 
     /// Nil for a lesson from another history, from after this transaction began, or from too long ago.
@@ -105,8 +115,10 @@ final class Learning: Sendable {
             var entry: Entry = index.map { entries.remove(at: $0) } ?? Entry(table: table, subject: subject)
             let result = change(&entry)
             entries.append(entry)
-            while entries.count > 64 || Self.size(of: entries) > Self.memoryLimit {
-                entries.removeFirst()
+            if entries.count > 64 { entries.remove(at: entries.dropLast(16).firstIndex { $0.known == nil } ?? 0) }
+            while Self.size(of: entries) > Self.memoryLimit, let oldest = entries.firstIndex(where: { $0.known != nil })
+            {
+                entries.remove(at: oldest)
             }
             return result
         }

@@ -21,6 +21,8 @@ package final class Selection {
 
     private let query: Query
     private let records: Siblings
+    /// Each is looked for once: one that was learned meanwhile would seem to have been narrowed by its filters.
+    private var indexes: [(terms: [SortTerm], index: (any Index)?)] = []
     private var narrowings: [Narrowing] = []
     /// The parts of the table that may hold the text that is sought.
     private var spans: (keys: [Range<Int>], rows: Int)?
@@ -88,7 +90,10 @@ package final class Selection {
     }
 
     private func index(_ terms: [SortTerm]) throws -> (any Index)? {
-        try StoredIndex(terms, of: records) ?? LearnedIndex(terms, of: records)
+        if let known = indexes.first(where: { $0.terms == terms }) { return known.index }
+        let index: (any Index)? = try StoredIndex(terms, of: records) ?? LearnedIndex(terms, of: records)
+        indexes.append((terms, index))
+        return index
     }
 
     private func narrow(to text: Bytes?, at path: [JSON]) throws {
@@ -112,7 +117,9 @@ package final class Selection {
         guard query.offset > 100, query.cursor == nil, query.filters.isEmpty, query.search == nil else { return nil }
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
-            noteWaste(try min(query.offset, records.tally.records) / 2, wanting: .order(query.sort))
+            noteWaste(
+                try min(query.offset, records.tally.records) / (records.database.isLocal ? 2 : 1),
+                wanting: .order(query.sort))
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
         return try key.flatMap(records.row).map { Place(sortKey: query.sort.key(of: $0.body), row: $0.key) }
@@ -175,7 +182,7 @@ package final class Selection {
                 return true
             }
         }
-        if let limit = query.limit, (1...3).contains(terms.count), seen > max(limit, Self.few / 2) {
+        if let limit = query.limit, !terms.isEmpty, seen > max(limit, Self.few / 2) {
             noteWaste(seen, wanting: .order(sortIndexTerms))
         }
         var isComplete = true

@@ -63,6 +63,7 @@ final class StoredIndex: Index {
     private var column: SQL { records.table.keyColumns[number] }
 
     private func condition(_ range: KeyRange) -> SQL {
-        "parent = \(records.parent) AND \(column) >= \(blob: range.low) AND \(column) < \(blob: range.high)"
+        let above: SQL = "parent = \(records.parent) AND \(column) >= \(blob: range.low)"
+        return range.high.map { "\(above) AND \(column) < \(blob: $0)" } ?? above
     }
 }

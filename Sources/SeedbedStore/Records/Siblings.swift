@@ -99,9 +99,9 @@ package final class Siblings {
         return true
     }
 
-    /// The key of the row that has so many before it in an order, if the database keeps that order.
+    /// The key of the row that has so many before it in an order, if the database can count along that order.
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
-        guard let order = table.order(terms) else { return nil }
+        guard terms.isEmpty || database.dialect.longestKey == nil, let order = table.order(terms) else { return nil }
         try transaction.spend(min(offset, tally.records) * 8)
         return try database.first(
             "SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)"

@@ -32,6 +32,9 @@ package struct Tally: Sendable {
             (records, bytes, nextID) = (row.integer(0), row.integer(1), row.integer(2))
             (lastID, born, version) = (row.integer(3), row.integer(4), row.integer(5))
         }
+        guard [records, bytes, born, version].allSatisfy({ $0.magnitude < 1 << 44 }), nextID.magnitude < 1 << 53 else {
+            throw DatabaseError(.damaged, "the store's totals are damaged. Restore a backup, or make it again.")
+        }
     }
 
     func save(_ key: Key, in database: any Database) throws {
