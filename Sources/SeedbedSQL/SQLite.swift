@@ -47,10 +47,9 @@ package final class SQLite: Database {
     }
 
     /// A database with no journal and no syncs, for a file that counts only once it is complete.
-    package static func unjournaled(_ path: String = "") throws -> SQLite {
+    package static func unjournaled(_ path: String = "", pageSize: Int = 4096) throws -> SQLite {
         let database = try SQLite(path, .create)
-        // Twice the default makes filling and scanning quicker. Any more makes each commit slower.
-        try database.run("PRAGMA page_size = 8192")
+        try database.run("PRAGMA page_size = \(SQL(constant: pageSize))")
         try database.run("PRAGMA journal_mode = MEMORY")
         try database.run("PRAGMA synchronous = OFF")
         // For the sort that builds an index.

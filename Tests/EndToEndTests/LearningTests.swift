@@ -95,8 +95,8 @@ import Testing
             try #require(server.ids("q=t\(newest.word.replacing("É", with: "e"))").contains("\(newest.id)"))
         }
 
-        // Three orders of eight bytes a record, and two sketches.
-        #expect(try learnedBytes(server) > things.count * 24 + 70_000)
+        // Three orders of four bytes a record, and two sketches.
+        #expect(try learnedBytes(server) > things.count * 12 + 70_000)
         guard !ConditionTrait.usesPostgres else { return }
         try #require(server.send("POST", "/v1/_seed?reset=true").status == 200)
         things = seeds

@@ -85,7 +85,7 @@ package final class DataFolder: Sendable {
         try claim()
         guard !hasStore else { throw Failure("another process has just seeded \(path). Try again.") }
         removeSidecars()
-        return try Store.make(at: storePath, isSecret: true, fill)
+        return try Store.make(at: storePath, isWritable: true, fill)
     }
 
     /// Copies a store into `backups` and says where.

@@ -4,10 +4,11 @@ import SeedbedSchema
 /// The keys of a collection's rows, in the order of some terms.
 struct LearnedOrder: Lesson {
     let terms: [SortTerm]
-    private(set) var keys: [Int] = []
+    private(set) var keys: RowKeys
 
     init(_ terms: [SortTerm], of records: Siblings) throws {
         self.terms = terms
+        keys = RowKeys(reserving: try records.tally.records)
         var sorter = Sorter()
         var place: Bytes = []
         try records.scan(keys: 0..<Int.max) { row in
@@ -15,17 +16,16 @@ struct LearnedOrder: Lesson {
             try place.withView { try sorter.add(key: $0, value: $0.prefix(0)) }
             return true
         }
-        keys.reserveCapacity(try records.tally.records)
         try sorter.scan { place, _ in
             keys.append(place.suffix(8).bigEndian)
             return true
         }
     }
 
-    var size: Int { keys.count * 8 }
+    var size: Int { keys.size }
 
     mutating func revise(_ changed: [Int], in records: Siblings) throws -> Bool {
-        keys = Self.removing(changed, from: keys)
+        keys.remove(changed)
         let places: [Place] = try changed.compactMap(records.row).map {
             Place(sortKey: terms.key(of: $0.body), row: $0.key)
         }
@@ -33,14 +33,7 @@ struct LearnedOrder: Lesson {
         guard try keys.count + places.count == records.tally.records else { return false }
         let sorted: [Bytes] = places.map(\.bytes).sorted { $0[...].compare($1[...]) < 0 }
         let positions: [Int] = try sorted.map { try position(of: $0, in: records) }
-        var end: Int = keys.count
-        keys += repeatElement(0, count: sorted.count)
-        keys.withUnsafeMutableBufferPointer { keys in
-            for (number, position) in positions.enumerated().reversed() {
-                _ = keys[(position + number + 1)..<(end + number + 1)].update(fromContentsOf: keys[position..<end])
-                (keys[position + number], end) = (sorted[number].suffix(8).bigEndian, position)
-            }
-        }
+        keys.insert(sorted.map { $0.suffix(8).bigEndian }, at: positions)
         return true
     }
 
@@ -57,21 +50,6 @@ struct LearnedOrder: Lesson {
         // The end of a range is most often close to its start.
         let isNear: Bool = try start > 0 && start + 8 < keys.count && isAtOrAbove(start + 8)
         return try (start..<(isNear ? start + 8 : keys.count)).firstPassing(isAtOrAbove)
-    }
-
-    /// With room to put as many back.
-    private static func removing(_ changed: [Int], from keys: [Int]) -> [Int] {
-        func slot(_ key: Int) -> Int { Int(UInt(bitPattern: key &* 0x1E37_79B9_7F4A_7C15) >> 48) }
-        // This rules out nearly every key for a tenth of what the set costs.
-        var isSuspect = [Bool](repeating: false, count: 1 << 16)
-        for key in changed { isSuspect[slot(key)] = true }
-        let gone = Set(changed)
-        return [Int](unsafeUninitializedCapacity: keys.count + changed.count) { kept, count in
-            for key in keys where !isSuspect[slot(key)] || !gone.contains(key) {
-                kept[count] = key
-                count += 1
-            }
-        }
     }
 }
 
@@ -99,7 +77,7 @@ final class LearnedIndex: Index {
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
-        let keys: ArraySlice<Int> = order.keys[try positions(in: range)]
+        let keys: Slice<RowKeys> = order.keys[try positions(in: range)]
         return try backwards ? records.visit(keys: keys.reversed(), body) : records.visit(keys: keys, body)
     }
 

@@ -46,7 +46,7 @@ final class Learning: Sendable {
         guard records.table.hasOneParent, case let count = try records.tally.records, count >= Self.leastRows else {
             return
         }
-        if case .order(let terms) = subject, terms.count > 3 || count > Self.memoryLimit / 8 { return }
+        if case .order(let terms) = subject, terms.count > 3 || count > Self.memoryLimit / 5 { return }
         update(subject, of: records) { $0.wastedRows += rows }
     }
 

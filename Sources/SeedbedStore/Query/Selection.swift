@@ -21,6 +21,8 @@ package final class Selection {
 
     private let query: Query
     private let records: Siblings
+    /// How many matches have to be passed over one by one.
+    private var offset: Int
     /// Each is looked for once: one that was learned meanwhile would seem to have been narrowed by its filters.
     private var indexes: [(terms: [SortTerm], index: (any Index)?)] = []
     private var narrowings: [Narrowing] = []
@@ -32,6 +34,7 @@ package final class Selection {
     package init(_ query: Query, over records: Siblings) throws {
         self.query = query
         self.records = records
+        offset = query.offset
         for filter in query.filters {
             guard let ranges = filter.ranges else { continue }
             if let known = narrowings.firstIndex(where: { $0.index.terms == [filter.term] }) {
@@ -49,7 +52,8 @@ package final class Selection {
     /// Visits one page, and gives the cursor to the next if more follow.
     package func page(_ body: (RowView) throws -> Void) throws -> String? {
         let leap: Place? = try placeBeforeOffset()
-        var (toSkip, toTake) = (leap == nil ? query.offset : 0, query.limit ?? .max)
+        if leap != nil { offset = 0 }
+        var (toSkip, toTake) = (offset, query.limit ?? .max)
         var last: Row?
         let isComplete = try visit(after: leap ?? query.start(in: records)) { row in
             if toSkip > 0 {
@@ -164,13 +168,13 @@ package final class Selection {
 
     /// False if the answer is so much of the table that reading all of that is quicker.
     private func isWorthWalking(_ narrowing: Narrowing) throws -> Bool {
-        guard records.table.hasOneParent, query.limit == nil || query.offset > Self.few else { return true }
+        guard records.table.hasOneParent, query.limit == nil || offset > Self.few else { return true }
         let most: Int = max(Self.few, try records.tally.records / Self.lookupCost)
-        return try query.limit != nil && query.offset < most || narrowing.size(upTo: most) < most
+        return try query.limit != nil && offset < most || narrowing.size(upTo: most) < most
     }
 
     private func sorted(after start: Place?, _ body: Visitor) throws -> Bool {
-        var sorter = Sorter(wanted: query.limit.map { query.offset + $0 + 1 } ?? .max)
+        var sorter = Sorter(wanted: query.limit.map { offset + $0 + 1 } ?? .max)
         var (place, seen): (Bytes, Int) = ([], 0)
         let (terms, transaction) = (query.sort, records.transaction)
         try (start?.bytes ?? []).withView { floor in

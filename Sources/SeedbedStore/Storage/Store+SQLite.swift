@@ -55,12 +55,14 @@ extension Store {
 
     /// Makes a store file, empty or as a copy of `original`, in one transaction that `fill` completes. The file takes
     /// its place only when it is whole, so there is no journal to write as well. With no `path`, nothing is kept.
+    /// One that `isWritable`, or is a copy of such, may hold people's records, and so is for its owner only.
     package static func make<Result>(
-        at path: String?, from original: Store? = nil, isSecret: Bool = false, _ fill: (Transaction) throws -> Result
+        at path: String?, from original: Store? = nil, isWritable: Bool = false, _ fill: (Transaction) throws -> Result
     ) throws -> Result {
         func make(_ partial: String) throws -> Result {
-            let database = try SQLite.unjournaled(partial)
-            if isSecret { chmod(partial, 0o600) }
+            // Larger pages are quicker to fill, scan and check, but past 8 KiB each commit gets slower.
+            let database = try SQLite.unjournaled(partial, pageSize: isWritable ? 8192 : 16_384)
+            if isWritable { chmod(partial, 0o600) }
             if let original { try original.read { try $0.copy(to: database) } }
             // The copy of a live store says WAL in its header.
             try database.run("PRAGMA journal_mode = MEMORY")
@@ -79,7 +81,7 @@ extension Store {
 
     /// Writes a checked copy of one moment, whatever is being written meanwhile.
     package func backUp(to path: String) throws {
-        try Store.make(at: path, from: isShared ? nil : self, isSecret: true) { copy in
+        try Store.make(at: path, from: isShared ? nil : self, isWritable: true) { copy in
             if isShared { try read(copy.fill) }
             try copy.checkPages(thoroughly: false)
         }
