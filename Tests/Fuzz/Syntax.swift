@@ -90,8 +90,8 @@ private func rebuilt(_ value: JSON) -> JSON {
     case .object: return JSON(members: value.members.map { ($0.key, rebuilt(value[$0.key] ?? .null)) })
     case .array: return JSON(elements: value.elements.map(rebuilt))
     case .string:
-        if let time = Timestamp(value.utf8) {
-            check(Timestamp(ByteSlice(time.text.utf8))?.seconds == time.seconds, "a timestamp reads back")
+        if let time = value.utf8.withView(Timestamp.init) {
+            check(Bytes(time.text.utf8).withView(Timestamp.init)?.seconds == time.seconds, "a timestamp reads back")
         }
         return JSON(utf8: value.utf8)
     case .number:
