@@ -26,8 +26,8 @@ extension Request {
         method = Method(startOf: head)
         let space: Int = head.end(from: 0, while: ByteSet.token.contains)
         let end: Int = head.end(
-            from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") }
-        ) { $0 > 0x20 && $0 != 0x7F && $0 != "#" }
+            from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") },
+            while: { $0 > 0x20 && $0 != 0x7F && $0 != "#" })
         guard end - space - 1 <= RequestParser.targetLimit else { throw Problem.targetTooLong }
         guard head.has(" ", at: space), end > space + 1, head.has(text: " HTTP/", at: end),
             let next = head.lineEnd(at: end + 9), head[end + 6].isDigit, head[end + 7] == ".", head[end + 8].isDigit
@@ -47,9 +47,8 @@ extension Request {
         while head.lineEnd(at: line) == nil {
             let colon: Int = head.end(from: line, while: token.contains)
             let start: Int = head.end(from: colon + 1) { $0.isBlank }
-            var end: Int = head.end(from: start, marks: { $0.marks(below: 0x20) | $0.marks(of: "\u{7F}") }) {
-                $0.isFieldText
-            }
+            var end: Int = head.end(
+                from: start, marks: { $0.marks(below: 0x20) | $0.marks(of: "\u{7F}") }, while: { $0.isFieldText })
             guard colon > line, head.has(":", at: colon), let next = head.lineEnd(at: end) else {
                 throw Problem.malformed("Write each header as Name: value, on one line, with no control characters.")
             }

@@ -154,7 +154,8 @@ extension ByteView {
     @inlinable @inline(__always) func endOfString(at start: Int) -> Int {
         var index: Int = start &+ 1
         while index < endIndex {
-            index = end(from: index, marks: { $0.marks(of: "\"") | $0.marks(of: "\\") }) { $0 != "\"" && $0 != "\\" }
+            index = end(
+                from: index, marks: { $0.marks(of: "\"") | $0.marks(of: "\\") }, while: { $0 != "\"" && $0 != "\\" })
             guard index < endIndex, self[index] == "\\" else { break }
             index &+= 2
         }
