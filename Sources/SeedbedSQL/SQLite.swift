@@ -78,9 +78,11 @@ package final class SQLite: Database {
         deinit { bytes.deallocate() }
     }
 
-    /// Where sorts and private databases spill. To be set before other threads use SQLite.
+    /// Where sorts, savepoints and private databases spill. To be set before other threads use SQLite.
     package static func spill(into folder: String) {
-        setenv("SQLITE_TMPDIR", folder, 0)
+        _ = configured
+        // SQLite reads its variable only when it starts, which an open store has already made it do.
+        if getenv("SQLITE_TMPDIR") == nil { seedbed_sqlite_spill_into(folder) }
         Sorter.folder.withLock { $0 = folder }
     }
 
