@@ -21,4 +21,40 @@ import Testing
         try server.send("POST", "/v1/_seed")
         #expect(try server.get("/v1/things?fields=id,v,w").text == #"[{"id":2,"v":2,"w":3},{"id":4}]"#)
     }
+
+    @Test func dataFolderOfTheFirstReleaseOpensWhole() throws {
+        let sandbox = try Sandbox.firstRelease()
+        for flags in [[], ["--upgrade"], []] {
+            let server = try sandbox.serve(["seeds"] + flags, environment: Sandbox.people)
+            #expect(try sandbox.differences(of: server, from: "answers.json") == [])
+            #expect(try server.get("/v1/staff").status == 401)
+            let log = server.stop().errors
+            #expect(log.hasPrefix("Data folder: seedbed-data/seeds\n"))
+        }
+    }
+
+    @Test func backupOfTheFirstReleaseIsRestored() throws {
+        let sandbox = try Sandbox.firstRelease()
+        #expect(try sandbox.run("restore", "backup.db", "--data", "new").status == 0)
+        let server = try sandbox.serve("seeds", "--data", "new", environment: Sandbox.people)
+        #expect(try sandbox.differences(of: server, from: "answers.json") == [])
+    }
+
+    @Test func prebuiltStoreOfTheFirstReleaseIsServedAsItIsAndContinued() throws {
+        let sandbox = try Sandbox.firstRelease()
+        let before = try sandbox.bytes("built.store")
+        #expect(try sandbox.differences(of: sandbox.serve("built.store"), from: "built-answers.json") == [])
+
+        try sandbox.write("seeds/places.json", #"[{"code":"ØS","name":"Old Weir"}]"#)
+        #expect(try sandbox.run("build", "seeds", "-o", "next.store", "--previous", "built.store").status == 0)
+        #expect(try sandbox.differences(of: sandbox.serve("next.store"), from: "built-answers.json") == [])
+        #expect(try sandbox.bytes("built.store") == before)
+    }
+
+    @Test func bundledStoreOfTheFirstReleaseNeedsNoUpgrade() throws {
+        let sandbox = try Sandbox.firstRelease()
+        let server = try sandbox.serve("--data", "bundled-data", environment: Sandbox.people)
+        #expect(try sandbox.differences(of: server, from: "bundled-answers.json") == [])
+        #expect(!server.child.errors.contains("differ"))
+    }
 }
