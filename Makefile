@@ -10,7 +10,7 @@ SANITIZERS ?= thread address
 SWIFT_FILES := Package.swift Benchmarks/Client Plugins Sources Tests
 
 .PHONY: run test test-release test-postgres test-explorer test-container release packages test-packages install dist openapi format lint bench
-.PHONY: test-docker test-buildah test-standards test-faults test-sanitizers fuzz
+.PHONY: test-docker test-buildah test-standards test-faults test-sanitizers fuzz check-apple
 
 run: release
 	@$(INSTALL_PACKAGES) curl
@@ -52,6 +52,10 @@ test-standards: packages $(TOOLS)/installed $(TOOLS)/bin/promtool
 	$(TOOLS)/bin/pip install --quiet --requirement Checks/standards-requirements.txt
 	swift build --product seedbed $(SWIFT_FLAGS)
 	PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH" python3 -B Checks/standards.py .build/debug/seedbed
+
+check-apple: packages $(TOOLS)/installed
+	@$(INSTALL_PACKAGES) libpq-dev
+	$(TOOLS)/bin/python -B Checks/apple.py
 
 test-faults: release test-packages
 	ulimit -n 12000 && FULL_FAULTS=1 TEST_EXECUTABLE="$(CURDIR)/$(SEEDBED)" swift test --no-parallel --filter FaultTests $(SWIFT_FLAGS)

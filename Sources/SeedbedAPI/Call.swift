@@ -28,10 +28,6 @@ final class Call: Sendable {
     var mayUseSharedStore: Bool { route.address?.entry.store.isShared ?? true }
 }
 
-extension Method {
-    var isRead: Bool { self == .get || self == .head }
-}
-
 extension Request {
     /// The query's parameters, of which each must be one of `names`, once.
     func parameters(among names: [String]) throws -> [String: Bytes] {

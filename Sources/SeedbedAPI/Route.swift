@@ -49,7 +49,7 @@ enum Route: Sendable {
     }
 
     /// `isFrozen` says that people's copies are read-only too.
-    func methods(isFrozen: Bool) -> [Method] {
+    func methods(isFrozen: Bool) -> [HTTPMethod] {
         switch self {
         case .seed: [.post, .options]
         case .me: isFrozen ? [.options] : [.delete, .options]

@@ -23,7 +23,7 @@ extension Request {
 
     /// Returns where the next line starts.
     private mutating func parseRequestLine(in head: ByteView) throws -> Int {
-        method = Method(startOf: head)
+        method = HTTPMethod(startOf: head)
         let space: Int = head.end(from: 0, while: ByteSet.token.contains)
         let end: Int = head.end(
             from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") },

@@ -2,7 +2,7 @@ import SeedbedBase
 
 /// A request. Its target and headers are places in one copy of the head, so that it costs one allocation.
 @usableFromInline package struct Request: Sendable {
-    package internal(set) var method: Method = .other
+    package internal(set) var method: HTTPMethod = .other
     package internal(set) var body: Bytes = []
     package internal(set) var isHTTP10: Bool = false
     package internal(set) var keepsAlive: Bool = false

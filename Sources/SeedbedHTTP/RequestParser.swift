@@ -28,7 +28,7 @@ package struct RequestParser: Sendable {
     /// What is known of a request that will never be complete, so that it can be refused properly.
     package var unfinished: Request {
         var known: Request = request
-        known.method = known.head.withView(Method.init)
+        known.method = known.head.withView(HTTPMethod.init)
         return known
     }
 

@@ -124,7 +124,7 @@ extension Target {
         guard let body = try? JSON(parsing: lines[1]), case let id = ByteSlice(lines[0].text.utf8), !id.isEmpty else {
             return
         }
-        for method in [Method.post, .put, .patch] {
+        for method in [HTTPMethod.post, .put, .patch] {
             try withThings { things in
                 let (editor, row) = (Editor(things, mayRemoveChildren: input.count % 4 > 0), try things.row(id: id))
                 let written: [Row] =
