@@ -17,7 +17,7 @@ RUN swift build --configuration release --product seedbed --static-swift-stdlib 
 
 FROM ${RUNTIME_IMAGE}
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libsqlite3-0 libssl3 zlib1g libpq5 \
+    && apt-get install --yes --no-install-recommends libsqlite3-0 libssl3 zlib1g libpq5 ca-certificates \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -m 700 -o 10001 -g 10001 /data
 COPY --from=build /usr/local/bin/seedbed /usr/local/bin/seedbed

@@ -58,7 +58,7 @@ check-apple: packages $(TOOLS)/installed
 	$(TOOLS)/bin/python -B Checks/apple.py
 
 test-faults: release test-packages
-	ulimit -n 12000 && FULL_FAULTS=1 TEST_EXECUTABLE="$(CURDIR)/$(SEEDBED)" swift test --no-parallel --filter FaultTests $(SWIFT_FLAGS)
+	ulimit -n 16000 && FULL_FAULTS=1 TEST_EXECUTABLE="$(CURDIR)/$(SEEDBED)" swift test --no-parallel --filter FaultTests $(SWIFT_FLAGS)
 
 test-sanitizers: test-packages
 	Scripts/sanitize.sh $(SANITIZERS)

@@ -38,7 +38,7 @@ let package = Package(
                 .target(name: "CSeedbedPostgres", condition: .when(traits: ["Postgres"])),
             ]),
         .target(name: "SeedbedSchema", dependencies: ["SeedbedBase", "SeedbedJSON", "CSeedbedSystem"]),
-        .target(name: "SeedbedStore", dependencies: belowStore),
+        .target(name: "SeedbedStore", dependencies: belowStore + ["SeedbedGzip"]),
         .target(name: "SeedbedSeeding", dependencies: belowSeeding),
         .target(name: "SeedbedFormats", dependencies: belowFormats),
 
@@ -56,7 +56,7 @@ let package = Package(
             path: "Tests/TestSupport"),
         .testTarget(name: "ClientTests", dependencies: testing + ["SeedbedClient", "seedbed"]),
         .testTarget(name: "ServerTests", dependencies: testing + ["SeedbedHTTP", "SeedbedServer"]),
-        .testTarget(name: "EngineTests", dependencies: belowSeeding + ["SeedbedSeeding", "TestSupport"]),
+        .testTarget(name: "EngineTests", dependencies: belowAPI + ["SeedbedAPI", "TestSupport"]),
         .testTarget(name: "FormatTests", dependencies: belowFormats + ["SeedbedFormats", "seedbed", "TestSupport"]),
         .testTarget(name: "EndToEndTests", dependencies: testing + ["seedbed"]),
         .testTarget(name: "PostgresTests", dependencies: testing + ["seedbed", "SeedbedSQL"]),

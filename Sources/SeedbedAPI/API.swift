@@ -6,7 +6,7 @@ import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
 
-/// The HTTP API over a site. Loops answer what needs no database, and pass the rest to lanes.
+/// The HTTP API over a site. Loops answer what needs no database, and pass the rest to work queues.
 package final class API: Sendable {
     package struct Settings: Sendable {
         package var workers = 1
@@ -22,43 +22,45 @@ package final class API: Sendable {
         package init() {}
 
         /// How many threads may read a store at once.
-        package var readers: Int { workers + slowWorkers + 3 + (isShared ? 7 : 0) }
-        var slowWorkers: Int { max(2, workers) }
+        package var readers: Int { ReadQueues(workers: workers, isRemote: false).threads + 2 + (isShared ? 8 : 0) }
     }
-
-    /// Every read starts in the quick lane. One that is not done by then starts again in the slow lane, so that
-    /// however many slow reads there are, they cannot hold up the quick ones.
-    private static let quickTime: Double = 0.001
-    static let queryTime: Double = 5
 
     package let metrics = Metrics()
     let site: Site
     let gate: Gate
     let settings: Settings
-    let cache = Cache()
+    let cache: Cache
     let spools: Spools
     let snapshots: Snapshots
     let isStopping = Locked(false)
     let writeCounts = Locked((writes: 0, commits: 0))
+    let checkpointer = Checkpointer()
 
-    let localReads = ReadLanes()
-    /// A shared store has lanes of its own, so that waiting for it holds up no other. Their threads bound its pool.
-    let sharedReads = ReadLanes()
-    let writes = Lane(capacity: 10_000)
-    let reseedings = Lane(capacity: 64)
+    let localReads: ReadQueues
+    /// A shared store has queues of its own, so that waiting for it holds up no other.
+    let sharedReads: ReadQueues?
+    let writes = WorkQueue("writes", threads: 1, batchSize: 512, capacity: 10_000)
+    let reseedings = WorkQueue("seeds", threads: 1, capacity: 64)
 
     package init(site: Site, gate: Gate, settings: Settings) {
         self.site = site
         self.gate = gate
         self.settings = settings
         spools = Spools(folder: settings.spoolFolder)
+        cache = Cache(diskLimit: min(2 << 30, spools.quota / 4))
         snapshots = Snapshots(spools: spools)
-        start(localReads, quick: settings.workers, slow: settings.slowWorkers, quickTime: Self.quickTime)
-        if site.isShared { start(sharedReads, quick: 4, slow: 2, quickTime: 20 * Self.quickTime) }
+        localReads = ReadQueues(workers: settings.workers, isRemote: false)
+        sharedReads = site.isShared ? ReadQueues(workers: settings.workers, isRemote: true) : nil
+        for queues in [localReads, sharedReads].compactMap(\.self) { start(queues) }
         site.follow { self.cache.invalidateAll() }
-        writes.start("writes", threads: 1, batchSize: 512) { self.write($0) }
-        reseedings.start("seeds", threads: 1, batchSize: 1) { $0.map { ($0.reply, self.reseed(for: $0.request)) } }
+        writes.start { self.write($0) }
+        reseedings.start { $0.map { ($0.reply, self.reseed(for: $0.request)) } }
+        // The last process may have ended between an erasure and its checkpoint.
+        if let store = site.lineup.writable { checkpointer.emptyLog(of: store) }
     }
+
+    /// How much disk space clients may hold in answers that they have not read.
+    package var diskForUnreadAnswers: Int { spools.quota / 2 }
 
     package func makeResponder() -> any Responder { Desk(api: self) }
 
@@ -96,35 +98,14 @@ package final class API: Sendable {
             headers: route.allow(isFrozen: settings.isFrozen))
     }
 
-    private func start(_ lanes: ReadLanes, quick: Int, slow: Int, quickTime: Double) {
-        lanes.quick.start("quick", threads: quick, batchSize: 64) { self.read($0, in: lanes, quickTime: quickTime) }
-        lanes.slow.start("slow", threads: slow, batchSize: 1) { self.read($0, in: lanes, quickTime: nil) }
-        lanes.snapshots.start("snapshots", threads: 1, batchSize: .max) { self.snapshots.answer($0) }
-    }
-
-    /// A batch shares one transaction for each store, begun after all its requests came.
-    private func read(_ calls: [Call], in lanes: ReadLanes, quickTime: Double?) -> [(Reply, Response)] {
-        let isQuick: Bool = quickTime != nil
-        let reader = Reader(api: self, isQuick: isQuick)
-        defer { reader.finish() }
-        if lanes === sharedReads { reader.lookAhead(to: calls) }
-        return calls.compactMap { call in
-            guard isQuick || .now() < call.arrival + Self.queryTime else { return (call.reply, Lane.overloaded) }
-            do {
-                guard let response = try reader.answer(call, within: quickTime ?? Self.queryTime) else {
-                    lanes.snapshots.submit([call])
-                    return nil
-                }
-                return (call.reply, response)
-            } catch let refusal as Refusal where refusal.kind == .outOfTime && isQuick {
-                lanes.slow.submit([call])
-            } catch is Address.NoCopy {
-                writes.submit([call])
-            } catch {
-                return (call.reply, Response(error))
+    private func start(_ queues: ReadQueues) {
+        for stage in ReadQueues.Stage.allCases {
+            queues[stage]?.start { [self] batch in
+                func read() -> [(Reply, Response)] { Reader(api: self, queues: queues, stage: stage).answer(batch) }
+                return stage == .quick || stage == .modest ? read() : checkpointer.asLongRead(read)
             }
-            return nil
         }
+        queues.snapshots.start { [self] batch in checkpointer.asLongRead { snapshots.answer(batch.takeRest()) } }
     }
 
     private func reseed(for request: Request) -> Response {

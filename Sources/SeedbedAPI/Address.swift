@@ -43,16 +43,8 @@ final class Address: Sendable {
     }
 
     /// The `Link` header for the next page of a list.
-    func link(to cursor: String, keeping parameters: [Query.Parameter]) -> String {
-        var query: Bytes = []
-        query.reserveCapacity(128)
-        for (name, value) in parameters where name.text != "cursor" && name.text != "offset" {
-            query.append(percentEncoding: name[...])
-            query.append(ascii: "=")
-            query.append(percentEncoding: value[...]) { $0.isUnreserved || $0 == "," }
-            query.append(ascii: "&")
-        }
-        return "<\(listPath)?\(query.text)cursor=\(cursor)>; rel=\"next\""
+    func link(to cursor: String, following request: Request) -> String {
+        "<\(listPath)?\(request.query(without: ["cursor", "offset"]).text)cursor=\(cursor)>; rel=\"next\""
     }
 
     /// The list, or the list that the record is in.

@@ -16,13 +16,20 @@ final class Call: Sendable {
     /// The cache's clock from before the route was looked up, and so from before any data was read.
     let stamp: Int
     let arrival: DispatchTime = .now()
+    /// For a write whose precondition was too dear to judge while other writes waited.
+    let digest: KnownDigest?
 
-    init(_ request: Request, route: Route, caller: Caller, reply: Reply, stamp: Int) {
+    init(_ request: Request, route: Route, caller: Caller, reply: Reply, stamp: Int, digest: KnownDigest? = nil) {
+        self.digest = digest
         self.request = request
         self.route = route
         self.caller = caller
         self.reply = reply
         self.stamp = stamp
+    }
+
+    func with(_ digest: KnownDigest) -> Call {
+        Call(request, route: route, caller: caller, reply: reply, stamp: stamp, digest: digest)
     }
 
     var mayUseSharedStore: Bool { route.address?.entry.store.isShared ?? true }
@@ -58,7 +65,7 @@ extension Response {
                     refusal.kind.status, refusal.kind.rawValue, refusal.description, errors: errors, headers: headers
                 ).response
         case let error as JSONError: self = Problem(400, "malformed_json", "The body is not JSON: \(error)").response
-        case let error as SeedProblems: self = Problem(422, "invalid_seeds", "\(error)").response
+        case is SeedProblems, is MissingManifest: self = Problem(422, "invalid_seeds", "\(error)").response
         case let error as UpgradeRefusal: self = Problem(409, "upgrade_refused", "\(error)").response
         case _
         where (error as? DatabaseError)?.kind == .full || (error as? Failure)?.isOutOfSpace == true:
@@ -67,7 +74,7 @@ extension Response {
                 .response
         case _
         where [.unavailable, .disconnected].contains((error as? DatabaseError)?.kind)
-            || [EMFILE, ENFILE].contains((error as? Failure)?.code):
+            || [EMFILE, ENFILE, ENOENT].contains((error as? Failure)?.code):
             self = Problem.busy("store_unavailable", "The store cannot be reached. Try again shortly.").response
         default:
             log("error: \(error)")
@@ -84,11 +91,11 @@ extension Response {
 extension Refusal.Kind {
     fileprivate var status: Int {
         switch self {
-        case .badQuery, .badCursor, .badToken: 400
+        case .badQuery, .badCursor, .badToken, .tooDeep: 400
         case .notFound: 404
         case .idTaken, .valueTaken: 409
         case .expiredCursor, .foreignToken: 410
-        case .overQuota: 413
+        case .overQuota, .tooLarge: 413
         case .invalid, .keyReused: 422
         case .unguardedRemoval: 428
         case .outOfTime: 503

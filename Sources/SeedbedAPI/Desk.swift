@@ -12,9 +12,9 @@ final class Desk: Responder {
 
     init(api: API) { self.api = api }
 
-    func screen(_ head: Request) -> Response? {
+    func screen(_ head: Request, client: inout Client) -> Response? {
         do {
-            _ = try api.admit(head)
+            client = try api.admit(head).caller.client(at: client)
             return nil
         } catch {
             return Response(error)
@@ -32,6 +32,8 @@ final class Desk: Responder {
             guard request.method != .options else {
                 return Response(204, headers: route.allow(isFrozen: api.settings.isFrozen))
             }
+            var reply: Reply = reply
+            reply.client = caller.client(at: reply.client)
             let call = Call(request, route: route, caller: caller, reply: reply, stamp: stamp)
             switch route {
             case .health: return Response(200, json: ["status": "ok"], headers: ["Cache-Control": "no-store"])
@@ -48,11 +50,11 @@ final class Desk: Responder {
 
     func flush() {
         guard !reads.isEmpty || !writes.isEmpty else { return }
-        if api.site.isShared {
-            api.sharedReads.quick.submit(reads.filter(\.mayUseSharedStore))
+        if let shared = api.sharedReads {
+            shared[.quick]?.submit(reads.filter(\.mayUseSharedStore))
             reads.removeAll(where: \.mayUseSharedStore)
         }
-        api.localReads.quick.submit(reads)
+        api.localReads[.quick]?.submit(reads)
         api.writes.submit(writes)
         reads.removeAll(keepingCapacity: true)
         writes.removeAll(keepingCapacity: true)

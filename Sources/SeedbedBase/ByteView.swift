@@ -120,6 +120,13 @@ import Foundation
         memchr(address, Int32(byte.value), count).map { origin.distance(to: UnsafeRawPointer($0)) }
     }
 
+    /// Differs from process to process, so no input can be chosen to collide.
+    package var seededHash: Int {
+        var hasher = Hasher()
+        hasher.combine(bytes: UnsafeRawBufferPointer(start: address, count: count))
+        return hasher.finalize()
+    }
+
     /// For tables where a collision only costs a miss: it is no defence against chosen input.
     @inlinable package var quickHash: Int {
         var (hash, index) = (UInt64(count), startIndex)

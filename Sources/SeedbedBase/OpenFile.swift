@@ -9,7 +9,8 @@ package final class OpenFile: Sendable {
     package init(
         _ path: String, flags: Int32 = O_RDONLY, mode: mode_t = 0o600, onClose: @escaping @Sendable () -> Void = {}
     ) throws {
-        let descriptor = open(path, flags | O_CLOEXEC, mode)
+        // Without O_NONBLOCK, opening a named pipe would wait for its other end.
+        let descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, mode)
         guard descriptor >= 0 else { throw Failure.system("open \(path)") }
         self.descriptor = descriptor
         self.path = path
@@ -28,11 +29,8 @@ package final class OpenFile: Sendable {
         onClose()
     }
 
-    package var size: Int {
-        var status = stat()
-        fstat(descriptor, &status)
-        return Int(status.st_size)
-    }
+    package var status: FileStatus { FileStatus(descriptor: descriptor) }
+    package var size: Int { status.size }
 
     /// Up to `count` bytes; none at the end of the file.
     package func read(at offset: Int, count: Int) throws -> Bytes {
@@ -44,8 +42,8 @@ package final class OpenFile: Sendable {
         }
     }
 
-    package func forEachChunk(_ body: (ByteSlice) throws -> Void) throws {
-        var offset = 0
+    package func forEachChunk(from start: Int = 0, _ body: (ByteSlice) throws -> Void) throws {
+        var offset: Int = start
         while case let chunk = try read(at: offset, count: 1 << 18), !chunk.isEmpty {
             try body(chunk[...])
             offset += chunk.count
@@ -58,6 +56,12 @@ package final class OpenFile: Sendable {
             let written = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, $0.count) }
             guard written >= 0 else { throw Failure.system("write \(path)") }
             rest = rest.dropFirst(written)
+        }
+    }
+
+    package func overwrite(at offset: Int, with bytes: Bytes) throws {
+        guard pwrite(descriptor, bytes, bytes.count, off_t(offset)) == bytes.count else {
+            throw Failure.system("write \(path)")
         }
     }
 

@@ -1,3 +1,5 @@
+import Foundation
+
 // The parts of a path, as it was given. NSString's versions trap on some short paths, and URL's resolve "~" and "..".
 extension String {
     /// The last component.
@@ -13,4 +15,11 @@ extension String {
 
     /// In lower case.
     package var fileExtension: String { fileName.utf8.dropFirst(fileStem.utf8.count + 1).text.lowercased() }
+
+    /// The absolute path with every link followed; nil if it leads nowhere.
+    package var realPath: String? {
+        guard let real = realpath(self, nil) else { return nil }
+        defer { free(real) }
+        return String(cString: real)
+    }
 }

@@ -12,18 +12,17 @@ package enum JSONExport {
         var entries: [JSON.Member] = []
         for records in collections {
             let name: String = records.level.name
-            guard let stored = records.transaction.catalog[name] else { continue }
+            guard let stored = records.stored else { continue }
             // The usual name may be the manifest's, or hidden, or taken where file names ignore case.
             let isUsual =
                 !name.hasPrefix(".") && "\(name).json" != Manifest.fileName && access("\(path)/\(name).json", F_OK) != 0
             let fileName = isUsual ? "\(name).json" : "collection-\(entries.count + 1).json"
-            try write(to: "\(path)/\(fileName)") { text, flush in try append(records, to: &text, flush: flush) }
-            let settings = JSON(members: stored.access.stored.members.filter { $0.value != JSON(false) })
+            try write(to: "\(path)/\(fileName)", mode: records.isPrivate ? 0o600 : 0o666) { text, flush in
+                try append(records, to: &text, flush: flush)
+            }
+            let settings: JSON = ["seed": isUsual ? nil : JSON(fileName), "coreData": stored.coreData]
             entries.append(
-                (
-                    JSON(name),
-                    settings.setting("seed", to: isUsual ? nil : JSON(fileName)).joined(with: stored.definition.text)
-                ))
+                (JSON(name), stored.access.declared.joined(with: settings).joined(with: stored.definition.text)))
         }
         guard entries.contains(where: { !$0.value.isEmpty }) else { return }
         let version: Int = collections.map(\.transaction.catalog.manifestVersion).max() ?? 0
@@ -44,9 +43,9 @@ package enum JSONExport {
     }
 
     private static func write(
-        to path: String, _ fill: (inout Bytes, (inout Bytes) throws -> Void) throws -> Void
+        to path: String, mode: mode_t = 0o666, _ fill: (inout Bytes, (inout Bytes) throws -> Void) throws -> Void
     ) throws {
-        let file = try OpenFile(path, flags: O_WRONLY | O_CREAT | O_EXCL, mode: 0o666)
+        let file = try OpenFile(path, flags: O_WRONLY | O_CREAT, mode: mode)
         var text: Bytes = []
         try fill(&text) { text in
             try file.append(text[...])
@@ -62,8 +61,7 @@ package enum JSONExport {
         try records.forEachRow { row in
             text += (isFirst ? "\n" : ",\n").utf8
             isFirst = false
-            try records.render(row, into: &text)
-            if text.count > 1 << 18 { try flush(&text) }
+            try records.render(row, into: &text, flush: flush)
         }
         text += (isFirst ? "]" : "\n]").utf8
     }

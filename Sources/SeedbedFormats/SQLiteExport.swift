@@ -16,7 +16,8 @@ package enum SQLiteExport {
         var names = FreeNames(besides: ["seedbed_sync"], ignoresCase: true)
         let tableNames: [String] = collections.map { names.claim($0.level.name) }
         for (records, name) in zip(collections, tableNames) {
-            let root = PlainTable(records.level, name: name, shapes: records.shapes, parent: nil, names: &names)
+            let keys = try WrittenKeys(of: records)
+            let root = PlainTable(records.level, name: name, keys: keys, parent: nil, names: &names)
             try root.survey(records)
             for table in root.flattened { try table.create(in: database) }
             let bulk = BulkInsert(database)
@@ -60,10 +61,8 @@ private final class PlainTable {
     private let rest: SQL?
     private let indexes: [JSON: Int]
 
-    init(_ level: Level, name: String, shapes: [Shape], parent: PlainTable?, names: inout FreeNames) {
-        let shape: Shape = shapes[level.number]
-        let fields: [(JSON, Types)] =
-            level.fields.all.map { ($0.key, $0.types) } + zip(shape.keys, shape.members.map(\.types))
+    init(_ level: Level, name: String, keys: WrittenKeys, parent: PlainTable?, names: inout FreeNames) {
+        let fields: [(JSON, Types)] = level.fields.all.map { ($0.key, $0.types) } + keys.inferredFields(at: level)
         let idTypes: Types = fields.first { $0.0 == level.idKey }?.1 ?? .integer
         let all: [(JSON, Types)] = [(level.idKey, idTypes)] + fields.filter { $0.0 != level.idKey }
         var columnNames = FreeNames(ignoresCase: true)
@@ -74,10 +73,11 @@ private final class PlainTable {
             Column(key: $0, name: SQL(name: columnNames.claim($0.utf8.text)), types: $1.subtracting(.null))
         }
         links = (parent?.lineage ?? []).map { SQL(name: columnNames.claim("\($0.name)_id")) }
-        rest = all.count > Self.columnLimit ? SQL(name: columnNames.claim("_rest")) : nil
+        rest =
+            all.count > Self.columnLimit || keys.mayBeUnlisted(at: level) ? SQL(name: columnNames.claim("_rest")) : nil
         indexes = Dictionary(columns.enumerated().map { ($1.key, $0) }) { first, _ in first }
         children = level.children.map {
-            PlainTable($0, name: names.claim($0.name), shapes: shapes, parent: self, names: &names)
+            PlainTable($0, name: names.claim($0.name), keys: keys, parent: self, names: &names)
         }
     }
 
@@ -155,8 +155,14 @@ private final class PlainTable {
             guard found.count == terms.count else { continue }
             let index = SQL(
                 name: names.claim("\(name)_by_\(terms.flatMap(\.path).map(\.utf8.text).joined(separator: "_"))"))
-            let kind: SQL = terms.count == 1 && level.uniqueTerms.contains(terms[0]) ? "UNIQUE INDEX" : "INDEX"
-            try database.run("CREATE \(kind) \(index) ON \(SQL(name: name)) (\(SQL(list: links + found)))")
+            let definition: SQL = "INDEX \(index) ON \(SQL(name: name)) (\(SQL(list: links + found)))"
+            let isUnique: Bool = terms.count == 1 && level.uniqueTerms.contains(terms[0])
+            do {
+                try database.run("CREATE \(isUnique ? "UNIQUE " as SQL : "")\(definition)")
+            } catch let error as DatabaseError where error.kind == .constraint {
+                // Values that differ in JSON, as true and 1 do, can be equal in SQLite.
+                try database.run("CREATE \(definition)")
+            }
         }
     }
 

@@ -35,6 +35,11 @@ package func inflateRaw(_ bytes: ByteSlice, limit: Int) -> Bytes? {
     }
 }
 
+/// Continues a CRC-32, which starts at 0.
+package func checksum(_ sum: UInt32, adding bytes: ByteSlice) -> UInt32 {
+    bytes.withUnsafeBufferPointer { $0.isEmpty ? sum : UInt32(crc32_z(uLong(sum), $0.baseAddress, $0.count)) }
+}
+
 private let streamSize = Int32(MemoryLayout<z_stream>.size)
 
 private func pump(

@@ -10,6 +10,8 @@ struct ChunkDecoder: Sendable {
     /// Extensions and trailers are ignored, but together may be no larger than a head.
     private var allowance: Int = RequestParser.headLimit
 
+    var heldBytes: Int { line.capacity }
+
     /// Returns whether the body is complete.
     mutating func decode(_ input: inout ByteView, into body: inout Bytes) throws -> Bool {
         while !input.isEmpty {

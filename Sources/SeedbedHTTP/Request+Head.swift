@@ -28,7 +28,11 @@ extension Request {
         let end: Int = head.end(
             from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") },
             while: { $0 > 0x20 && $0 != 0x7F && $0 != "#" })
-        guard end - space - 1 <= RequestParser.targetLimit else { throw Problem.targetTooLong }
+        if end - space - 1 > RequestParser.targetLimit {
+            let target: ByteView = head[space + 1..<end]
+            let isLink: Bool = target.count <= RequestParser.linkLimit && target.holds(ByteView("cursor="))
+            guard isLink else { throw Problem.targetTooLong }
+        }
         guard head.has(" ", at: space), end > space + 1, head.has(text: " HTTP/", at: end),
             let next = head.lineEnd(at: end + 9), head[end + 6].isDigit, head[end + 7] == ".", head[end + 8].isDigit
         else {

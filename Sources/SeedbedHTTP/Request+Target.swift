@@ -21,6 +21,20 @@ extension Request {
             return (try name.percentDecoded(plus: " "), try value.percentDecoded(plus: " "))
         }
     }
+
+    /// The query as it was sent, less these parameters, with `&` after each. Only what a link cannot hold is escaped.
+    package func query(without names: [String]) -> Bytes {
+        var kept: Bytes = []
+        kept.reserveCapacity(query.count + 64)
+        for pair in query.split(separator: UInt8(ascii: "&")) {
+            guard let name = try? pair.cut(at: "=").before.percentDecoded(), !names.contains(name.text) else {
+                continue
+            }
+            kept.append(percentEncoding: pair, keeping: ByteSet.query.contains)
+            kept.append(ascii: "&")
+        }
+        return kept
+    }
 }
 
 extension UInt8 {

@@ -20,6 +20,9 @@ import SeedbedBase
         @inlinable var range: Range<Int> { Int(bits >> 16)..<Int(bits & 0xFFFF) }
     }
 
+    /// About how many bytes of memory it takes.
+    package var size: Int { head.capacity + body.count }
+
     /// The path and the query, still percent-encoded.
     package var target: ByteSlice { head[targetPlace.range] }
     package var path: ByteSlice { head[pathPlace.range] }

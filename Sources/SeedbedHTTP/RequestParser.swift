@@ -3,6 +3,8 @@ import SeedbedBase
 /// Turns bytes into requests, in linear time however they are split. After it throws, answer once and close.
 package struct RequestParser: Sendable {
     package static let targetLimit: Int = 8 << 10
+    /// For a link to a next page, which may hold a target with every byte escaped, and a cursor.
+    static let linkLimit: Int = 3 * targetLimit + 2048
     package static let headLimit: Int = 32 << 10
     package static let bodyLimit: Int = 16 << 20
     private static let skipLimit: Int = 64 << 10
@@ -23,7 +25,8 @@ package struct RequestParser: Sendable {
 
     package init() {}
 
-    package var bufferedBodyCount: Int { request.body.count }
+    /// In bytes, of the request so far.
+    package var heldBytes: Int { request.size + (chunks?.heldBytes ?? 0) }
 
     /// What is known of a request that will never be complete, so that it can be refused properly.
     package var unfinished: Request {

@@ -5,7 +5,7 @@ extension Response {
     /// Anything but one well-formed range of bytes is ignored.
     package func ranged(for request: Request, tag: ByteSlice) -> Response {
         guard status == 200, request.method == .get, let header = request[.range],
-            request[.ifRange].map({ EntityTags($0).contains(tag, weakly: false) }) ?? true,
+            request[.ifRange].map({ EntityTags($0)?.contains(tag, weakly: false) == true }) ?? true,
             let range = Self.range(header, size: body.count)
         else { return self }
         guard !range.isEmpty else {

@@ -10,6 +10,15 @@ package enum Body: Sendable {
         case .file(_, let range): range.count
         }
     }
+
+    package var bytes: Bytes {
+        get throws {
+            switch self {
+            case .bytes(let bytes): bytes
+            case .file(let file, let range): try file.read(at: range.lowerBound, count: range.count)
+            }
+        }
+    }
 }
 
 /// An answer. The server adds `Date`, `Content-Length` and `Connection`, and drops the body where HTTP has none.

@@ -19,6 +19,8 @@ struct ByteSet {
 
     static let token: ByteSet = ByteSet(alphanumericAnd: "!#$%&'*+-.^_`|~")
     static let unreserved: ByteSet = ByteSet(alphanumericAnd: "-._~")
+    /// RFC 3986 §3.4, less the semicolon, at which some clients cut a `Link` header.
+    static let query: ByteSet = ByteSet(alphanumericAnd: "-._~!$'()*+,=:@/?%")
     static let hostName: ByteSet = ByteSet(alphanumericAnd: "-._~!$&'()*+,;=%")
     static let address: ByteSet = ByteSet(alphanumericAnd: "-._~%:")
 }

@@ -60,9 +60,9 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
     package func setting(_ key: JSON, to value: JSON?) -> JSON {
         withView { object in
             guard let old = object[key]?.bytes.indices else {
-                return value.map { JSON(members: Array(members) + [(key, $0)]) } ?? self
+                return value.map { joined(with: JSON(members: [(key, $0)])) } ?? self
             }
-            guard let value else { return JSON(members: members.filter { $0.key != key }) }
+            guard let value else { return patched(with: JSON(members: [(key, .null)])) }
             var text: Bytes = []
             text.reserveCapacity(bytes.count - old.count + value.bytes.count)
             text += object.bytes[..<old.lowerBound]
@@ -111,31 +111,14 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
 
     /// JSON Merge Patch (RFC 7396). Members keep their places, and new ones go last.
     package func patched(with patch: JSON) -> JSON {
-        guard patch.kind == .object else { return patch }
-        var changes = patch.dictionary
-        var result: [Member] = members.compactMap { key, value in
-            guard let change = changes.removeValue(forKey: key) else { return (key, value) }
-            return change.kind == .null ? nil : (key, value.patched(with: change))
-        }
-        for (key, value) in patch.members where value.kind != .null && changes[key] != nil {
-            result.append((key, JSON.null.patched(with: value)))
-        }
-        return JSON(members: result)
+        var text: Bytes = []
+        text.reserveCapacity(bytes.count + patch.bytes.count)
+        withView { value in patch.withView { value.append(patchedWith: $0, to: &text) } }
+        return JSON(trusting: text[...])
     }
 
     /// Equality of meaning: a client's encoder may reorder keys and respell numbers without editing anything.
-    package func means(_ other: JSON?) -> Bool {
-        guard let other, kind == other.kind else { return false }
-        if self == other { return true }
-        switch kind {
-        case .number: return Number(self) == Number(other)
-        case .array: return elements.elementsEqual(other.elements) { $0.means($1) }
-        case .object:
-            var rest = other.dictionary
-            return members.allSatisfy { $0.value.means(rest.removeValue(forKey: $0.key)) } && rest.isEmpty
-        default: return false
-        }
-    }
+    package func means(_ other: JSON?) -> Bool { withView { value in other?.withView(value.means) ?? false } }
 
     /// The text for a person to edit: what does not fit on a line is opened up.
     package func indented(by indent: String = "") -> String {

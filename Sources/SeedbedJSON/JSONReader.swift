@@ -13,9 +13,23 @@ package struct JSONReader {
     /// The keys of the objects that `value` has open.
     private var keys: [Key] = []
 
+    /// An object may have millions, so it is kept small.
     private struct Key {
-        let range: Range<Int>
-        let position: Position
+        private let start, end, line, column: UInt32
+
+        init(range: Range<Int>, position: Position) {
+            (start, end) = (UInt32(clamping: range.lowerBound), UInt32(clamping: range.upperBound))
+            (line, column) = (UInt32(clamping: position.line), UInt32(clamping: position.column))
+        }
+
+        var range: Range<Int> { Int(start)..<Int(end) }
+
+        /// Without its offset.
+        var position: Position {
+            var position = Position()
+            (position.line, position.column) = (Int(line), Int(column))
+            return position
+        }
     }
 
     package init(file source: @escaping ByteSource, at position: Position = Position()) throws {
@@ -136,13 +150,18 @@ package struct JSONReader {
     }
 
     private func refuseRepeatedKeys(from first: Int) throws {
-        func key(_ index: Int) -> JSON { JSON(trusting: stream.kept[keys[index].range]) }
-        var seen: [JSON: Int] = [:]
-        for index in first..<keys.count {
-            guard let twin = seen.updateValue(index, forKey: key(index)) else { continue }
-            let earlier = "line \(keys[twin].position.line), column \(keys[twin].position.column)"
-            throw JSONError(
-                keys[index].position, "the key \(key(index).brief) is also at \(earlier). Keep one of them.")
+        var table = KeyTable(count: keys.count - first)
+        try stream.kept.withView { text in
+            for key in keys[first...] {
+                guard let start = table.insert(text[key.range], in: text),
+                    let twin = keys[first...].first(where: { $0.range.lowerBound == start })
+                else { continue }
+                let name: String = JSON(trusting: stream.kept[key.range]).brief
+                throw JSONError(
+                    key.position,
+                    "the key \(name) is also at line \(twin.position.line), column \(twin.position.column). Keep one of them."
+                )
+            }
         }
     }
 

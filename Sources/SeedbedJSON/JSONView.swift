@@ -52,6 +52,19 @@ import SeedbedBase
         kind == .string && bytes.find("\\") != nil ? Escape.undo(unquoted) : nil
     }
 
+    /// How many objects and arrays deep it goes.
+    package var depth: Int {
+        var (index, depth, deepest) = (bytes.startIndex, 0, 0)
+        while index < bytes.endIndex {
+            let byte: UInt8 = bytes[index]
+            if byte == "{" || byte == "[" { depth += 1 }
+            if byte == "}" || byte == "]" { depth -= 1 }
+            deepest = max(deepest, depth)
+            index = byte == "\"" ? bytes.endOfString(at: index) : index + 1
+        }
+        return deepest
+    }
+
     /// An object's members in order; none for any other kind.
     @inlinable package var members: Members { Members(rest: contents(of: .object)) }
 
@@ -62,7 +75,7 @@ import SeedbedBase
         kind == wanted ? bytes.dropFirst().dropLast() : bytes.prefix(0)
     }
 
-    @inlinable package subscript(key: JSON) -> JSONView? { key.withView(value) }
+    @inlinable package subscript(key: JSON) -> JSONView? { key.withView(value(forKey:)) }
 
     @usableFromInline func value(forKey key: JSONView) -> JSONView? {
         if let start = plainPlace(of: key.bytes) {
@@ -99,9 +112,14 @@ import SeedbedBase
         return nil
     }
 
+    /// Each step is a key, or `JSON.dottedStep`.
     @inlinable package subscript(path path: [JSON]) -> JSONView? {
         var value: JSONView? = self
-        for index in path.indices { value = value?[path[index]] }
+        for index in path.indices {
+            value = path[index].withView {
+                $0.kind == .array ? value?.value(atDottedStep: $0) : value?.value(forKey: $0)
+            }
+        }
         return value
     }
 

@@ -58,5 +58,7 @@ package final class BulkInsert {
                 failure.withLock { $0 = error }
             }
         }
+        // So many batches of a large row each must not wait together.
+        if batch.rows.bytes.count > 1 << 20 { queue.sync {} }
     }
 }

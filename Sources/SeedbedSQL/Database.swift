@@ -27,8 +27,8 @@ package protocol Database: AnyObject {
     /// Waits for the statements so far.
     func settle() throws
 
-    /// Housekeeping, for the writer to do after a commit.
-    func tidy()
+    /// From now on, reading a value of more bytes throws `tooLarge`, where the database can tell that beforehand.
+    func limitValues(to bytes: Int)
 
     /// A hint that these will be scanned soon, so that they can share a round trip. Gives the integer that each row
     /// which came starts with.
@@ -96,7 +96,7 @@ extension Database {
     }
 
     package func settle() throws {}
-    package func tidy() {}
+    package func limitValues(to bytes: Int) {}
     package func expect(_ queries: [SQL]) throws -> [Int] { [] }
 
     /// Runs a statement and waits for it.
@@ -129,7 +129,7 @@ extension Database {
 
 /// An error from the database. It never holds bound values.
 package struct DatabaseError: Error, CustomStringConvertible {
-    package enum Kind: Sendable { case full, constraint, unavailable, disconnected, damaged, other }
+    package enum Kind: Sendable { case full, constraint, unavailable, disconnected, damaged, tooLarge, other }
 
     package let kind: Kind
     package let description: String

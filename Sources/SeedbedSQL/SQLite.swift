@@ -26,7 +26,6 @@ package final class SQLite: Database {
     private var statements: [Int: SQLiteStatement] = [:]
     private let path: String
     private var image: Image?
-    private var walSteps = 0
     private let sweeper = Sweeper()
 
     /// An empty `path` gives a private database that spills to an unlinked file. Errors name `shownPath`, if given.
@@ -136,16 +135,13 @@ package final class SQLite: Database {
         }
     }
 
-    /// While reads keep overlapping, SQLite's own checkpoints never start the WAL again, and it grows without end. So
-    /// at each step of its growth the writer waits for those reads, twice as long as the last time.
-    package func tidy() {
-        var status = stat()
-        let steps: Int = stat(path + "-wal", &status) == 0 ? Int(status.st_size) / (16 << 20) : 0
-        defer { walSteps = steps }
-        guard steps >= 2, steps > walSteps else { return }
-        sqlite3_busy_timeout(handle, 250 << Int32(min(steps - 2, 5)))
-        sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_TRUNCATE, nil, nil)
-        sqlite3_busy_timeout(handle, Self.patience)
+    package func limitValues(to bytes: Int) { sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, Int32(clamping: bytes)) }
+
+    /// Checkpoints the WAL and cuts it to nothing. False if reads were in the way for `patience` seconds.
+    package func emptyLog(patience: Double) -> Bool {
+        sqlite3_busy_timeout(handle, Int32(patience * 1000))
+        defer { sqlite3_busy_timeout(handle, Self.patience) }
+        return sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_TRUNCATE, nil, nil) == SQLITE_OK
     }
 
     /// Copies every page into `target`, as of one moment, while others go on writing.
@@ -160,7 +156,7 @@ package final class SQLite: Database {
 
     /// Takes the precautions for a file that anyone may have made.
     package func distrust() throws {
-        sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 1 << 26)
+        limitValues(to: 1 << 26)
         try run("PRAGMA cell_size_check = ON")
         try run("PRAGMA ignore_check_constraints = ON")
     }
@@ -215,6 +211,7 @@ package final class SQLite: Database {
             case SQLITE_FULL: .full
             case SQLITE_CONSTRAINT: .constraint
             case SQLITE_BUSY, SQLITE_CANTOPEN: .unavailable
+            case SQLITE_TOOBIG: .tooLarge
             case SQLITE_CORRUPT, SQLITE_NOTADB: .damaged
             default: isOutOfSpace ? .full : .other
             }

@@ -6,6 +6,8 @@ package final class SQLiteStatement: SQLRow {
     let pointer: OpaquePointer?
     let text: Bytes
     @exclusivity(unchecked) var isInUse = true
+    /// SQLite keeps its copy of a bound value until the next is bound.
+    @exclusivity(unchecked) private var holdsLargeCopy = false
 
     init(_ pointer: OpaquePointer?, text: Bytes) { (self.pointer, self.text) = (pointer, text) }
 
@@ -39,11 +41,17 @@ package final class SQLiteStatement: SQLRow {
     /// A statement left running would hold its read open, and the WAL would grow without end.
     func reset() {
         sqlite3_reset(pointer)
+        if holdsLargeCopy { sqlite3_clear_bindings(pointer) }
+        holdsLargeCopy = false
         isInUse = false
     }
 
     func bind(_ value: SQLValue, at index: Int) -> Int32 {
         let copied = unsafeBitCast(-1, to: sqlite3_destructor_type.self)
+        switch value {
+        case .text(let bytes), .blob(let bytes): holdsLargeCopy = holdsLargeCopy || bytes.count > 1 << 16
+        case .null, .integer, .real: break
+        }
         return switch value {
         case .null: bind(.null, in: nil, at: index, copied)
         case .integer(let integer): bind(.integer(integer), in: nil, at: index, copied)

@@ -37,8 +37,10 @@ package struct Drafter {
     package private(set) var shapes: [Shape]
     package private(set) var hasLearned = false
     private let source: Source
+    private let learns: Bool
 
-    package init(shapes: [Shape], source: Source) {
+    package init(shapes: [Shape], source: Source, learns: Bool = true) {
+        self.learns = learns
         self.shapes = shapes
         self.source = source
     }
@@ -85,7 +87,7 @@ package struct Drafter {
                 return false
             }
             if source == .request { found = shape.violations(in: value, forKey: key, guess: guess) }
-            if !shape.knows(value, forKey: key, guess: &guess, isSeed: source == .seed) {
+            if learns, !shape.knows(value, forKey: key, guess: &guess, isSeed: source == .seed) {
                 shape.observe(value, forKey: key, isSeed: source == .seed)
                 hasLearned = true
             }

@@ -13,6 +13,8 @@ package struct Field: Sendable {
     package var length: ClosedRange<Int> = 0...Int.max
     package var itemCount: ClosedRange<Int> = 0...Int.max
     package var hasUniqueItems = false
+    /// Whether a time that a client writes is stored in UTC and in whole seconds.
+    package var keepsWholeSeconds = false
     /// None or one: a struct cannot hold itself in any other way.
     package var items: [Field] = []
     package var fields: Fields
@@ -72,12 +74,7 @@ package struct Field: Sendable {
             let count: Int = value.withUTF8 { $0.count { $0 & 0xC0 != 0x80 } }
             return Self.objection(toCount: count, of: "character", allowed: length)
         case .array:
-            var seen: Set<Bytes> = []
-            if hasUniqueItems,
-                let twin = JSON(copying: value).elements.first(where: { !seen.insert($0.identity).inserted })
-            {
-                return "holds \(twin.brief) twice. Keep one."
-            }
+            if hasUniqueItems, let twin = value.repeatedElement { return "holds \(twin.brief) twice. Keep one." }
             return Self.objection(toCount: value.elements.count { _ in true }, of: "element", allowed: itemCount)
         default: break
         }
@@ -90,15 +87,31 @@ package struct Field: Sendable {
         return "must have at \(side) \(counted(bound, unit)), not \(count)."
     }
 
-    /// `value` with its timestamps as every client can decode them, except where they are as already stored.
+    /// `value` with its times cut to the precision of their fields, except where they are as already stored.
     func normalized(_ value: JSON, stored: JSON?) -> JSON {
         guard value != stored else { return value }
-        if !types.contains(.text), let instant = value.timestamp { return JSON(instant.text) }
+        if keepsWholeSeconds, let instant = value.timestamp { return JSON(instant.text) }
+        guard cutsAnyTime else { return value }
         if value.kind == .array, let item = items.first {
-            let known = Set(stored.map { Array($0.elements) } ?? [])
+            let known = Set((stored ?? []).elements)
             return JSON(elements: value.elements.map { known.contains($0) ? $0 : item.normalized($0, stored: nil) })
         }
         return value.kind == .object ? fields.normalized(value, stored: stored) : value
+    }
+
+    fileprivate var cutsAnyTime: Bool { keepsWholeSeconds || (items + fields.all).contains(where: \.cutsAnyTime) }
+}
+
+extension JSONView {
+    /// The first element that means the same as one before it. Only hashes are kept, since there may be millions.
+    fileprivate var repeatedElement: JSON? {
+        var hashes: Set<Int> = []
+        for (index, element) in elements.enumerated() {
+            let value = JSON(copying: element)
+            guard !hashes.insert(value.identity.withView(\.seededHash)).inserted else { continue }
+            if elements.prefix(index).contains(where: { value.means(JSON(copying: $0)) }) { return value }
+        }
+        return nil
     }
 }
 
@@ -152,8 +165,13 @@ package struct Fields: Sendable {
     }
 
     package func normalized(_ object: JSON, stored: JSON?) -> JSON {
-        guard !all.isEmpty else { return object }
-        return JSON(members: object.members.map { ($0, self[$0]?.normalized($1, stored: stored?[$0]) ?? $1) })
+        var result: JSON = object
+        for index in all.indices where all[index].cutsAnyTime {
+            let key: JSON = all[index].key
+            guard let value = object[key] else { continue }
+            result = result.setting(key, to: all[index].normalized(value, stored: stored?[key]))
+        }
+        return result
     }
 }
 

@@ -31,31 +31,6 @@ package struct Definition: Sendable {
     }
 }
 
-/// Who may do what with a collection. Unlike its schema, this takes effect at once.
-package struct Access: Sendable, Equatable {
-    package var isReadOnly = false
-    package var isPrivate = false
-    package var isPersonal = false
-    /// Seconds for which clients may reuse an answer.
-    package var lifetime: Int?
-
-    package init() {}
-
-    package init(_ entry: JSON) {
-        isReadOnly = entry["readOnly"]?.boolean == true
-        isPrivate = entry["private"]?.boolean == true
-        isPersonal = entry["personal"]?.boolean == true
-        lifetime = entry["cacheSeconds"]?.integer
-    }
-
-    package var stored: JSON {
-        [
-            "readOnly": JSON(isReadOnly), "private": JSON(isPrivate), "personal": JSON(isPersonal),
-            "cacheSeconds": lifetime.map(JSON.init),
-        ]
-    }
-}
-
 /// The contents of `seedbed.json`.
 package struct Manifest: Sendable {
     package struct Item: Sendable {
@@ -94,7 +69,7 @@ package struct Manifest: Sendable {
             let schema = JSON(members: entry.value.members.filter { !Self.settings.contains($0.key) })
             items.append(
                 Item(
-                    definition: Definition(root: root, text: schema), access: Access(entry.value),
+                    definition: Definition(root: root, text: schema), access: Access(declared: entry.value),
                     seedFile: reader.expect(entry["seed"], .string)?.string,
                     seedMember: reader.expect(entry["from"], .string)?.string,
                     generated: Self.generated(by: entry, reader: &reader), coreData: entry["coreData"]?.value))

@@ -86,7 +86,7 @@ struct ManifestReader {
         }
         let rules: [JSON] = [
             "type", "enum", "minimum", "maximum", "minLength", "maxLength", "items", "minItems", "maxItems",
-            "uniqueItems", "fields", "additionalProperties", "description",
+            "uniqueItems", "fields", "additionalProperties", "precision", "description",
         ]
         let forMembers: [JSON] = key.kind == .null ? [] : ["required", "unique", "indexed"]
         allow(rules + forMembers + (isInRecord ? ["default", "fill", "seedFill"] : []), in: entry)
@@ -97,6 +97,7 @@ struct ManifestReader {
         field.length = range(from: entry["minLength"], to: entry["maxLength"])
         field.itemCount = range(from: entry["minItems"], to: entry["maxItems"])
         field.hasUniqueItems = flag(entry["uniqueItems"]) ?? false
+        field.keepsWholeSeconds = keepsWholeSeconds(entry["precision"], types: field.types)
         field.items = entry["items"].map { [self.field(key: .null, from: $0, isInRecord: false)] } ?? []
         field.fields = fields(of: entry, isRecord: false)
         field.summary = expect(entry["description"], .string)?.string
@@ -107,6 +108,16 @@ struct ManifestReader {
         field.isRequired = isRequired && field.fill == nil
         if key.kind != .null && !isRequired && field.fill == nil { field.types.insert(.null) }
         return field
+    }
+
+    private mutating func keepsWholeSeconds(_ precision: Entry?, types: Types) -> Bool {
+        guard let precision else { return false }
+        if precision.value != "second" && precision.value != "any" {
+            object(to: precision, #"must be "second" or "any", not \#(precision.value.brief)."#)
+        } else if !types.isTimestamp {
+            object(to: precision, #"is for a field whose type is "timestamp". Remove it."#)
+        }
+        return precision.value == "second"
     }
 
     private mutating func readFills(of field: inout Field, from entry: Entry) {

@@ -2,8 +2,10 @@ import SeedbedJSON
 
 /// What was seen of values that no manifest declares: their types, and those of what they hold.
 package struct Shape: Sendable {
-    /// More distinct keys than this are data rather than field names, and are not kept.
-    private static let keyLimit = 2000
+    /// How many shapes a level may hold, at all depths together. More keys than this are data, not field names.
+    private static let budget = 2000
+    /// A long key counts as one more shape for each so many bytes.
+    private static let bytesPerShape = 128
 
     package private(set) var types: Types = []
     /// The types in the seeds. If that is one JSON type, writes must keep to it.
@@ -12,14 +14,22 @@ package struct Shape: Sendable {
     package private(set) var members: [Shape] = []
     /// None or one.
     package private(set) var items: [Shape] = []
+    /// Whether there may be members that `keys` does not list, or elements that `items` does not describe.
+    package private(set) var isPartial = false
     private var indexes: [JSON: Int] = [:]
+    /// How many shapes it holds, at any depth.
+    private var size = 0
 
     package init() {}
 
     package subscript(key: JSON) -> Shape? { indexes[key].map { members[$0] } }
 
-    /// Whether there may be members that `keys` does not list.
-    package var isPartial: Bool { keys.count >= Self.keyLimit }
+    /// The members that the seeds have. Only these are ever shown: a key that a client wrote may be someone's data,
+    /// and stays here after its record has gone.
+    package var seededMembers: [(key: JSON, shape: Shape)] { zip(keys, members).filter { !$1.seeded.isEmpty } }
+
+    /// Seeds are observed first, so their keys come first.
+    package var hasSeededMembers: Bool { members.first?.seeded.isEmpty == false }
 
     /// The types that a write may give it.
     package var allowed: Types {
@@ -36,9 +46,12 @@ package struct Shape: Sendable {
     }
 
     private func knowsInside(_ value: JSONView, isSeed: Bool) -> Bool {
+        guard !isPartial || size > 0 else { return true }
         var guess = 0
         return value.members.allSatisfy { knows($1, forKey: $0, guess: &guess, isSeed: isSeed) }
-            && value.elements.allSatisfy { !items.isEmpty && Self.knows($0, in: items, at: 0, isSeed: isSeed) }
+            && value.elements.allSatisfy {
+                items.isEmpty ? isPartial : Self.knows($0, in: items, at: 0, isSeed: isSeed)
+            }
     }
 
     /// A call on an element would copy it, so that is left for objects and arrays.
@@ -56,26 +69,79 @@ package struct Shape: Sendable {
         return indexes[JSON(copying: key)]
     }
 
-    /// Takes note of one member of an object.
+    /// Takes note of one member of a record. Seeds may overrun the budget, which shows which objects are maps of data.
     mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool) {
-        let key = JSON(copying: key)
-        if indexes[key] == nil, !isPartial { add(key, Shape()) }
-        if let index = indexes[key] { members[index].observe(value, isSeed: isSeed) }
+        var room: Int = Self.budget * (isSeed ? 2 : 1) - size
+        observe(value, forKey: key, isSeed: isSeed, room: &room)
+        keepWithinBudget()
     }
 
-    private mutating func observe(_ value: JSONView, isSeed: Bool) {
+    private mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool, room: inout Int) {
+        let (key, before) = (JSON(copying: key), room)
+        if let index = indexes[key] ?? add(key, room: &room) {
+            members[index].observe(value, isSeed: isSeed, room: &room)
+        }
+        size += before - room
+    }
+
+    private mutating func observe(_ value: JSONView, isSeed: Bool, room: inout Int) {
         let type = Types(of: value)
         types.formUnion(type)
         if isSeed { seeded.formUnion(type) }
-        for (key, inner) in value.members { observe(inner, forKey: key, isSeed: isSeed) }
-        if type == .array, items.isEmpty { items = [Shape()] }
-        for element in value.elements { items[0].observe(element, isSeed: isSeed) }
+        // The keys of an object that only clients fill are left unlisted.
+        if type == .object, !isSeed, !hasSeededMembers { isPartial = true }
+        guard !isPartial || size > 0 else { return }
+        for (key, inner) in value.members { observe(inner, forKey: key, isSeed: isSeed, room: &room) }
+        guard type == .array else { return }
+        let before: Int = room
+        if !items.isEmpty || addItems(room: &room) {
+            for element in value.elements { items[0].observe(element, isSeed: isSeed, room: &room) }
+        }
+        size += before - room
     }
 
-    private mutating func add(_ key: JSON, _ shape: Shape) {
+    /// The new member's index, if it can be listed.
+    private mutating func add(_ key: JSON, room: inout Int) -> Int? {
+        let cost: Int = 1 + key.bytes.count / Self.bytesPerShape
+        isPartial = isPartial || room < cost || keys.count >= Self.budget
+        guard !isPartial else { return nil }
+        room -= cost
         indexes[key] = keys.count
         keys.append(key)
-        members.append(shape)
+        members.append(Shape())
+        return keys.count - 1
+    }
+
+    private mutating func addItems(room: inout Int) -> Bool {
+        isPartial = isPartial || room <= 0
+        guard !isPartial else { return false }
+        room -= 1
+        items = [Shape()]
+        return true
+    }
+
+    /// Forgets the contents of the largest nested objects. A record's own fields always stay.
+    private mutating func keepWithinBudget() {
+        while size > Self.budget, let largest = members.indices.max(by: { members[$0].size < members[$1].size }),
+            members[largest].size > 0
+        {
+            size -= members[largest].forgetBulk()
+        }
+    }
+
+    /// Empties the innermost shape that holds most of this one, and says how many shapes went.
+    private mutating func forgetBulk() -> Int {
+        var forgotten: Int = size
+        if let index = members.firstIndex(where: { $0.size > size / 2 }) {
+            forgotten = members[index].forgetBulk()
+        } else if items.first?.size ?? 0 > size / 2 {
+            forgotten = items[0].forgetBulk()
+        } else {
+            (keys, members, items, indexes) = ([], [], [], [:])
+            isPartial = true
+        }
+        size -= forgotten
+        return forgotten
     }
 
     func violations(in value: JSONView, forKey key: JSONView, guess: Int = 0) -> [Violation] {
@@ -90,35 +156,71 @@ package struct Shape: Sendable {
             let reason = "must be \(allowed.phrase), as in the seeds, not \(JSON(copying: value).brief)."
             return [Violation(at: JSONPath(), reason)]
         }
-        return value.members.flatMap { key, value in
-            violations(in: value, forKey: key).map { $0.inside(JSON(copying: key)) }
+        var found: [Violation] = []
+        guard !keys.isEmpty else { return found }
+        for (key, inner) in value.members where found.count < Violation.limit {
+            found += violations(in: inner, forKey: key).map { $0.inside(JSON(copying: key)) }
         }
+        return found
     }
 
-    /// The form in which stores hold it: one flat list of `[depth, key, types, seeded]`, where a null key stands for
-    /// an array's elements. Nesting it would pass the depth limit sooner than the records do.
+    /// The form in which stores hold it: one flat list of `[depth, key, types, seeded, isPartial]`, where a null key
+    /// stands for an array's elements. Nesting it would pass the depth limit sooner than the records do.
     package var stored: JSON {
-        func entries(_ shape: Shape, key: JSON, depth: Int) -> [JSON] {
-            [[JSON(depth), key, JSON(shape.types.rawValue), JSON(shape.seeded.rawValue)]]
-                + zip(shape.keys + [.null], shape.members + shape.items).flatMap {
-                    entries($1, key: $0, depth: depth + 1)
-                }
+        var entries: [JSON] = []
+        func append(_ shape: Shape, key: JSON, depth: Int) {
+            entries.append([
+                JSON(depth), key, JSON(shape.types.rawValue), JSON(shape.seeded.rawValue), JSON(shape.isPartial),
+            ])
+            for (key, member) in zip(shape.keys, shape.members) { append(member, key: key, depth: depth + 1) }
+            for item in shape.items { append(item, key: .null, depth: depth + 1) }
         }
-        return JSON(elements: entries(self, key: .null, depth: 0))
+        append(self, key: .null, depth: 0)
+        return JSON(elements: entries)
     }
 
+    /// A store of format 1 may hold any number of shapes, so the budget applies here too.
     package init(stored: JSON) {
-        var entries: ArraySlice<[JSON]> = stored.elements.map { Array($0.elements) }.filter { $0.count == 4 }[...]
-        self.init(taking: &entries, depth: 0)
+        var entries = StoredEntries(stored)
+        var room = 0
+        load(from: &entries, depth: 0, room: &room)
     }
 
-    private init(taking entries: inout ArraySlice<[JSON]>, depth: Int) {
-        guard let entry = entries.popFirst() else { return }
+    private mutating func load(from entries: inout StoredEntries, depth: Int, room: inout Int) {
+        guard let entry = entries.take() else { return }
         types = Types(rawValue: entry[2].integer ?? 0)
         seeded = Types(rawValue: entry[3].integer ?? 0)
-        while let next = entries.first, next[0].integer == depth + 1, depth <= JSONReader.depthLimit {
-            let inner = Shape(taking: &entries, depth: depth + 1)
-            if next[1].kind == .null { items = [inner] } else { add(next[1], inner) }
+        while let next = entries.next, next[0].integer ?? 0 > depth {
+            if depth == 0 { room = Self.budget * 2 - size }
+            let (key, before) = (next[1], room)
+            let isDirect: Bool = next[0].integer == depth + 1 && depth <= JSONReader.depthLimit
+            if isDirect, key.kind == .null, addItems(room: &room) {
+                items[0].load(from: &entries, depth: depth + 1, room: &room)
+            } else if isDirect, key.kind != .null, let index = add(key, room: &room) {
+                members[index].load(from: &entries, depth: depth + 1, room: &room)
+            } else {
+                _ = entries.take()
+            }
+            size += before - room
+            if depth == 0 { keepWithinBudget() }
         }
+        // Format 1 had no such mark, and stopped listing an object's keys at the same number.
+        isPartial = isPartial || entry.last?.boolean == true || entry.count == 4 && keys.count >= Self.budget
+    }
+}
+
+/// The entries of a stored shape, read one at a time.
+private struct StoredEntries {
+    private var rest: JSON.Elements
+    private(set) var next: [JSON]?
+
+    init(_ stored: JSON) {
+        rest = stored.elements
+        _ = take()
+    }
+
+    mutating func take() -> [JSON]? {
+        defer { next = rest.next().map { Array($0.elements) }.flatMap { $0.count >= 4 ? $0 : nil } }
+        return next
     }
 }

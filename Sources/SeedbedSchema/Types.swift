@@ -44,6 +44,9 @@ package struct Types: OptionSet, Sendable {
         union(isDisjoint(with: .number) ? [] : .number).union(isDisjoint(with: .string) ? [] : .string)
     }
 
+    /// Whether every string among them is a timestamp.
+    package var isTimestamp: Bool { intersection(.string) == .timestamp }
+
     package var names: [String] {
         var rest = union(contains(.fraction) ? .number : []).union(contains(.text) ? .string : [])
         return Self.named.compactMap { name, types in

@@ -8,6 +8,9 @@ final class Connection {
     private static let requestsInTurn: Int = 64
     private static let bytesInTurn: Int = 64 << 10
 
+    /// What a connection may hold without asking the budget, so that a small request always gets through.
+    private static let freeBytes: Int = 2 << 10
+
     /// What the connection is waiting for.
     private enum Phase { case nextRequest, head, body, answer, sending, lingering, closed }
 
@@ -18,8 +21,10 @@ final class Connection {
         case afterLingering
     }
 
+    /// Distinct among all the server's connections.
+    let id: Int
+    let admission: Admission
     private let loop: Loop
-    private let admission: Admission
     // These are used many times for each request, where run-time exclusivity checks would be a measurable cost.
     @exclusivity(unchecked) private(set) var deadline: Double
     @exclusivity(unchecked) private var socket: Socket
@@ -32,14 +37,29 @@ final class Connection {
     @exclusivity(unchecked) private var phase: Phase = .head
     @exclusivity(unchecked) private var interest: Interest = .read
     @exclusivity(unchecked) private var ending: Ending?
-    @exclusivity(unchecked) private var heldBodyBytes: Int = 0
+    /// Whose request is in hand.
+    @exclusivity(unchecked) private var client: Client
+    @exclusivity(unchecked) private var isInBudget: Bool = false
     private var discardedBytes: Int = 0
 
-    init(_ socket: Socket, admission: Admission, loop: Loop) {
+    init(_ socket: Socket, id: Int, admission: Admission, loop: Loop) {
+        self.id = id
+        client = admission.address
         self.socket = socket
         self.admission = admission
         self.loop = loop
         deadline = loop.now + loop.limits.head
+    }
+
+    /// Since when the client has kept it waiting, less the time that its bytes have bought. Nil if the server does.
+    var stalledSince: Double? {
+        switch phase {
+        case .nextRequest: deadline - loop.limits.idle
+        case .head: deadline - loop.limits.head
+        case .body, .sending: deadline - loop.limits.stall
+        case .lingering: deadline - loop.limits.linger
+        case .answer, .closed: nil
+        }
     }
 
     func wake(isBroken: Bool) {
@@ -51,8 +71,9 @@ final class Connection {
         }
     }
 
-    func deliver(_ response: Response, to serial: Int) {
+    func deliver(_ response: Response, to serial: Int, of client: Client) {
         guard deferred?.serial == serial else { return }
+        self.client = client
         awaited?.response = response
         if phase == .answer { advance(reading: false) }
     }
@@ -60,6 +81,22 @@ final class Connection {
     func turnAway() {
         refuse(.busy("too_many_connections", "The server has all the connections it can hold. Try again shortly."))
         settle()
+    }
+
+    /// Gives up what it holds, for the sake of other clients.
+    func evict() {
+        if deferred != nil, phase == .answer {
+            // Requests that were sent ahead are dropped, and the one in hand is the last.
+            unparsed = []
+            ending = .afterLingering
+            account()
+        } else if phase == .head || phase == .body, parser.stage == .head || parser.stage == .body {
+            unparsed = []
+            refuse(.noRoom)
+            settle()
+        } else {
+            close()
+        }
     }
 
     func expire() {
@@ -77,8 +114,9 @@ final class Connection {
 
     func close() {
         guard phase != .closed else { return }
+        if phase == .sending { socket.discardOnClose() }
         phase = .closed
-        releaseBody()
+        account()
         admission.quota.giveBack(1)
         loop.forget(socket.descriptor)
         socket.close()
@@ -124,14 +162,14 @@ final class Connection {
     /// Answers the requests in `bytes` for one turn, and returns what is left.
     private func serve(_ bytes: ByteView) -> ByteView {
         var input: ByteView = bytes
-        var turns: Int = Self.requestsInTurn
+        var turns: Int = loop.isBusy ? 2 : Self.requestsInTurn
         do {
             while !input.isEmpty, takesRequests, turns > 0, loop.writer.buffer.count < Self.bytesInTurn {
                 turns -= 1
                 switch try parser.next(&input) {
                 case .head: screen(parser.request)
                 case .request: parser.finishRequest(respond)
-                case nil: guard holdBody(parser.bufferedBodyCount) else { throw Problem.noRoomForBody }
+                case nil: break
                 }
             }
         } catch {
@@ -143,7 +181,8 @@ final class Connection {
     }
 
     private func screen(_ head: Request) {
-        if let refusal = loop.intercept(head) ?? loop.responder.screen(head) {
+        client = admission.address
+        if let refusal = loop.intercept(head) ?? loop.responder.screen(head, client: &client) {
             if !head.keepsAlive || !parser.skipBody() { ending = .afterLingering }
             answer(head, loop.begin(), with: refusal)
         } else if head.expectsContinue {
@@ -153,9 +192,13 @@ final class Connection {
 
     private func respond(to request: Request) {
         let exchange: Exchange = loop.begin()
-        let reply: Reply = Reply(mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial)
-        guard holdBody(request.body.count) else {
-            return answer(request, exchange, with: Problem.noRoomForBody.response)
+        var reply = Reply(
+            mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial, client: admission.address)
+        if request.size > Self.freeBytes {
+            // What was held while it arrived must not count twice.
+            if isInBudget { loop.shared.memory.hold(nil, for: id) }
+            reply.reservation = loop.shared.memory.reserve(request.size, for: client)
+            guard reply.reservation != nil else { return answer(request, exchange, with: Problem.noRoom.response) }
         }
         if let response = loop.intercept(request) ?? loop.responder.respond(to: request, reply: reply) {
             answer(request, exchange, with: response)
@@ -177,7 +220,6 @@ final class Connection {
         }
         let bytes: Int = loop.writer.write(response, to: request, exchange, closing: ending != nil, outbox: &outbox)
         loop.record(request, exchange, status: response.status, bytes: bytes)
-        releaseBody()
         // Whatever comes next is then a new phase, with a deadline of its own.
         phase = .answer
     }
@@ -199,6 +241,7 @@ final class Connection {
             let between: Phase = phase == .head ? .head : .nextRequest
             wait(in: stage == .idle ? between : stage == .head ? .head : .body, for: hasWork ? .write : next)
         }
+        account()
     }
 
     /// Returns whether everything has gone. If not, the connection is now waiting or closed.
@@ -210,6 +253,7 @@ final class Connection {
         guard let blocker else { return true }
         wait(in: .sending, for: blocker)
         credit(count)
+        account()
         return false
     }
 
@@ -245,22 +289,27 @@ final class Connection {
         deadline = min(deadline + Double(count) / loop.limits.minimumRate, loop.now + loop.limits.stall)
     }
 
-    /// Charges the shared quota for bytes that have come, not for those only announced.
-    private func holdBody(_ total: Int) -> Bool {
-        guard total > heldBodyBytes else { return true }
-        guard loop.shared.bodyBytes.take(total - heldBodyBytes) else { return false }
-        heldBodyBytes = total
-        return true
-    }
-
-    private func releaseBody() {
-        guard heldBodyBytes > 0 else { return }
-        loop.shared.bodyBytes.giveBack(heldBodyBytes)
-        heldBodyBytes = 0
+    /// Tells the budgets what it now holds. A request that awaits its answer has a reservation instead.
+    private func account() {
+        let own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
+        let holdsMuch: Bool = phase != .closed && (own > Self.freeBytes || !outbox.isEmpty)
+        guard holdsMuch || isInBudget else { return }
+        isInBudget = holdsMuch
+        func holding(_ ownBytes: Int, body: (id: Int, size: Int)?) -> Budget.Holding? {
+            guard holdsMuch, ownBytes > 0 || body != nil else { return nil }
+            return Budget.Holding(
+                client: client, ownBytes: ownBytes, body: body, stalledSince: stalledSince ?? loop.now,
+                mailbox: loop.mailbox, descriptor: socket.descriptor)
+        }
+        let shared: Shared = loop.shared
+        // One answer that is larger than the budget can still be sent.
+        let file = outbox.bodyOnDisk.map { ($0.id, min(max($0.size, shared.leastFileSize), shared.disk.limit / 2)) }
+        shared.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
+        shared.disk.hold(holding(0, body: file), for: id)
     }
 }
 
 extension Problem {
-    fileprivate static let noRoomForBody: Problem = busy(
-        "too_many_uploads", "The server holds all the request bodies it can. Try again shortly.")
+    fileprivate static let noRoom: Problem = busy(
+        "too_many_uploads", "The server holds all the requests it can. Try again shortly.")
 }

@@ -42,14 +42,20 @@ package final class Listener: Sendable {
     }
 
     /// The next client's non-blocking socket, if one waits. Throws when descriptors or memory have run out.
-    func accept() throws -> Int32? {
-        #if os(Linux)
-        let client: Int32 = accept4(descriptor, nil, nil, Int32(SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue))
-        #else
-        let client: Int32 = Foundation.accept(descriptor, nil, nil)
-        if client >= 0 { makeNonBlocking(client) }
-        #endif
-        if client >= 0 { return client }
+    func accept() throws -> (descriptor: Int32, address: Client)? {
+        var address = sockaddr_storage()
+        var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
+        let client: Int32 = withUnsafeMutableBytes(of: &address) { bytes in
+            let pointer = bytes.baseAddress?.assumingMemoryBound(to: sockaddr.self)
+            #if os(Linux)
+            return accept4(descriptor, pointer, &length, Int32(SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue))
+            #else
+            let client: Int32 = Foundation.accept(descriptor, pointer, &length)
+            if client >= 0 { makeNonBlocking(client) }
+            return client
+            #endif
+        }
+        if client >= 0 { return (client, Client(address)) }
         guard case let code = errno, [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(code) else { return nil }
         throw Failure("cannot accept a connection.", code: code)
     }

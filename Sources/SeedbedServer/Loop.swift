@@ -16,6 +16,8 @@ final class Loop: @unchecked Sendable {
     /// When the current batch of events began.
     @exclusivity(unchecked) private(set) var now: Double = uptime()
     @exclusivity(unchecked) private(set) var stopDeadline: Double?
+    /// Whether so many connections have work that each must keep its turn short.
+    @exclusivity(unchecked) private(set) var isBusy: Bool = false
     @exclusivity(unchecked) private var serial: Int = 0
     @exclusivity(unchecked) private var answered: [(status: Int, start: Double)] = []
     /// By descriptor.
@@ -25,6 +27,7 @@ final class Loop: @unchecked Sendable {
 
     private let tally: Locked<Metrics.Tally>
     private var openCount: Int = 0
+    private var nextConnectionID: Int
     private var accepting: Accepting
     private var nextLoop: Int = 0
     private var nextSweep: Double = 0
@@ -39,6 +42,7 @@ final class Loop: @unchecked Sendable {
         writer = ResponseWriter(
             idPrefix: "\(shared.idPrefix)-\(number)-", crossOrigin: shared.crossOrigin,
             isPlain: shared.options.tls == nil)
+        nextConnectionID = number << 48
         accepting = number == 0 ? .now : .never
         guard poller.add(mailbox.descriptor), number > 0 || poller.add(shared.listener.descriptor) else {
             throw Failure.system("watch for connections", remedy: "Lower --workers.")
@@ -96,6 +100,7 @@ final class Loop: @unchecked Sendable {
     }
 
     private func handle(_ ready: [Readiness]) {
+        isBusy = ready.count > 128
         var hasMail: Bool = false
         var hasClients: Bool = false
         for event in ready {
@@ -113,8 +118,9 @@ final class Loop: @unchecked Sendable {
         for message in mailbox.take() {
             switch message {
             case .connection(let descriptor, let admission): adopt(descriptor, admission)
-            case .answer(let response, let descriptor, let serial):
-                connection(descriptor)?.deliver(response, to: serial)
+            case .answer(let response, let descriptor, let serial, let client):
+                connection(descriptor)?.deliver(response, to: serial, of: client)
+            case .evict(let descriptor, let id): if connection(descriptor)?.id == id { connection(descriptor)?.evict() }
             case .stop(let deadline): stop(by: deadline)
             }
         }
@@ -123,8 +129,8 @@ final class Loop: @unchecked Sendable {
     private func accept(atMost count: Int) {
         do {
             for _ in 0..<count {
-                guard let descriptor = try shared.listener.accept() else { return }
-                guard let admission = shared.admit() else {
+                guard let (descriptor, address) = try shared.listener.accept() else { return }
+                guard let admission = shared.admit(address) else {
                     close(descriptor)
                     continue
                 }
@@ -143,15 +149,40 @@ final class Loop: @unchecked Sendable {
         }
     }
 
-    private func adopt(_ descriptor: Int32, _ admission: Admission) {
+    private func adopt(_ descriptor: Int32, _ offered: Admission) {
+        let admission: Admission = offered.isServed ? offered : makeRoom(for: offered)
         let socket: Socket = Socket(descriptor: descriptor, tls: shared.options.tls?.session(on: descriptor))
-        let connection: Connection = Connection(socket, admission: admission, loop: self)
+        if shared.isCrowded { socket.limitUnsentBytes() }
+        nextConnectionID += 1
+        let connection: Connection = Connection(socket, id: nextConnectionID, admission: admission, loop: self)
         connections += repeatElement(nil, count: max(0, Int(descriptor) + 1 - connections.count))
         connections[Int(descriptor)] = connection
         openCount += 1
         tally.withLock { $0.opened += 1 }
         guard socket.tls != nil || shared.options.tls == nil, poller.add(descriptor) else { return connection.close() }
         if !admission.isServed { connection.turnAway() }
+    }
+
+    /// When the server is full, closes connections of the address that has the most, those first that have kept it
+    /// waiting longest. It closes a hundredth at a time, since choosing takes a look at them all.
+    private func makeRoom(for newcomer: Admission) -> Admission {
+        func readmit() -> Admission? {
+            guard let admission = shared.admit(newcomer.address) else { return nil }
+            (admission.isServed ? newcomer : admission).quota.giveBack(1)
+            return admission.isServed ? admission : nil
+        }
+        if let admission = readmit() { return admission }
+        let served: [Connection] = connections.compactMap(\.self).filter(\.admission.isServed)
+        var counts: [Client: Int] = [:]
+        for connection in served { counts[connection.admission.address, default: 0] += 1 }
+        let waiting: [(count: Int, since: Double, connection: Connection)] = served.compactMap { connection in
+            connection.stalledSince.map { (counts[connection.admission.address, default: 0], $0, connection) }
+        }
+        for entry in waiting.sorted(by: { ($1.count, $0.since) < ($0.count, $1.since) }).prefix(served.count / 100 + 1)
+        {
+            entry.connection.close()
+        }
+        return readmit() ?? newcomer
     }
 
     private func sweep() {

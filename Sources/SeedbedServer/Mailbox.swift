@@ -6,7 +6,9 @@ import SeedbedHTTP
 final class Mailbox: Sendable {
     enum Message: Sendable {
         case connection(Int32, Admission)
-        case answer(Response, descriptor: Int32, serial: Int)
+        case answer(Response, descriptor: Int32, serial: Int, client: Client)
+        /// The budget needs what this connection holds.
+        case evict(descriptor: Int32, connection: Int)
         case stop(deadline: Double)
     }
 

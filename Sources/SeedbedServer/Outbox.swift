@@ -9,17 +9,32 @@ struct Outbox {
 
     private var front: Bytes = []
     private var bytes: ByteSlice = []
+    /// The buffer that `bytes` is the rest of.
+    private var buffer: (id: Int, size: Int) = (0, 0)
     private var file: (file: OpenFile, range: Range<Int>)?
+    private var fileSize: Int = 0
 
     var isEmpty: Bool { front.isEmpty && bytes.isEmpty && !hasFile }
     private var hasFile: Bool { if case .some = file { true } else { false } }
 
+    var headBytes: Int { front.capacity }
+    /// What it holds in memory and on disk, each with an id that others who send the same body have too.
+    var bodyInMemory: (id: Int, size: Int)? { bytes.isEmpty ? nil : buffer }
+    var bodyOnDisk: (id: Int, size: Int)? { file.map { (Int($0.file.descriptor), fileSize) } }
+
     /// Queues a body without copying it. Nothing more may be added until it has gone.
     mutating func add(_ body: Body) {
         switch body {
-        case .bytes(let body): bytes = body[...]
-        case .file(let source, let range): file = range.isEmpty ? nil : (source, range)
+        case .bytes(let body): queue(body)
+        case .file(let source, let range):
+            file = range.isEmpty ? nil : (source, range)
+            fileSize = range.upperBound
         }
+    }
+
+    private mutating func queue(_ body: Bytes) {
+        bytes = body[...]
+        buffer = (body.withView { Int(bitPattern: $0.address) }, body.capacity)
     }
 
     /// Sends the loop's `shared` buffer, if in use, ahead of what is queued, and empties it.
@@ -56,7 +71,7 @@ struct Outbox {
             guard let chunk = try? source.read(at: range.lowerBound, count: min(range.count, Self.fileChunk)),
                 !chunk.isEmpty
             else { return .ended }
-            bytes = chunk[...]
+            queue(chunk)
             advanceFile(by: chunk.count)
         }
         let transfer: Transfer =

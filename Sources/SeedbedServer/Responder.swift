@@ -2,8 +2,9 @@ import SeedbedHTTP
 
 /// What answers requests. Each loop has its own, and calls it on that loop's thread only, so it must not block.
 package protocol Responder: AnyObject {
-    /// Sees the head of a request before its body is buffered. A response refuses it.
-    func screen(_ head: Request) -> Response?
+    /// Sees the head of a request before its body is buffered. A response refuses it. It may say who the
+    /// `client` is, where the request tells more than its address does.
+    func screen(_ head: Request, client: inout Client) -> Response?
     /// Nil means that the answer comes later, through `reply`.
     func respond(to request: Request, reply: Reply) -> Response?
     /// Called after each batch of events, before the loop waits again.
@@ -16,6 +17,10 @@ package struct Reply: Sendable {
     let descriptor: Int32
     /// Tells this request from any later one on the same descriptor.
     let serial: Int
+    /// The room for a large request, which is taken for as long as anything can still reply to it.
+    var reservation: Budget.Reservation?
+    /// Whom the answer counts against while it waits to be read.
+    package var client: Client
 
     /// Callable from any thread; wakes each loop at most once. An answer whose client has gone is dropped.
     package static func send(_ answers: [(Reply, Response)]) {
@@ -23,7 +28,8 @@ package struct Reply: Sendable {
         for (reply, response) in answers {
             let index: Int = groups.firstIndex { $0.mailbox === reply.mailbox } ?? groups.count
             if index == groups.count { groups.append((reply.mailbox, [])) }
-            groups[index].messages.append(.answer(response, descriptor: reply.descriptor, serial: reply.serial))
+            groups[index].messages.append(
+                .answer(response, descriptor: reply.descriptor, serial: reply.serial, client: reply.client))
         }
         for (mailbox, messages) in groups { mailbox.post(messages) }
     }

@@ -12,7 +12,6 @@ package final class Server: Sendable {
     ) throws {
         // Neither OpenSSL nor sendfile can be told not to raise it.
         signal(SIGPIPE, SIG_IGN)
-        raiseDescriptorLimit()
         let shared: Shared = try Shared(listener: listener, options: options)
         self.shared = shared
         unstarted = Locked(

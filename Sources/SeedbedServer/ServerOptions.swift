@@ -28,8 +28,10 @@ package struct Limits: Sendable {
     package var linger: Double = 3
     package var lingerBytes: Int = 64 << 20
     package var connections: Int = 10_000
-    /// The total of request bodies that are arriving or awaiting an answer.
-    package var bufferedBodyBytes: Int = 256 << 20
+    /// For all that connections hold in memory: requests that are arriving or waiting, and answers not yet read.
+    package var memory: Int = 128 << 20
+    /// For the answers not yet read that are files.
+    package var disk: Int = 1 << 30
 
     package init() {}
 

@@ -14,6 +14,8 @@ final class Quota: Sendable {
         }
     }
 
+    var remaining: Int { left.current }
+
     func giveBack(_ amount: Int) { left.withLock { $0 += amount } }
 }
 
@@ -22,6 +24,7 @@ struct Admission: Sendable {
     let quota: Quota
     /// False if it is held only to be told that the server is full.
     let isServed: Bool
+    let address: Client
 }
 
 /// What the loops of one server have in common.
@@ -32,11 +35,15 @@ final class Shared: Sendable {
     let hostGuard: HostGuard?
     let crossOrigin: CrossOrigin?
     let accessLog: AccessLog?
-    let bodyBytes: Quota
+    let memory: Budget
+    let disk: Budget
+    /// What any file counts as, which bounds the descriptors that answers hold.
+    let leastFileSize: Int
     /// Keeps request ids apart from those of other processes.
     let idPrefix: String = String(UInt32.random(in: 1 << 28 ... .max), radix: 16)
     private let served: Quota
-    private let turnedAway: Quota = Quota(1024)
+    private let turnedAway: Quota
+    private let capacity: Int
 
     init(listener: Listener, options: ServerOptions) throws {
         self.options = options
@@ -46,12 +53,23 @@ final class Shared: Sendable {
             listener.isLoopback || !options.allowedHosts.isEmpty ? HostGuard(allowing: options.allowedHosts) : nil
         crossOrigin = CrossOrigin(origins: options.corsOrigins)
         accessLog = options.logsAccess ? AccessLog(unloggedPrefix: options.unloggedPrefix) : nil
-        bodyBytes = Quota(options.limits.bufferedBodyBytes)
-        served = Quota(options.limits.connections)
+        memory = Budget(limit: options.limits.memory)
+        disk = Budget(limit: options.limits.disk)
+        // Connections must leave descriptors for stores and for answers on disk.
+        let descriptors: Int = raiseDescriptorLimit()
+        capacity = min(options.limits.connections, descriptors - min(descriptors / 2, 2000))
+        served = Quota(capacity)
+        turnedAway = Quota(min(1024, (descriptors - capacity) / 4))
+        leastFileSize = options.limits.disk / max(1, (descriptors - capacity) / 2)
     }
 
+    /// With so many connections, what the kernel buffers for each adds up.
+    var isCrowded: Bool { capacity - served.remaining > 128 }
+
     /// Nil when there is no room even to refuse another connection.
-    func admit() -> Admission? {
-        [served, turnedAway].first { $0.take(1) }.map { Admission(quota: $0, isServed: $0 === served) }
+    func admit(_ address: Client) -> Admission? {
+        [served, turnedAway].first { $0.take(1) }.map {
+            Admission(quota: $0, isServed: $0 === served, address: address)
+        }
     }
 }

@@ -62,6 +62,15 @@ struct Socket {
         #endif
     }
 
+    /// Keeps the kernel from taking megabytes for a client that does not read. They stay where the budget sees them.
+    func limitUnsentBytes() { setsockopt(descriptor, Int32(IPPROTO_TCP), TCP_NOTSENT_LOWAT, [Int32(16 << 10)], 4) }
+
+    /// Makes closing throw away what the kernel has not sent yet.
+    func discardOnClose() {
+        var option = linger(l_onoff: 1, l_linger: 0)
+        setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &option, socklen_t(MemoryLayout<linger>.size))
+    }
+
     /// Ends the output. What is read afterwards is not decrypted.
     mutating func finishWriting() {
         tls?.finish()

@@ -21,8 +21,8 @@ func usableCores() -> Int {
     return cores
 }
 
-/// The usual soft limit of 1,024 descriptors is far below the limit on connections.
-func raiseDescriptorLimit() {
+/// The usual soft limit of 1,024 descriptors is far below the limit on connections. Gives the new limit.
+func raiseDescriptorLimit() -> Int {
     var limit: rlimit = rlimit()
     #if os(Linux)
     let resource: Int32 = Int32(RLIMIT_NOFILE.rawValue)
@@ -31,9 +31,11 @@ func raiseDescriptorLimit() {
     let resource: Int32 = RLIMIT_NOFILE
     let ceiling: rlim_t = rlim_t(OPEN_MAX)
     #endif
-    guard getrlimit(resource, &limit) == 0 else { return }
+    guard getrlimit(resource, &limit) == 0 else { return 1024 }
     limit.rlim_cur = max(limit.rlim_cur, min(limit.rlim_max, ceiling))
     setrlimit(resource, &limit)
+    getrlimit(resource, &limit)
+    return Int(clamping: limit.rlim_cur)
 }
 
 /// A time in the form of HTTP's `Date` (RFC 9110 §5.6.7).

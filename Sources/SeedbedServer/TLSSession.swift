@@ -5,6 +5,8 @@ import SeedbedBase
 final class TLSSession {
     private let session: OpaquePointer
     private var hasFailed: Bool = false
+    /// Whether the last call stopped in the middle of a record, for which OpenSSL then keeps a buffer.
+    private var isBlocked: Bool = false
     /// Whether input waits inside OpenSSL, where no poller can see it.
     private(set) var holdsInput: Bool = false
 
@@ -18,6 +20,13 @@ final class TLSSession {
     deinit { SSL_free(session) }
 
     var isEstablished: Bool { !hasFailed && SSL_is_init_finished(session) == 1 }
+
+    /// About what OpenSSL holds for it beyond an idle session. It makes room for a whole hello once it has seen a length.
+    var heldBytes: Int {
+        if isEstablished { return isBlocked ? 36 << 10 : 0 }
+        guard BIO_number_read(SSL_get_rbio(session)) > 0 else { return 0 }
+        return BIO_number_written(SSL_get_rbio(session)) == 0 ? 224 << 10 : 64 << 10
+    }
 
     func read(into buffer: inout Bytes) -> Transfer {
         let transfer: Transfer = buffer.withUnsafeMutableBytes { buffer in
@@ -44,6 +53,7 @@ final class TLSSession {
         // SSL_get_error reads the thread's error queue, which another session may have left entries in.
         ERR_clear_error()
         let result: Int32 = call()
+        isBlocked = result <= 0
         if result > 0 { return .moved(Int(result)) }
         switch SSL_get_error(session, result) {
         case SSL_ERROR_WANT_READ: return .blocked(.read)

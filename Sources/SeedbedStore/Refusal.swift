@@ -15,6 +15,8 @@ package struct Refusal: Error, CustomStringConvertible {
         case invalid = "invalid_record"
         case unguardedRemoval = "precondition_required"
         case overQuota = "quota_exceeded"
+        case tooLarge = "body_too_large"
+        case tooDeep = "malformed_json"
         case keyReused = "idempotency_key_reused"
         case outOfTime = "query_too_slow"
     }

@@ -40,7 +40,7 @@ struct Command: Sendable {
             flags: [.id], run: initialize),
         Command(
             name: "export", operand: "[SEEDS or STORE or DIR]", summary: "Write collections out in another format.",
-            flags: [.format, .output, .template, .dryRun, .databaseURL, .only, .dataset, .id],
+            flags: [.format, .output, .withPrivate, .template, .dryRun, .databaseURL, .only, .dataset, .id],
             details: "DIR is a data folder. JSON goes into a new folder, or into one file if PATH ends in .json.",
             run: export),
         Command(

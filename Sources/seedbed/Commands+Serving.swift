@@ -7,7 +7,7 @@ import SeedbedStore
 
 func serve(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
-    let options = try ServerOptions(arguments)
+    var options = try ServerOptions(arguments)
     let signIn: SignIn? = try SignIn(arguments)
     var writeToken: Bytes? = try arguments.secret("SEEDBED_TOKEN", minimum: 16)
     let readToken: Bytes? = try arguments.secret("SEEDBED_READ_TOKEN", minimum: 16)
@@ -60,6 +60,7 @@ func serve(_ arguments: Arguments) throws {
 
     let api = API(
         site: site, gate: Gate(writeToken: writeToken, readToken: readToken, signIn: signIn), settings: settings)
+    options.limits.disk = api.diskForUnreadAnswers
     let server = try Server(listener: listener, options: options, metrics: api.metrics, responder: api.makeResponder)
     let reloads: [(String, @Sendable () throws -> Void)?] = [
         options.tls.map { ("the certificate", $0.reload) },

@@ -59,5 +59,7 @@ struct Flag: Sendable {
     static let format = Flag(
         "format", "FORMAT", "json for seed files; sqlite or coredata for a file that an app can bundle.")
     static let template = Flag("template", "FILE", "For coredata: an empty store that the app made.")
+    static let withPrivate = Flag(
+        "with-private", nil, "Put private collections into a one-file export too, which only its owner can then read.")
     static let lifetime = Flag("lifetime", "SECONDS", "How long the token is good for (default: 86400).")
 }

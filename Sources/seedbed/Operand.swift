@@ -82,19 +82,22 @@ enum Operand {
         if try arguments.isOn(.ephemeral) || arguments.databaseURL != nil && arguments[.data] == nil {
             return .temporary()
         }
-        let name: String = try storePath?.fileName ?? seedFolder().name
-        return DataFolder(path: arguments[.data] ?? "seedbed-data/\(name)\(arguments[.dataset].map { "-\($0)" } ?? "")")
+        let source: String = try storePath ?? seedFolder().location
+        if let path = arguments[.data] { return DataFolder(path: path, source: source) }
+        let name: String = try (storePath?.fileName ?? seedFolder().name) + (arguments[.dataset].map { "-\($0)" } ?? "")
+        return try .default(named: name, for: source) {
+            try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id])
+        }
     }
 
     /// Reads the shared collections, wherever they are. Seeds go through a store that is gone afterwards.
     func withCollections(
-        _ arguments: Arguments, onSeeds: (Seeds) -> Void = { _ in }, _ body: ([Siblings]) throws -> Void
+        _ arguments: Arguments, _ body: ([Siblings]) throws -> Void
     ) throws {
         var stores: [Store] = []
         switch self {
         case .seeds, .foreign:
             let seeds: Seeds = try seeds(arguments)
-            onSeeds(seeds)
             try seeds.build(at: nil) { transaction in
                 try body(seeds.collections.compactMap { try transaction.records(of: $0.name) })
             }
@@ -104,7 +107,6 @@ enum Operand {
         case .shared(let store): stores = [store]
         }
         let transactions: [Transaction] = try stores.map { try $0.beginRead() }
-        defer { for (store, transaction) in zip(stores, transactions) { store.endRead(transaction) } }
         var seen: Set<String> = []
         let all: [Siblings] = try transactions.flatMap { transaction in
             try transaction.catalog.collections.filter { seen.insert($0.name).inserted }.compactMap {
@@ -113,6 +115,7 @@ enum Operand {
         }
         let wanted: [String] = try Self.names(among: all.map(\.level.name), by: arguments)
         try body(all.filter { wanted.contains($0.level.name) })
+        for (store, transaction) in zip(stores, transactions) { try store.endRead(transaction) }
     }
 
     private static func chosen(from seeds: Seeds, by arguments: Arguments) throws -> Seeds {

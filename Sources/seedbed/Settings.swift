@@ -68,7 +68,7 @@ extension Site.Settings {
         if let storePath {
             prebuilt = { readers in
                 try Store.kind(ofFile: storePath) == .store
-                    ? Store.prebuilt(at: storePath, readers: readers)
+                    ? Store.prebuilt(at: storePath, readers: readers, trustsEarlierCheck: true)
                     : ForeignStore.converted(storePath, in: folder, readers: readers)
             }
         }

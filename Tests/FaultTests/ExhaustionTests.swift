@@ -22,20 +22,12 @@ import Testing
         #expect(try server.send("POST", "/v1/things", record).status == 201 && server.count() == 11 + stored)
     }
 
-    @Test func runningOutOfDescriptorsPasses() throws {
-        let sandbox = try Sandbox(count: 10)
-        let server = try sandbox.serve(through: #"ulimit -n 64; exec "$@" --workers 2"#)
-        let first = try RawClient(port: server.port)
-        var others = try (0..<100).map { _ in try RawClient(port: server.port) }
-        try eventually("every descriptor to be in use") {
-            try sandbox.shell("ls /proc/\(server.child.id)/fd").output.count { $0 == "\n" } >= 64
-        }
-        #expect(
-            try first.request("GET", "/v1/things/1").status == 200
-                && first.write("POST", "/v1/things", "{}").status == 201)
-        let last = others.removeLast()
-        others = []
-        #expect(try last.request("GET", "/v1/things/11").status == 200)
+    @Test func connectionsLeaveDescriptorsForTheStore() throws {
+        let server = try Sandbox(count: 10).serve(through: #"ulimit -n 64; exec "$@" --workers 2"#)
+        let idle = try (0..<100).map { _ in try RawClient(port: server.port) }
+        #expect(try server.send("POST", "/v1/things", "{}").status == 201)
+        #expect(try server.get("/v1/things/11").status == 200)
+        #expect(try idle[0].readToEnd().isEmpty)
     }
 
     @Test func idleConnectionsCostLittle() throws {
@@ -49,8 +41,8 @@ import Testing
         let added = try server.memory - before
         print("\(count) idle connections added \(added) KiB")
         #expect(added < 2048 + count * 18 / 10)
-        #expect(try RawClient(port: server.port).request("GET", "/healthz").status == (count == 10_000 ? 503 : 200))
-        #expect(try clients[0].request("GET", "/v1/things/2").status == 200)
+        #expect(try RawClient(port: server.port).request("GET", "/healthz").status == 200)
+        #expect(try clients[count - 1].request("GET", "/v1/things/2").status == 200)
     }
 
     @Test func clientsThatDripOrNeverReadHoldNothingUp() throws {

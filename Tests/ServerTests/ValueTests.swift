@@ -31,13 +31,23 @@ import Testing
         #expect(try parse(get("/", "Authorization: \(header)\r\n")).bearerToken?.text == token)
     }
 
-    @Test func weakTagsMatchOnlyWeakly() {
-        let tags = EntityTags(ByteSlice(#""a,b", W/"c", "d"#.utf8))
+    @Test func weakTagsMatchOnlyWeakly() throws {
+        let tags = try #require(EntityTags(ByteSlice(#""a,b", W/"c""#.utf8)))
         let candidates = ["a,b", "a", "c", "d", ", W/"]
         #expect(candidates.filter { tags.contains(ByteSlice($0.utf8), weakly: true) } == ["a,b", "c"])
         #expect(candidates.filter { tags.contains(ByteSlice($0.utf8), weakly: false) } == ["a,b"])
-        #expect(!tags.isAny && EntityTags(ByteSlice("*".utf8)).isAny)
+        #expect(!tags.isAny)
     }
+
+    @Test func percentEncodedTagsAreDecoded() {
+        for header in ["*", "%2A", "%2a"] { #expect(EntityTags(ByteSlice(header.utf8))?.isAny == true) }
+        for header in ["%22a%22", "W%2F%22a%22", "%22b%22%2C%20%22a%22"] {
+            #expect(EntityTags(ByteSlice(header.utf8))?.contains(ByteSlice("a".utf8), weakly: true) == true)
+        }
+    }
+
+    @Test(arguments: ["", "a", #""a"#, #""a" "b""#, #"w/"a""#, #"*, "a""#, #""a", b"#, "%2", "%252A", ","])
+    func malformedTagsAreRefused(header: String) { #expect(EntityTags(ByteSlice(header.utf8)) == nil) }
 
     @Test func aValueCannotAddAHeader() {
         #expect((["A": "b\r\nC: d\0"] as Headers).wire.text == "A: b  C: d \r\n")

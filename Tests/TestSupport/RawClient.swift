@@ -15,7 +15,8 @@ package final class RawClient {
     private let descriptor: Int32
     private var unread: Bytes = []
 
-    package init(port: Int, host: String = "127.0.0.1", timeout: Int = 10) throws {
+    /// `source` is another address of the loopback network, to count as another client.
+    package init(port: Int, host: String = "127.0.0.1", from source: String? = nil, timeout: Int = 10) throws {
         signal(SIGPIPE, SIG_IGN)
         var hints: addrinfo = addrinfo()
         hints.ai_flags = AI_NUMERICHOST
@@ -32,6 +33,14 @@ package final class RawClient {
             setsockopt(descriptor, SOL_SOCKET, option, &limit, socklen_t(MemoryLayout<timeval>.size))
         }
         setsockopt(descriptor, Int32(IPPROTO_TCP), TCP_NODELAY, [Int32(1)], 4)
+        if let source {
+            var own: UnsafeMutablePointer<addrinfo>?
+            getaddrinfo(source, "0", &hints, &own)
+            defer { freeaddrinfo(own) }
+            guard let own = own?.pointee, bind(descriptor, own.ai_addr, own.ai_addrlen) == 0 else {
+                throw Failure.system("bind to \(source)")
+            }
+        }
         guard connect(descriptor, address.ai_addr, address.ai_addrlen) == 0 else { throw Failure.system("connect") }
     }
 

@@ -15,11 +15,11 @@ struct RecordSchema {
     /// The name of a child level's schema.
     let childName: (Level) -> String
 
-    /// The schemas of the fields, declared and seen, without the children.
+    /// The schemas of the fields, declared and seeded, without the children.
     func properties(for use: Use) -> [JSON.Member] {
         let fields: [JSON.Member] =
             level.fields.all.map { ($0.key, Self.schema(of: $0, for: use)) }
-            + zip(shape.keys, shape.members).map { ($0, Self.schema(of: $1, depth: 0)) }
+            + shape.seededMembers.map { ($0, Self.schema(of: $1, depth: 0)) }
         return fields.contains { $0.key == level.idKey } ? fields : [(level.idKey, idSchema)] + fields
     }
 
@@ -47,9 +47,8 @@ struct RecordSchema {
 
     private static func schema(of field: Field, for use: Use) -> JSON {
         func bound(_ value: Int, unless usual: Int) -> JSON? { value == usual ? nil : JSON(value) }
-        let isInstant: Bool = field.types.intersection(.string) == .timestamp
         let schema: JSON = [
-            "type": type(field.types), "format": isInstant ? "date-time" : nil,
+            "type": type(field.types), "format": field.types.isTimestamp ? "date-time" : nil,
             "description": field.summary.map { JSON($0) },
             "enum": field.choices.map {
                 JSON(elements: $0 + (field.types.contains(.null) && !$0.contains(.null) ? [.null] : []))
@@ -70,7 +69,7 @@ struct RecordSchema {
 
     private static func schema(of shape: Shape, depth: Int) -> JSON {
         let members: [JSON.Member] =
-            depth < 8 ? zip(shape.keys, shape.members).map { ($0, schema(of: $1, depth: depth + 1)) } : []
+            depth < 8 ? shape.seededMembers.map { ($0, schema(of: $1, depth: depth + 1)) } : []
         return ["type": type(shape.allowed), "properties": members.isEmpty ? nil : JSON(members: members)]
     }
 

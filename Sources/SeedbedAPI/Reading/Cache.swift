@@ -5,9 +5,6 @@ import SeedbedHTTP
 /// Other replicas' writes cannot, so an answer from a shared store is kept, and found, only with its data's `version`.
 final class Cache: Sendable {
     private static let memoryLimit = 12 << 20
-    private static let diskLimit = 2 << 30
-    /// Each answer on disk holds a descriptor, which this keeps to 256 in all.
-    private static let leastDiskCost = diskLimit / 256
 
     /// An answer and what it is to. It is filed by a quick hash of that, and a collision is only a miss.
     private final class Entry: Sendable {
@@ -59,6 +56,9 @@ final class Cache: Sendable {
     }
 
     private let state = Locked(State())
+    private let diskLimit: Int
+
+    init(diskLimit: Int) { self.diskLimit = diskLimit }
 
     private static func key(of request: Request, isGzip: Bool) -> Int {
         request.withTarget { $0.quickHash } &+ (isGzip ? 1 : 0)
@@ -76,8 +76,8 @@ final class Cache: Sendable {
         }
     }
 
-    /// A second look, from a lane that has read the version.
-    func find(_ request: Request, version: Int) -> Representation? {
+    /// A second look, after a wait or with the version of a shared store's data.
+    func find(_ request: Request, version: Int?) -> Representation? {
         state.withLock { state in
             let answer: Representation? = state.answer(to: request, version: version)
             if answer != nil { state.hits += 1 }
@@ -99,10 +99,11 @@ final class Cache: Sendable {
             var (memory, disk) = (entry.target.count + 640, 0)
             switch answer.response.body {
             case .bytes(let bytes): memory += bytes.capacity
-            case .file: disk = max(answer.response.body.count, Self.leastDiskCost)
+            // Each answer on disk holds a descriptor, which this keeps to 256 in all.
+            case .file: disk = max(answer.response.body.count, diskLimit / 256)
             }
-            guard disk <= Self.diskLimit else { return }
-            while state.memory + memory > Self.memoryLimit || state.disk + disk > Self.diskLimit,
+            guard disk <= diskLimit else { return }
+            while state.memory + memory > Self.memoryLimit || state.disk + disk > diskLimit,
                 let largest = state.shelves.max(by: {
                     $0.value.memory + $0.value.disk < $1.value.memory + $1.value.disk
                 })

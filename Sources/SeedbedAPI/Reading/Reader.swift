@@ -4,36 +4,85 @@ import SeedbedHTTP
 import SeedbedJSON
 import SeedbedSchema
 import SeedbedSeeding
+import SeedbedServer
 import SeedbedStore
 
-/// Answers a batch of reads.
+/// Answers one batch of reads. They share a transaction for each store, begun after all their requests came.
 final class Reader {
+    private enum Outcome {
+        case response(Response)
+        /// An answer that the cache may keep.
+        case representation(Representation, Address)
+        case moved(Call, to: WorkQueue)
+    }
+
     private let api: API
-    private let isQuick: Bool
+    private let queues: ReadQueues
+    private let stage: ReadQueues.Stage
     private var open: [(store: Store, transaction: Transaction)] = []
-    /// Why the shared store could not be read, so that a batch waits for it only once.
-    private var failure: (any Error)?
+    /// Why a store cannot be read, so that a batch waits for it only once and uses nothing that came from it.
+    private var failures: [(store: Store, error: any Error)] = []
     /// Of the shared store's collections, for the cache.
     private var versions: [String: Int] = [:]
     private var cached: [ObjectIdentifier: Representation] = [:]
 
-    init(api: API, isQuick: Bool) {
+    init(api: API, queues: ReadQueues, stage: ReadQueues.Stage) {
         self.api = api
-        self.isQuick = isQuick
+        self.queues = queues
+        self.stage = stage
     }
 
-    func finish() {
-        for (store, transaction) in open { store.endRead(transaction) }
+    /// Nothing is cached or answered until the reads have ended, which is when a changed file shows.
+    func answer(_ batch: WorkQueue.Batch) -> [(Reply, Response)] {
+        if queues === api.sharedReads { lookAhead(to: batch.rest) }
+        let results: [(Call, Result<Outcome, any Error>)] = batch.map { call in (call, Result { try outcome(of: call) })
+        }
+        endReads()
+        return results.compactMap { call, result in
+            do {
+                if let failure = failures.first(where: { call.route.address?.entry.store ?? $0.store === $0.store }) {
+                    throw failure.error
+                }
+                return try response(for: result.get(), to: call).map { (call.reply, $0) }
+            } catch {
+                guard WorkLimit.isExceeded(by: error), let next = stage.next.flatMap({ queues[$0] }) else {
+                    return (call.reply, Response(error))
+                }
+                next.submit([call])
+                return nil
+            }
+        }
+    }
+
+    private func response(for outcome: Outcome, to call: Call) -> Response? {
+        switch outcome {
+        case .response(let response): return response
+        case .representation(let answer, let address):
+            let version: Int? = versions[address.entry.name]
+            if !address.isPersonal, version != nil || !address.entry.store.isShared {
+                api.cache.keep(answer, for: call, of: address.entry.name, version: version, wasCheap: stage == .quick)
+            }
+            return answer.response(to: call.request)
+        case .moved(let call, let queue):
+            queue.submit([call])
+            return nil
+        }
+    }
+
+    private func endReads() {
+        for (store, transaction) in open {
+            do { try store.endRead(transaction) } catch { failures.append((store, error)) }
+        }
         open = []
     }
 
     /// For calls to a shared store: finds the cached answers that still hold, and fetches together the records that
     /// the others name.
-    func lookAhead(to calls: [Call]) {
+    private func lookAhead(to calls: ArraySlice<Call>) {
         var wanted: (records: Siblings, ids: [ByteSlice])?
         do {
             for call in calls {
-                guard let address = call.route.address, !address.isPersonal,
+                guard let address = call.route.address, !address.isPersonal, call.request.method.isRead,
                     let records = try transaction(on: address.entry.store).records(of: address.entry.name)
                 else { continue }
                 let version: Int = try versions[address.entry.name] ?? records.version()
@@ -47,39 +96,61 @@ final class Reader {
             }
             if let wanted { try wanted.records.expect(ids: wanted.ids) }
         } catch {
-            failure = error
+            if let store = api.site.lineup.writable { failures.append((store, error)) }
         }
     }
 
-    /// Nil for a snapshot that has yet to be made.
-    func answer(_ call: Call, within seconds: Double) throws -> Response? {
+    private func outcome(of call: Call) throws -> Outcome {
+        guard stage == .quick || .now() < call.arrival + ReadQueues.timeLimit else {
+            return .response(WorkQueue.overloaded)
+        }
         switch call.route {
         case .records(let address), .changes(let address):
-            if !cached.isEmpty, let answer = cached[ObjectIdentifier(call)] { return answer.response(to: call.request) }
+            if let answer = cachedAnswer(to: call, at: address) { return .response(answer.response(to: call.request)) }
             let transaction: Transaction = try transaction(on: address.entry.store)
-            (transaction.deadline, transaction.isSlow) = (.now() + seconds, !isQuick)
-            let answer: Representation = try read(call, at: address, in: transaction)
-            let (name, version) = (address.entry.name, versions[address.entry.name])
-            if !address.isPersonal, version != nil || !address.entry.store.isShared {
-                api.cache.keep(answer, for: call, of: name, version: version, wasCheap: isQuick)
+            transaction.limit = queues.limit(at: stage) { [api] in api.checkpointer.wantsLongReadsToEnd }
+            do {
+                let records: Siblings = try address.siblings(in: transaction, for: call.caller.person)
+                guard call.request.method.isRead else {
+                    return .moved(call.with(try KnownDigest(of: records, for: call)), to: api.writes)
+                }
+                return .representation(try read(call, at: address, from: records), address)
+            } catch is Address.NoCopy {
+                return .moved(call, to: api.writes)
             }
-            return answer.response(to: call.request)
-        case .snapshot(let address):
-            _ = try call.request.parameters(among: [])
-            return try api.snapshots.ready(for: call.request, at: address, in: transaction(on: address.entry.store))
+        case .snapshot(let address): return try snapshot(for: call, at: address)
         case .readiness:
             guard !api.isStopping.current else { throw Problem.busy("stopping", "The server is stopping.") }
             for entry in api.site.lineup.entries { _ = try transaction(on: entry.store) }
-            return Response(200, json: ["status": "ready"], headers: ["Cache-Control": "no-store"])
-        default: return try describe(for: call)
+            try api.site.lineup.writable?.checkWritesWouldLast()
+            return .response(Response(200, json: ["status": "ready"], headers: ["Cache-Control": "no-store"]))
+        default: return .response(try describe(for: call))
         }
     }
 
+    /// While a call waited, another may have worked out the same answer.
+    private func cachedAnswer(to call: Call, at address: Address) -> Representation? {
+        guard !address.entry.store.isShared else { return cached[ObjectIdentifier(call)] }
+        return stage != .quick && call.request.method.isRead ? api.cache.find(call.request, version: nil) : nil
+    }
+
+    /// A small snapshot is made here, so that it waits for no large one.
+    private func snapshot(for call: Call, at address: Address) throws -> Outcome {
+        _ = try call.request.parameters(among: [])
+        let records: Siblings = try address.siblings(in: transaction(on: address.entry.store), for: nil)
+        if let response = try api.snapshots.ready(for: call.request, at: address, of: records) {
+            return .response(response)
+        }
+        guard try records.totalBytes <= 1 << 20 else { return .moved(call, to: queues.snapshots) }
+        guard stage != .quick else { throw WorkLimit.Exceeded() }
+        endReads()
+        return .response(api.snapshots.answer([call]).first?.1 ?? WorkQueue.overloaded)
+    }
+
     /// A list, a record or a page of changes.
-    private func read(_ call: Call, at address: Address, in transaction: Transaction) throws -> Representation {
+    private func read(_ call: Call, at address: Address, from records: Siblings) throws -> Representation {
         let request: Request = call.request
-        let records: Siblings = try address.siblings(in: transaction, for: call.caller.person)
-        var spool = Spool(in: isQuick ? nil : api.spools)
+        var spool = Spool(stage == .quick ? .refuse : .disk(api.spools))
         var headers: Headers = [:]
         if case .changes = call.route {
             try spool.appendChanges(to: records, parameters: request.parameters(among: ["since", "limit"]))
@@ -88,25 +159,23 @@ final class Reader {
             let projection: Projection? = try fields.flatMap {
                 try Query([(Bytes("fields".utf8), $0)], over: records).projection
             }
-            let row: Row = try records.existingRow(id: id)
-            if records.hasDistantChildren, projection == nil { try records.expectChildren(of: [row.key]) }
-            try row.withView { try spool.append($0, of: records, projection: projection) }
+            try spool.append(id: id, of: records, projection: projection)
         } else {
-            let parameters: [Query.Parameter] = try request.parameters()
-            let query = try Query(parameters, over: records)
+            let query = try Query(request.parameters(), over: records)
             let selection = try Selection(query, over: records)
             if let cursor = try spool.appendArray(of: records, projection: query.projection, selection.page) {
-                headers.add("Link", address.link(to: cursor, keeping: parameters))
+                headers.add("Link", address.link(to: cursor, following: request))
             }
             if query.wantsCount { headers.add("X-Total-Count", String(try selection.count())) }
         }
         let content = try spool.finish()
+        let mustMakeWay: (() -> Bool)? = records.transaction.limit.mustMakeWay
         // Compressing may take long, and an open read keeps the WAL from being folded in.
-        if !isQuick { finish() }
+        if stage != .quick { endReads() }
         let isLiveFeed: Bool = if case .changes = call.route { !address.needsToken } else { false }
         return try Representation(
             content, headers: headers, cacheControl: isLiveFeed ? "no-cache" : address.cacheControl,
-            gzipIn: request.acceptsGzip ? api.spools : nil)
+            gzipIn: request.acceptsGzip ? api.spools : nil, mustMakeWay: mustMakeWay)
     }
 
     /// The index of collections, or the OpenAPI document.
@@ -116,12 +185,12 @@ final class Reader {
         let collections: [(records: Siblings, access: Access)] = try entries.compactMap { entry in
             try transaction(on: entry.store).records(of: entry.name).map { ($0, entry.access) }
         }
-        var spool = Spool(in: api.spools)
+        var spool = Spool(.disk(api.spools))
         var type: StaticString = "application/json"
         if case .index = call.route {
             spool.text += JSON(elements: try collections.map(Self.summary)).bytes
         } else {
-            guard !isQuick else { throw Refusal(.outOfTime, "The document takes a while.") }
+            guard stage != .quick else { throw WorkLimit.Exceeded() }
             spool.text += OpenAPI.document(for: collections).utf8
             type = "application/yaml"
         }
@@ -148,58 +217,10 @@ final class Reader {
     }
 
     private func transaction(on store: Store) throws -> Transaction {
-        if let failure, store.isShared { throw failure }
+        if let failure = failures.first(where: { $0.store === store }) { throw failure.error }
         if let known = open.first(where: { $0.store === store }) { return known.transaction }
         let transaction: Transaction = try store.beginRead()
         open.append((store, transaction))
         return transaction
-    }
-}
-
-extension Spool {
-    mutating func append(_ row: RowView, of records: Siblings, projection: Projection? = nil) throws {
-        guard let projection else { return try records.render(row, into: &text) }
-        guard !records.level.children.isEmpty else { return projection.append(row.body, to: &text) }
-        var own: Bytes = []
-        projection.append(row.body, to: &own)
-        try own.withView { try records.render(RowView(key: row.key, body: JSONView(trusting: $0)), into: &text) }
-    }
-
-    fileprivate mutating func appendChanges(to records: Siblings, parameters: [String: Bytes]) throws {
-        let limit: Int = try parameters["limit"].map { try Query.number($0, named: "limit", in: Query.limits) } ?? 1000
-        text.append(literal: #"{"upserts":"#)
-        let page = try appendArray(of: records) {
-            try records.changes(since: parameters["since"]?[...], limit: limit, upsert: $0)
-        }
-        let rest: JSON = ["deletes": JSON(elements: page.deletes), "next": JSON(page.next), "more": JSON(page.hasMore)]
-        text.append(ascii: ",")
-        text += rest.bytes.dropFirst()
-    }
-
-    mutating func appendArray<Result>(
-        of records: Siblings, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
-    ) throws -> Result {
-        text.reserveCapacity(1 << 14)
-        text.append(ascii: "[")
-        defer { text.append(ascii: "]") }
-        func add(_ row: RowView) throws {
-            if text.last != UInt8(ascii: "[") { text.append(ascii: ",") }
-            try append(row, of: records, projection: projection)
-            try spillIfLarge()
-        }
-        guard records.hasDistantChildren else { return try rows(add) }
-        var (held, size): ([Row], Int) = ([], 0)
-        func release() throws {
-            if projection == nil { try records.expectChildren(of: held.map(\.key)) }
-            for row in held { try row.withView(add) }
-            (held, size) = ([], 0)
-        }
-        let result: Result = try rows { row in
-            held.append(Row(copying: row))
-            size += row.body.bytes.count + 2048
-            if size > 1 << 18 { try release() }
-        }
-        try release()
-        return result
     }
 }

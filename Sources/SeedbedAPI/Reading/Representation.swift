@@ -17,11 +17,13 @@ final class Representation: Sendable {
     /// `headers` say something about the answer that its body does not, so they go into the tag as well.
     convenience init(
         _ content: (body: Body, hash: SHA256), type: StaticString = "application/json", headers: Headers = [:],
-        cacheControl: String, gzipIn spools: Spools?
+        cacheControl: String, gzipIn spools: Spools?, mustMakeWay: (() -> Bool)? = nil
     ) throws {
         var hash = content.hash
         hash.add(headers.wire[...])
-        let compressed: Body? = content.body.count < Self.worthCompressing ? nil : try spools?.compress(content.body)
+        let compressed: Body? =
+            content.body.count < Self.worthCompressing
+            ? nil : try spools?.compress(content.body, mustMakeWay: mustMakeWay)
         self.init(
             compressed ?? content.body, digest: hash.digest, isGzip: compressed != nil, type: type, headers: headers,
             cacheControl: cacheControl)
@@ -52,12 +54,12 @@ final class Representation: Sendable {
 
     func response(to request: Request) -> Response {
         guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return response }
-        if let tags = request[.ifMatch].map(EntityTags.init), !tags.isAny, !tags.contains(tag[...], weakly: false) {
-            return Problem.preconditionFailed.response
-        }
-        guard let tags = request[.ifNoneMatch].map(EntityTags.init), tags.isAny || tags.contains(tag[...], weakly: true)
-        else {
-            return response
+        do {
+            let preconditions = try Preconditions(of: request)
+            guard !preconditions.failsIfMatch(tags: [tag]) else { throw Problem.preconditionFailed }
+            guard preconditions.failsIfNoneMatch(tags: [tag]) else { return response }
+        } catch {
+            return Response(error)
         }
         return Response(304, headers: Headers(wire: Bytes(response.headers.wire[..<repeatedCount])))
     }

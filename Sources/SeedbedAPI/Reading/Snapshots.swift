@@ -22,11 +22,8 @@ final class Snapshots: Sendable {
     init(spools: Spools) { self.spools = spools }
 
     /// Nil if it has yet to be made.
-    func ready(for request: Request, at address: Address, in transaction: Transaction) throws -> Response? {
-        let token: String = try address.siblings(in: transaction, for: nil).currentToken()
-        return latest.current[address.entry.name].flatMap {
-            $0.token == token ? response(to: request, at: address, from: $0) : nil
-        }
+    func ready(for request: Request, at address: Address, of records: Siblings) throws -> Response? {
+        try current(of: records).flatMap { response(to: request, at: address, from: $0) }
     }
 
     /// All the calls came before the read that makes their snapshot, so one snapshot does for them all.
@@ -34,14 +31,15 @@ final class Snapshots: Sendable {
         var made: [ObjectIdentifier: Result<Snapshot, any Error>] = [:]
         return calls.compactMap { call in
             guard let address = call.route.address else { return nil }
-            let (name, entry) = (address.entry.name, ObjectIdentifier(address.entry))
+            let entry = ObjectIdentifier(address.entry)
             let result = Result {
-                var snapshot: Snapshot = try made[entry]?.get() ?? make(at: address)
-                if call.request.acceptsGzip, snapshot.gzip == nil {
-                    snapshot.gzip = try Self.digested(spools.compress(snapshot.plain.body))
-                }
-                latest.withLock { $0[name] = snapshot }
-                return snapshot
+                let snapshot: Snapshot =
+                    try made[entry]?.get()
+                    ?? address.entry.store.read { transaction in
+                        let records: Siblings = try address.siblings(in: transaction, for: nil)
+                        return try current(of: records) ?? make(of: records)
+                    }
+                return try keep(snapshot, for: call.request, at: address)
             }
             made[entry] = result
             do { return try response(to: call.request, at: address, from: result.get()).map { (call.reply, $0) } } catch
@@ -51,14 +49,24 @@ final class Snapshots: Sendable {
         }
     }
 
-    private func make(at address: Address) throws -> Snapshot {
-        try address.entry.store.read { transaction in
-            let records: Siblings = try address.siblings(in: transaction, for: nil)
-            let token: String = try records.currentToken()
-            if let known = latest.current[address.entry.name], known.token == token { return known }
-            let file: OpenFile = try spools.makeFile { try SQLiteExport.write([records], to: $0) }
-            return Snapshot(token: token, plain: try Self.digested(.file(file, 0..<file.size)))
+    private func current(of records: Siblings) throws -> Snapshot? {
+        let token: String = try records.currentToken()
+        return latest.current[records.level.name].flatMap { $0.token == token ? $0 : nil }
+    }
+
+    private func make(of records: Siblings) throws -> Snapshot {
+        let file: OpenFile = try spools.makeFile { try SQLiteExport.write([records], to: $0) }
+        return Snapshot(token: try records.currentToken(), plain: try Self.digested(.file(file, 0..<file.size)))
+    }
+
+    /// Makes it the latest, with the encoding that the request wants.
+    private func keep(_ snapshot: Snapshot, for request: Request, at address: Address) throws -> Snapshot {
+        var snapshot: Snapshot = snapshot
+        if request.acceptsGzip, snapshot.gzip == nil {
+            snapshot.gzip = try Self.digested(spools.compress(snapshot.plain.body))
         }
+        latest.withLock { $0[address.entry.name] = snapshot }
+        return snapshot
     }
 
     private static func digested(_ body: Body) throws -> (body: Body, digest: Bytes) {

@@ -8,7 +8,7 @@ import SeedbedStore
 /// The disk space for answers too large to hold in memory. With an answer on disk, a slow client holds no read open.
 final class Spools: Sendable {
     let folder: String
-    private let quota: Int
+    let quota: Int
     fileprivate let used = Locked(0)
     /// Where answers go when this disk is full, so that reads go on.
     fileprivate let spare: Spools?
@@ -19,7 +19,7 @@ final class Spools: Sendable {
         let free: Int = statvfs(folder, &disk) == 0 ? Int(clamping: disk.f_bavail) * Int(clamping: disk.f_frsize) : .max
         self.init(
             folder: folder, quota: min(max(free / 2, 256 << 20), 16 << 30),
-            spare: Spools(folder: "/dev/shm", quota: 256 << 20, spare: nil))
+            spare: Spools(folder: "/dev/shm", quota: 64 << 20, spare: nil))
     }
 
     private init(folder: String, quota: Int, spare: Spools?) {
@@ -51,13 +51,15 @@ final class Spools: Sendable {
             "overloaded", "There is no room for so large an answer now. Page it with limit, or try again.")
     }
 
-    func compress(_ body: Body) throws -> Body {
+    /// Throws `WorkLimit.Exceeded` if it `mustMakeWay`.
+    func compress(_ body: Body, mustMakeWay: (() -> Bool)? = nil) throws -> Body {
         let gzip = try Gzip(size: body.count)
         switch body {
         case .bytes(let bytes): return .bytes(gzip.compress(bytes[...], isLast: true))
         case .file(let file, _):
-            var spool = Spool(in: self)
+            var spool = Spool(.disk(self))
             try file.forEachChunk { chunk in
+                guard mustMakeWay?() != true else { throw WorkLimit.Exceeded() }
                 spool.text += gzip.compress(chunk, isLast: false)
                 try spool.spillIfLarge()
             }
@@ -95,32 +97,54 @@ private struct SpoolFile {
 
 /// A body being written, and its hash.
 struct Spool {
+    /// What becomes of a body that is too large to keep in memory.
+    enum Overflow {
+        case disk(Spools)
+        /// Only its hash is wanted.
+        case discard
+        /// It exceeds the work limit.
+        case refuse
+    }
+
+    /// The text that has left memory.
+    private struct Spilled {
+        let overflow: Overflow
+        var hash = SHA256()
+        var file: SpoolFile?
+
+        mutating func take(_ text: inout Bytes) throws {
+            switch overflow {
+            case .disk(let spools): if file == nil { file = try SpoolFile(in: spools) }
+            case .discard: break
+            case .refuse: throw WorkLimit.Exceeded()
+            }
+            hash.add(text[...])
+            try file?.append(text[...])
+            text.removeAll(keepingCapacity: true)
+        }
+    }
+
     private static let memoryLimit = 1 << 18
 
     /// Append here, and call `spillIfLarge` now and then.
     var text: Bytes = []
-    /// Nil in the quick lane, where a large answer counts as being out of time.
-    private let spools: Spools?
-    private var hash = SHA256()
-    private var spill: SpoolFile?
+    private var spilled: Spilled
 
-    init(in spools: Spools?) { self.spools = spools }
+    init(_ overflow: Overflow) { spilled = Spilled(overflow: overflow) }
 
-    @inline(__always) mutating func spillIfLarge() throws { if text.count > Self.memoryLimit { try spillText() } }
+    @inline(__always) mutating func spillIfLarge() throws {
+        if text.count > Self.memoryLimit { try spilled.take(&text) }
+    }
 
-    private mutating func spillText() throws {
-        guard let spools else { throw Refusal(.outOfTime, "This answer is large.") }
-        if spill == nil { spill = try SpoolFile(in: spools) }
-        hash.add(text[...])
-        try spill?.append(text[...])
-        text.removeAll(keepingCapacity: true)
+    /// Appends a record with its children.
+    @inline(__always) mutating func append(_ row: RowView, of records: Siblings) throws {
+        try records.render(row, into: &text) { try spilled.take(&$0) }
     }
 
     mutating func finish() throws -> (body: Body, hash: SHA256) {
-        try spillIfLarge()
-        hash.add(text[...])
-        try spill?.append(text[...])
-        guard let file = spill?.file else { return (.bytes(text), hash) }
-        return (.file(file, 0..<file.size), hash)
+        if spilled.file != nil || text.count > Self.memoryLimit { try spilled.take(&text) }
+        spilled.hash.add(text[...])
+        guard let file = spilled.file?.file else { return (.bytes(text), spilled.hash) }
+        return (.file(file, 0..<file.size), spilled.hash)
     }
 }

@@ -1,5 +1,4 @@
 import SeedbedBase
-import SeedbedCrypto
 import SeedbedHTTP
 import SeedbedJSON
 import SeedbedStore
@@ -9,23 +8,26 @@ struct Write {
     let request: Request
     let address: Address
     let spools: Spools
+    let known: KnownDigest?
+    /// What hashing its target may cost while other writes wait.
+    let hashingLimit: () -> WorkLimit
 
-    func apply(to records: Siblings) throws -> Answer {
+    /// Throws `WorkLimit.Exceeded` if its precondition needs a `KnownDigest`.
+    func apply(to records: Siblings) throws -> Response {
         if !request.query.isEmpty { _ = try request.parameters(among: []) }
         let editor = Editor(records, mayRemoveChildren: request[.ifMatch] != nil)
         guard let id = address.id else {
-            try checkPreconditions(exists: true) { try listHash(of: records) }
+            try checkPreconditions(in: records, exists: true)
             let body: JSON = try body()
             let rows: [Row] = try editor.create(body)
-            guard body.kind == .array else { return try answer(201, rows[0], in: records) }
-            return Self.answer(201, JSON(elements: try rows.map(records.rendered)), headers: [:])
+            return try body.kind == .array ? answer(created: rows, in: records) : answer(201, rows[0], in: records)
         }
         let row: Row? = try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
-        try checkPreconditions(exists: row != nil) { try row.map { SHA256.of(try records.rendered($0).bytes) } }
+        try checkPreconditions(in: records, exists: row != nil)
         switch (request.method, row) {
         case (.delete, let row?):
             try records.delete(row)
-            return Answer(status: 204, headers: Bytes("Cache-Control: private, no-store\r\n".utf8), body: [])
+            return Response(204, headers: ["Cache-Control": "private, no-store"])
         case (.patch, let row?): return try answer(200, editor.patch(row, with: body()), in: records)
         default: return try answer(row == nil ? 201 : 200, editor.put(body(), id: id, over: row), in: records)
         }
@@ -36,36 +38,51 @@ struct Write {
         return try JSON(parsing: request.body)
     }
 
-    /// RFC 9110 §13.1, inside the write's own transaction. `digest` gives the hash of what a GET would answer.
-    private func checkPreconditions(exists: Bool, digest: () throws -> Bytes?) throws {
-        func matches(_ header: ByteSlice, weakly: Bool) throws -> Bool {
-            let tags = EntityTags(header)
-            guard !tags.isAny, let digest = try digest() else { return exists }
-            return [false, true].contains {
-                tags.contains(Representation.tag(for: digest, isGzip: $0)[...], weakly: weakly)
-            }
+    /// RFC 9110 §13.1, inside the write's own transaction.
+    private func checkPreconditions(in records: Siblings, exists: Bool) throws {
+        let preconditions = try Preconditions(of: request)
+        var tags: [Bytes]? = exists ? [] : nil
+        if exists, preconditions.namesTags {
+            let digest: Bytes = try digest(in: records)
+            tags = [false, true].map { Representation.tag(for: digest, isGzip: $0) }
         }
-        guard try request[.ifMatch].map({ try matches($0, weakly: false) }) != false,
-            try request[.ifNoneMatch].map({ try matches($0, weakly: true) }) != true
-        else { throw Problem.preconditionFailed }
+        guard !preconditions.failsIfMatch(tags: tags), !preconditions.failsIfNoneMatch(tags: tags) else {
+            throw Problem.preconditionFailed
+        }
     }
 
-    private func listHash(of records: Siblings) throws -> Bytes {
-        var spool = Spool(in: spools)
-        _ = try spool.appendArray(of: records, Selection(Query([], over: records), over: records).page)
-        return try spool.finish().hash.digest
+    private func digest(in records: Siblings) throws -> Bytes {
+        if let known, try known.version == records.version(id: address.id), !known.digest.isEmpty {
+            return known.digest
+        }
+        // What changes each time that it is read is not what the client last saw.
+        guard known?.attempts ?? 0 < 3 else { throw Problem.preconditionFailed }
+        records.transaction.limit = hashingLimit()
+        defer { records.transaction.limit = WorkLimit() }
+        return try KnownDigest.digest(of: records, id: address.id)
     }
 
-    private func answer(_ status: Int, _ row: Row, in records: Siblings) throws -> Answer {
-        let record: JSON = try records.rendered(row)
-        var headers: Headers = ["ETag": "\"\(Representation.tag(for: SHA256.of(record.bytes), isGzip: false).text)\""]
+    private func answer(created rows: [Row], in records: Siblings) throws -> Response {
+        var spool = Spool(.disk(spools))
+        try spool.appendArray(of: records) { append in
+            for row in rows { try row.withView(append) }
+        }
+        return Self.response(201, try spool.finish().body, headers: [:])
+    }
+
+    private func answer(_ status: Int, _ row: Row, in records: Siblings) throws -> Response {
+        var spool = Spool(.disk(spools))
+        try records.expectChildren(of: [row.key])
+        try row.withView { try spool.append($0, of: records) }
+        let (body, hash) = try spool.finish()
+        var headers: Headers = ["ETag": "\"\(Representation.tag(for: hash.digest, isGzip: false).text)\""]
         if status == 201 { headers.add("Location", "\(address.listPath)/\(records.id(of: row).utf8.percentEncoded)") }
-        return Self.answer(status, record, headers: headers)
+        return Self.response(status, body, headers: headers)
     }
 
-    private static func answer(_ status: Int, _ body: JSON, headers: Headers) -> Answer {
+    private static func response(_ status: Int, _ body: Body, headers: Headers) -> Response {
         var wire: Bytes = headers.wire
         wire.append(literal: "Content-Type: application/json\r\nCache-Control: private, no-store\r\n")
-        return Answer(status: status, headers: wire, body: Bytes(body.bytes))
+        return Response(status, headers: Headers(wire: wire), body: body)
     }
 }

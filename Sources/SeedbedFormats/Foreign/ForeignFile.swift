@@ -46,7 +46,7 @@ final class ForeignFile {
         // Only the pages matter. The check may need one of the app's own collations, and after the pages it looks
         // for values that break their declarations.
         do { try database.checkIntegrity(thoroughly: false) } catch let error as DatabaseError {
-            if error.kind != .other, !error.description.contains(" value in ") {
+            if ![.other, .tooLarge].contains(error.kind), !error.description.contains(" value in ") {
                 throw Failure("\(error) Copy it again, with its -wal file if it has one.")
             }
         }
@@ -68,11 +68,7 @@ final class ForeignFile {
     }
 
     /// Sidecars lie beside the file itself, and not beside a link to it.
-    private static func resolved(_ path: String) -> String {
-        guard let real = realpath(path, nil) else { return path }
-        defer { free(real) }
-        return String(cString: real)
-    }
+    private static func resolved(_ path: String) -> String { path.realPath ?? path }
 
     private static func sidecars(of path: String) -> [String] {
         sidecars.filter { suffix in

@@ -60,6 +60,6 @@ package enum ForeignStore {
             for plan in try seeds.rebuild(at: target, previous: try? Store.prebuilt(at: target)) { log("\(plan)") }
             try publish(stamp[...], at: record)
         }
-        return try Store.prebuilt(at: target, readers: readers)
+        return try Store.prebuilt(at: target, readers: readers, trustsEarlierCheck: true)
     }
 }

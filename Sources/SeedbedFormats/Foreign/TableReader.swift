@@ -16,7 +16,7 @@ struct TableReader {
             do {
                 if kind == "view" { return try view(name, origin: origin) }
                 if kind == "table" { return try table(name, origin: origin, hasRowID: hasRowID, notes: &notes) }
-            } catch let error as DatabaseError where error.kind == .other || kind == "view" {
+            } catch let error as DatabaseError where [.other, .tooLarge].contains(error.kind) || kind == "view" {
                 reason = String(error.description.trimmingPrefix("\(file.path): "))
                 if error.kind == .full || reason == "interrupted." { reason = "it is endless, or too large to copy." }
             }

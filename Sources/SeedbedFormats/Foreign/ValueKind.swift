@@ -138,6 +138,8 @@ extension JSON {
     /// A manifest's entry for a field, if there is anything to say.
     init?(fieldOf type: JSON?, isIndexed: Bool) {
         guard type != nil || isIndexed else { return nil }
-        self = ["type": type, "indexed": isIndexed ? JSON(true) : nil]
+        self = [
+            "type": type, "indexed": isIndexed ? JSON(true) : nil, "precision": type == "timestamp" ? "second" : nil,
+        ]
     }
 }

@@ -8,17 +8,7 @@ final class Postgres: Database {
     /// A lookup, a list of children or a usual page fits in this many rows, and so needs no cursor.
     private static let firstRows = 128
 
-    /// A snapshot does not hide that a table was dropped or altered. So readers hold a lock from before they take
-    /// theirs, which such a change waits for. Writers read only once they have their lock, and so see all before.
-    let dialect = Dialect(
-        key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
-        beginRead: ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "LOCK seedbed_catalog IN ACCESS SHARE MODE"],
-        beginWrite: [
-            "BEGIN ISOLATION LEVEL READ COMMITTED",
-            "SELECT pg_advisory_xact_lock(hashtext('seedbed'), hashtext(current_schema()))",
-        ],
-        excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
-
+    let dialect: Dialect
     let isLocal = false
 
     private let link: PostgresLink
@@ -27,7 +17,44 @@ final class Postgres: Database {
     private var expected: [SQL: PostgresRows] = [:]
     private var cursorCount = 0
 
-    init(_ link: PostgresLink) { self.link = link }
+    /// A snapshot does not hide that a table was dropped or altered. So readers hold a lock from before they take
+    /// theirs, which such a change waits for. Writers read only once they have their lock, and so see all before.
+    init(_ link: PostgresLink, isWriter: Bool) throws {
+        self.link = link
+        // SET takes no snapshot, as a SELECT would.
+        let timeout: SQL =
+            "SET \(link.isPooled ? "LOCAL" as SQL : "") statement_timeout = \(SQL(constant: isWriter ? 0 : 5000))"
+        let settings: SQL = Self.settings(isLocal: link.isPooled)
+        func begin(_ mode: SQL, lock: SQL) -> [SQL] {
+            link.isPooled ? ["BEGIN \(mode)", timeout, lock, settings] : ["BEGIN \(mode)", lock]
+        }
+        dialect = Dialect(
+            key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
+            beginRead: begin(
+                "ISOLATION LEVEL REPEATABLE READ READ ONLY", lock: "LOCK seedbed_catalog IN ACCESS SHARE MODE"),
+            beginWrite: begin(
+                "ISOLATION LEVEL READ COMMITTED",
+                lock: "SELECT pg_advisory_xact_lock(hashtext('seedbed'), hashtext(current_schema()))"),
+            excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
+        guard !link.isPooled else { return }
+        try run(settings)
+        try complete(timeout)
+    }
+
+    /// The store has chosen its indexes, and stops most scans early, so the planner is left little to decide.
+    /// With pages free, it takes the index that visits the fewest rows.
+    private static func settings(isLocal: Bool) -> SQL {
+        """
+        SELECT set_config(name, value, \(isLocal ? "true" as SQL : "false")) FROM (VALUES ('enable_seqscan', 'off'),
+        ('enable_bitmapscan', 'off'), ('enable_sort', 'off'), ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan'),
+        ('seq_page_cost', '0'), ('random_page_cost', '0'),
+        ('cursor_tuple_fraction', '0'), ('synchronize_seqscans', 'off'), ('max_parallel_workers_per_gather', '0'),
+        ('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply'
+        ELSE 'on' END), ('idle_in_transaction_session_timeout', '\(SQL(constant: PostgresServer.longestSilence))s'),
+        ('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3'))
+        AS settings (name, value)
+        """
+    }
 
     /// A savepoint that ends before it was sent is never sent, which spares the server a subtransaction.
     func run(_ sql: SQL) throws {

@@ -4,7 +4,7 @@ import Foundation
 import SeedbedBase
 
 /// A libpq connection in pipeline mode. Values travel in binary, and no wait is without a way out.
-final class PostgresLink {
+final class PostgresLink: @unchecked Sendable {
     struct Statement {
         let sql: SQL
         /// Whether it is worth preparing.
@@ -19,19 +19,28 @@ final class PostgresLink {
     private static let bigint: Oid = 20
 
     private(set) var hasGivenUp = false
+    /// Whether a pooler stands between, which may give each transaction to another session of the server. Then nothing
+    /// may outlast a transaction: no setting, and no prepared statement.
+    private(set) var isPooled = true
+    /// Its owner's thread and `heartbeat` take turns.
+    private let lock = NSRecursiveLock()
+    private let heartbeat: any DispatchSourceTimer = DispatchSource.makeTimerSource(
+        queue: DispatchQueue(label: "seedbed.heartbeat"))
     private var handle: OpaquePointer?
     /// Asked with the milliseconds that a wait has lasted.
     private let shouldGiveUp: (Int) -> Bool
     private var prepared: [ByteKey: String] = [:]
     private var preparedCount = 0
 
-    init(url: String, shouldGiveUp: @escaping (Int) -> Bool) throws {
+    init(to address: PostgresAddress, shouldGiveUp: @escaping (Int) -> Bool) throws {
         self.shouldGiveUp = shouldGiveUp
-        // The URL overrides what comes before it.
+        heartbeat.activate()
+        // Each overrides what comes before it, unless it is empty.
         let settings: KeyValuePairs<String, String> = [
             "connect_timeout": "\(PostgresServer.patience)", "application_name": "seedbed", "keepalives_idle": "5",
             "keepalives_interval": "2", "keepalives_count": "3", "tcp_user_timeout": "30000",
-            "target_session_attrs": "read-write", "dbname": url, "client_encoding": "UTF8",
+            "target_session_attrs": "read-write", "dbname": address.url, "client_encoding": "UTF8",
+            "sslrootcert": address.systemRoots ?? "",
         ]
         let (keys, values) = (settings.map { strdup($0.key) }, settings.map { strdup($0.value) })
         defer { for text in keys + values { free(text) } }
@@ -43,12 +52,32 @@ final class PostgresLink {
         }
         PQsetNoticeProcessor(handle, { _, _ in }, nil)
         guard PQsetnonblocking(handle, 1) == 0, PQenterPipelineMode(handle) == 1 else { throw lost() }
+        // A pooler has no one process behind it, and makes up the id that it reports.
+        _ = try exchange([Statement("SELECT pg_backend_pid()")])[0].visit { row in
+            isPooled = row.integer(0) != PQbackendPID(handle)
+            return false
+        }
+        heartbeat.setEventHandler { [weak self] in self?.showLife() }
+        heartbeat.schedule(deadline: .now() + 3, repeating: 3, leeway: .seconds(1))
     }
 
-    deinit { PQfinish(handle) }
+    deinit {
+        heartbeat.cancel()
+        PQfinish(handle)
+    }
+
+    /// The server ends a transaction whose client has gone silent. One that is only busy, as with reading a large seed
+    /// file, says so.
+    private func showLife() {
+        guard lock.try() else { return }
+        defer { lock.unlock() }
+        if [PQTRANS_INTRANS, PQTRANS_INERROR].contains(PQtransactionStatus(handle)) { _ = try? exchange([]) }
+    }
 
     /// Runs statements in one round trip, and gives the rows of each. The first to fail stops the rest.
     func exchange(_ statements: [Statement]) throws -> [PostgresRows] {
+        lock.lock()
+        defer { lock.unlock() }
         guard !shouldGiveUp(0) else { throw giveUp() }
         let preparing: [ByteKey?] = try statements.map(send)
         guard PQpipelineSync(handle) == 1 else { throw lost() }
@@ -77,6 +106,8 @@ final class PostgresLink {
 
     /// Runs a `COPY ... FROM STDIN`, which pipeline mode does not allow.
     func copy(_ sql: SQL, data: Bytes) throws {
+        lock.lock()
+        defer { lock.unlock() }
         guard PQexitPipelineMode(handle) == 1, PQsendQuery(handle, sql.text.text) == 1 else { throw lost() }
         var failure: DatabaseError?
         try receive(failure: &failure) { result in
@@ -92,6 +123,8 @@ final class PostgresLink {
 
     /// Bounds what the server keeps for this connection.
     func forgetStatementsIfMany() throws {
+        lock.lock()
+        defer { lock.unlock() }
         guard prepared.count > 512, PQtransactionStatus(handle) == PQTRANS_IDLE else { return }
         prepared.removeAll()
         _ = try exchange([Statement("DEALLOCATE ALL", recurs: false)])
@@ -103,11 +136,12 @@ final class PostgresLink {
         let key = ByteKey(sql.text[...])
         let known: String? = prepared[key]
         if known == nil { preparedCount += 1 }
-        let name: String = known ?? (statement.recurs ? "s\(preparedCount)" : "")
+        let isKept: Bool = statement.recurs && !isPooled
+        let name: String = known ?? (isKept ? "s\(preparedCount)" : "")
         if known == nil {
             let types: [Oid] = sql.values.map { if case .integer = $0 { Self.bigint } else { 0 } }
             guard PQsendPrepare(handle, name, sql.numbered, count, types) == 1 else { throw lost() }
-            if statement.recurs { prepared[key] = name }
+            if isKept { prepared[key] = name }
         }
         // The first byte gives even an empty value an address, without which it would be NULL.
         var bytes: Bytes = [0]

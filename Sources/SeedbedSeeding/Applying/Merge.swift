@@ -102,8 +102,9 @@ struct Merge {
                     + "changed record counts as a new one."
             )
         }
+        var unique = UniqueCheck(siblings)
         for key in siblings.level.uniqueTerms.isEmpty ? [] : written {
-            try siblings.row(key: key).map { try siblings.refuseRival(of: $0, under: trail) }
+            try siblings.row(key: key).map { try siblings.refuseRival(of: $0, under: trail, with: &unique) }
         }
     }
 

@@ -108,6 +108,7 @@ struct SchemaChange {
     /// Checks the records that did not come straight from the seeds, gives them any new defaults, and learns their
     /// shapes. With an unchanged schema there is nothing to find but the shapes.
     static func conform(_ siblings: Siblings, isNew: Bool, drafter: inout Drafter, trail: String) throws {
+        var unique = UniqueCheck(siblings)
         try siblings.forEachEntry(changedOnly: siblings.level.number == 0 && !isNew) { row, origin in
             let body: JSON = row.body.joined(
                 with: JSON(members: try siblings.defaults(for: row.body, isSeed: origin.isSeeded)))
@@ -115,7 +116,7 @@ struct SchemaChange {
             _ = drafter.draft(body, at: siblings.level, violations: &violations)
             if let violation = violations.first { throw misfit(siblings.label(row, under: trail), violation) }
             try siblings.update(row, to: body)
-            if isNew { try siblings.refuseRival(of: Row(key: row.key, body: body), under: trail) }
+            if isNew { try siblings.refuseRival(of: Row(key: row.key, body: body), under: trail, with: &unique) }
             for children in siblings.children(of: row.key) {
                 try conform(
                     children, isNew: isNew, drafter: &drafter,

@@ -8,7 +8,15 @@ import SeedbedStore
 extension Seed {
     package func isApplied(in catalog: Catalog) -> Bool {
         guard let stored = catalog[name] else { return false }
-        return stored.definition.text == definition.text && stored.seedDigest == source?.digest
+        return stored.has(definition) && stored.seedDigest == source?.digest
+    }
+
+    /// Stores the settings that take effect with no upgrade.
+    func applySettings(to catalog: inout Catalog) {
+        catalog.update(name) { stored in
+            stored.access = access
+            stored.coreData = coreData
+        }
     }
 
     /// Whether the collection was never seeded and holds no records, so that a boot may seed it.
@@ -25,6 +33,8 @@ extension Seed {
             guard isReset || source != nil || stored?.seedDigest == nil else {
                 throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
             }
+            let definition: Definition =
+                stored.flatMap { !isReset && $0.has(self.definition) ? $0.definition : nil } ?? definition
             let change = stored.flatMap {
                 $0.definition.text == definition.text ? nil : SchemaChange(old: $0.definition, new: definition)
             }
@@ -49,10 +59,13 @@ extension Seed {
                 try SchemaChange.conform(records, isNew: change != nil, drafter: &drafter, trail: name)
                 (plan, shapes) = (merge.plan, drafter.shapes)
             }
+            if stored?.schemaBeforeMigration != nil, change != nil {
+                plan.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
+            }
             for note in definition.unseenFields(among: shapes) { log(note) }
             transaction.catalog.update(name) { ($0.shapes, $0.seedDigest) = (shapes, source?.digest) }
         }
-        transaction.catalog.update(name) { $0.access = access }
+        applySettings(to: &transaction.catalog)
         return plan
     }
 }
@@ -78,10 +91,11 @@ extension Seeds {
     }
 
     /// Makes a read-only store of exactly these collections, continuing the history and the ids of `previous`.
-    /// With no `path` the store lasts only for `use`.
+    /// With no `path` the store lasts only for `use`. A store that ships should not keep the manifest.
     @discardableResult
     package func build(
-        at path: String?, previous: Store? = nil, use: (Transaction) throws -> Void = { _ in }
+        at path: String?, previous: Store? = nil, keepsManifest: Bool = false,
+        use: (Transaction) throws -> Void = { _ in }
     ) throws -> [Plan] {
         try Store.make(at: path, from: previous) { transaction in
             guard !transaction.catalog.wasWritable else {
@@ -107,8 +121,12 @@ extension Seeds {
             {
                 try transaction.remove(stored.name)
             }
-            let plans: [Plan] = try apply(in: transaction)
-            if path != nil { try transaction.checkPages(thoroughly: false) }
+            var seeds: Seeds = self
+            seeds.keepPrivate(transaction.catalog.privateNames)
+            for note in seeds.notes.dropFirst(notes.count) { log(note) }
+            let plans: [Plan] = try seeds.apply(in: transaction)
+            transaction.catalog.privateNames = seeds.privateNames
+            transaction.catalog.manifest = keepsManifest ? manifest : nil
             transaction.catalog.manifestVersion = version
             try transaction.beginEpoch(mark: mark)
             try use(transaction)
@@ -119,7 +137,14 @@ extension Seeds {
     /// A read-only store holds no edits, so where its ids cannot be carried over it starts afresh, and clients' copies
     /// with it.
     package func rebuild(at path: String?, previous: Store?) throws -> [Plan] {
-        do { return try build(at: path, previous: previous) } catch is UpgradeRefusal { return try build(at: path) }
+        do { return try build(at: path, previous: previous, keepsManifest: true) } catch let refusal as UpgradeRefusal {
+            // Starting afresh would empty a collection whose seed file has gone.
+            let stored: Catalog? = try previous?.read(\.catalog)
+            guard !collections.contains(where: { $0.source == nil && stored?[$0.name]?.seedDigest != nil }) else {
+                throw refusal
+            }
+            return try build(at: path, keepsManifest: true)
+        }
     }
 }
 

@@ -27,26 +27,11 @@ extension Siblings {
         return isUntouched
     }
 
-    func refuseRival(of row: Row, under trail: String) throws {
-        guard let rival = try rival(of: row) else { return }
+    func refuseRival(of row: Row, under trail: String, with check: inout UniqueCheck) throws {
+        guard let rival = try check.conflict(with: row) else { return }
         throw UpgradeRefusal(
             "\(label(row, under: trail)) and the record \(rival.id.brief) would both "
                 + "have \(rival.value.brief) as their "
                 + "\(rival.path), which must be unique. Change one of them.")
-    }
-}
-
-extension Siblings {
-    /// Throws if a stored record is not JSON, which SQLite's own check cannot tell.
-    package func checkRecords() throws {
-        try forEachRow { row in
-            guard (try? JSON(parsing: Bytes(row.body.bytes)))?[level.idKey] != nil else {
-                throw Failure(
-                    "a record of \(level.name) is damaged: \(JSON(JSON(copying: row.body).brief)). Restore a "
-                        + "backup, or build the store again."
-                )
-            }
-            for children in children(of: row.key) { try children.checkRecords() }
-        }
     }
 }

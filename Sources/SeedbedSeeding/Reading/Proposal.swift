@@ -20,6 +20,9 @@ extension Seeds {
 
 /// Proposes the manifest entry for one level.
 private struct Proposal {
+    /// How many objects and arrays deep a field's contents are declared.
+    private static let depthLimit = 8
+
     let idKey: JSON
     /// Visits each record with a number that its siblings share.
     let records: ((Int, JSON) -> Void) throws -> Void
@@ -28,7 +31,9 @@ private struct Proposal {
         var drafter = Drafter(shapes: [Shape()], source: .seed)
         let open: Level = try Definition(name: "records", text: [:]).root
         var ignored: [Violation] = []
+        var withFractions: Set<[JSON]> = []
         try records { _, record in
+            Self.findFractions(in: record, at: [], adding: &withFractions)
             _ = drafter.draft(record, at: open, violations: &ignored)
             ignored.removeAll()
         }
@@ -62,7 +67,7 @@ private struct Proposal {
                 key,
                 key == id
                     ? ["type": Self.type(shape.types.contains(.timestamp) ? shape.types.union(.text) : shape.types)]
-                    : Self.field(shape)
+                    : Self.field(shape, at: [key], withFractions: withFractions)
             )
         }
         return [
@@ -96,14 +101,26 @@ private struct Proposal {
             || name.hasSuffix("code")
     }
 
-    private static func field(_ shape: Shape, depth: Int = 0) -> JSON {
+    /// Adds the paths of the times that have a fraction of a second. A null step stands for an array's elements.
+    private static func findFractions(in value: JSON, at path: [JSON], adding found: inout Set<[JSON]>) {
+        guard value.bytes.contains(where: { $0 == "." }), path.count <= depthLimit + 1 else { return }
+        if value.timestamp != nil { found.insert(path) }
+        for (key, member) in value.members { findFractions(in: member, at: path + [key], adding: &found) }
+        for element in value.elements { findFractions(in: element, at: path + [.null], adding: &found) }
+    }
+
+    private static func field(_ shape: Shape, at path: [JSON], withFractions: Set<[JSON]>) -> JSON {
+        func inner(_ step: JSON, _ shape: Shape) -> JSON {
+            field(shape, at: path + [step], withFractions: withFractions)
+        }
+        let descends: Bool = path.count <= depthLimit
         // Many keys are more likely data than names.
-        let lists: Bool = !shape.keys.isEmpty && shape.keys.count <= 50 && depth < 8
+        let listsFields: Bool = descends && !shape.isPartial && (1...50).contains(shape.keys.count)
         return [
             "type": type(shape.types),
-            "items": shape.items.first.flatMap { $0.types.isEmpty || depth >= 8 ? nil : field($0, depth: depth + 1) },
-            "fields": lists
-                ? JSON(members: zip(shape.keys, shape.members).map { ($0, field($1, depth: depth + 1)) }) : nil,
+            "items": shape.items.first.flatMap { descends && !$0.types.isEmpty ? inner(.null, $0) : nil },
+            "fields": listsFields ? JSON(members: zip(shape.keys, shape.members).map { ($0, inner($0, $1)) }) : nil,
+            "precision": shape.types.isTimestamp && !withFractions.contains(path) ? "second" : nil,
         ]
     }
 

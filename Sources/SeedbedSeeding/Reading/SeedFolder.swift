@@ -29,6 +29,9 @@ package struct SeedFolder: Sendable {
 
     package var isBundled: Bool { bundled != nil }
 
+    /// The path of the folder, or of its one file. That of the bundled seeds is where `seedbed init` copies them.
+    package var location: String { onlyFile.map(path(of:)) ?? path }
+
     /// The last component of its path.
     package var name: String {
         onlyFile

@@ -12,12 +12,15 @@ package struct SeedReader {
     /// Each file's name, and its path in the folder, which may lead into the dataset.
     private var files: [(name: String, path: String)] = []
 
+    /// `lastManifest` stands in for a manifest whose file is missing.
     package static func read(
-        _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil, surveys: Surveys = Surveys()
+        _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil, surveys: Surveys = Surveys(),
+        lastManifest: JSON? = nil
     ) throws -> Seeds {
         var reader = SeedReader(folder: folder, idField: idField, surveys: surveys)
         try reader.listFiles(dataset: dataset)
-        if try !reader.readManifest() { try reader.readFiles() }
+        let manifest: SeedFile? = try folder.file(Manifest.fileName) ?? lastManifest.map { try reader.recall($0) }
+        if try manifest.map({ try reader.readManifest($0) }) != true { try reader.readFiles() }
         guard reader.seeds.collections.isEmpty && reader.seeds.problems.isEmpty else { return reader.seeds }
         let place: String = folder.path(of: folder.onlyFile ?? "")
         throw SeedProblems(
@@ -31,6 +34,7 @@ package struct SeedReader {
         self.idField = idField
         self.surveys = surveys
         seeds.isBundled = folder.isBundled
+        seeds.fileName = folder.onlyFile
     }
 
     private mutating func listFiles(dataset: String?) throws {
@@ -58,15 +62,24 @@ package struct SeedReader {
         files.removeAll { !SeedFolder.isJSON($0.name) || $0.name == Manifest.fileName }
     }
 
-    /// Says whether there is a manifest that applies. Beside a single file, only the entries that use it do.
-    private mutating func readManifest() throws -> Bool {
-        guard let file = try folder.file(Manifest.fileName) else { return false }
-        let manifest = Manifest(
-            try file.read { reader in
-                let text = try reader.value()
-                try reader.expectEnd()
-                return text
-            })
+    private mutating func recall(_ manifest: JSON) throws -> SeedFile {
+        let path: String = folder.path(of: Manifest.fileName)
+        guard manifest != .null else { throw MissingManifest(path: path) }
+        seeds.isManifestRecalled = true
+        seeds.notes.append(
+            "\(path) is missing, so the store goes on as that manifest last said. To do without one, start a new store."
+        )
+        return SeedFile(path: "\(path), as last read", content: Bytes(manifest.bytes))
+    }
+
+    /// Says whether the manifest applies. Beside a single file, only the entries that use it do.
+    private mutating func readManifest(_ file: SeedFile) throws -> Bool {
+        let text: JSON = try file.read { reader in
+            let text = try reader.value()
+            try reader.expectEnd()
+            return text
+        }
+        let manifest = Manifest(text)
         guard manifest.violations.isEmpty else {
             throw SeedProblems(manifest.violations.map { "\(file.place(of: $0.path)): \($0.reason)" })
         }
@@ -87,7 +100,9 @@ package struct SeedReader {
         }
         guard folder.onlyFile == nil || unused.isEmpty else { return false }
         guard idField == nil else { throw Failure("--id is for files with no manifest. Set \"id\" in \(file.path).") }
-        (seeds.version, seeds.hasManifest) = (manifest.version, true)
+        seeds.version = manifest.version
+        seeds.manifest = text
+        seeds.privateNames = Set(manifest.items.filter(\.access.isPrivate).map(\.definition.name))
         seeds.notes += unused.map { "\(folder.path(of: $0.path)): ignored, since \(file.path) does not name it." }
         return true
     }
@@ -184,6 +199,15 @@ package struct SeedReader {
         do { try body(&self) } catch let found as SeedProblems {
             seeds.problems += found.lines.filter { !seeds.problems.contains($0) }
         }
+    }
+}
+
+/// The store had a manifest, whose file is missing and whose text it did not keep.
+package struct MissingManifest: Error, CustomStringConvertible {
+    let path: String
+
+    package var description: String {
+        "\(path) is missing, and the store was made with it. Put it back, or start a new store."
     }
 }
 

@@ -8,8 +8,14 @@ package final class DataFolder: Sendable {
     package let path: String
     private let lock = Locked<OpenFile?>(nil)
     private let isTemporary: Bool
+    /// The path of the seeds or the store that it is being used for.
+    private let source: String?
 
-    package init(path: String, isTemporary: Bool = false) { (self.path, self.isTemporary) = (path, isTemporary) }
+    package init(path: String, source: String? = nil, isTemporary: Bool = false) {
+        self.path = path
+        self.source = source
+        self.isTemporary = isTemporary
+    }
 
     package static func temporary() -> DataFolder {
         DataFolder(path: NSTemporaryDirectory() + "seedbed-\(UUID().uuidString)", isTemporary: true)
@@ -54,6 +60,7 @@ package final class DataFolder: Sendable {
             }
             for name in entries where name.hasPrefix(".") && name.hasSuffix(".partial") { unlink("\(path)/\(name)") }
             SQLite.spill(into: path)
+            if let source, sourcePaths == nil { try noteSource(source) }
         }
     }
 
@@ -85,7 +92,7 @@ package final class DataFolder: Sendable {
         try claim()
         guard !hasStore else { throw Failure("another process has just seeded \(path). Try again.") }
         removeSidecars()
-        return try Store.make(at: storePath, isWritable: true, fill)
+        return try Store.make(at: storePath, isWritable: true, isSealed: false, fill)
     }
 
     /// Copies a store into `backups` and says where.

@@ -37,6 +37,9 @@ package struct Lineup: Sendable {
         let named: [(name: String, access: Access)] =
             stores.seeds.served(beside: open.first(where: \.store.isShared)?.catalog)
             + supplied.map { ($0.name, $0.access) }
+        let privateNames: Set<String> = Set(named.filter(\.access.isPrivate).map(\.name))
+            .union(open.filter(\.store.isWritable).flatMap(\.catalog.privateNames))
+            .union(stores.seeds.privateNames).union(stores.privatePrebuiltNames)
         var seen: Set<String> = []
         let entries: [Entry] = named.compactMap { name, declared in
             guard seen.insert(name).inserted, let store = open.first(where: { $0.catalog[name] != nil })?.store else {
@@ -44,7 +47,7 @@ package struct Lineup: Sendable {
             }
             var access: Access = declared
             access.isReadOnly = access.isReadOnly || settings.isReadOnly || !store.isWritable
-            access.isPrivate = settings.isPrivate || named.contains { $0.name == name && $0.access.isPrivate }
+            access.isPrivate = settings.isPrivate || privateNames.contains(name)
             access.isPersonal = access.isPersonal && store.isWritable
             return Entry(name: name, store: store, access: access)
         }

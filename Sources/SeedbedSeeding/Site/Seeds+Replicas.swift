@@ -12,15 +12,12 @@ extension Seeds {
         return SHA256.of(JSON(elements: [JSON(version)] + parts).bytes).prefix(8).hex
     }
 
-    /// Makes this edition the store's current one, and says whether it did: a replica that boots with superseded seeds
-    /// must leave the store alone.
-    func enter(as edition: String, in transaction: Transaction, evenIfSuperseded: Bool) -> Bool {
-        let catalog: Catalog = transaction.catalog
-        let isSuperseded: Bool = version < catalog.manifestVersion || catalog.editions.dropLast().contains(edition)
-        guard evenIfSuperseded || catalog.isBlank || !isSuperseded && dataset == catalog.dataset else { return false }
-        transaction.catalog.editions = transaction.catalog.editions.filter { $0 != edition }.suffix(99) + [edition]
-        transaction.catalog.wasWritable = true
-        return true
+    /// Whether a replica that boots with these seeds must leave the store alone. With no manifest of its own, nothing
+    /// says that its files are not older than the store's.
+    func isSuperseded(as edition: String, in catalog: Catalog) -> Bool {
+        !catalog.isBlank
+            && (version < catalog.manifestVersion || catalog.editions.dropLast().contains(edition)
+                || dataset != catalog.dataset || isManifestRecalled)
     }
 
     /// What to serve, the first mention of a name deciding how. A shared store's word comes before that of these seeds.

@@ -69,9 +69,10 @@ package final class Site: Sendable {
             for line in outcome.notes + outcome.plans.filter({ !$0.isEmpty }).map(\.description) { log(line) }
         }
         do { try run(upgrades ? .upgradeAtBoot : .firstSeeding) } catch
-            where error is UpgradeRefusal || error is SeedProblems
+            where error is UpgradeRefusal || error is SeedProblems || error is MissingManifest
         {
-            guard upgrades, stores.current.holdsData else { throw error }
+            // Only bad seeds stop a plain boot.
+            guard upgrades || !(error is SeedProblems), stores.current.holdsData else { throw error }
             log("\(error)\nThe stored data is served as it is.")
             if (try? run(.firstSeeding)) == nil { try change { try $0.recallSeeds() } }
         }
@@ -85,13 +86,7 @@ package final class Site: Sendable {
     }
 
     /// Opens the pre-built store's path again. If what is there now is bad, the old store stays.
-    package func reloadPrebuilt() throws {
-        try change { stores in
-            let store: Store? = try settings.prebuilt?(settings.readers)
-            try store?.read { try $0.checkPages(thoroughly: false) }
-            stores.prebuilt = store
-        }
-    }
+    package func reloadPrebuilt() throws { try change { try $0.openPrebuilt() } }
 
     /// Keeps the lineup in step with what other replicas do to a shared store, and calls `changed` when it may differ.
     package func follow(changed: @escaping @Sendable () -> Void) {

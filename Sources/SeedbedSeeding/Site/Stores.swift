@@ -1,5 +1,6 @@
 import Foundation
 import SeedbedBase
+import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
@@ -14,7 +15,7 @@ struct Stores {
     }
 
     /// What the writable store notes of all the seeds, those in other stores too.
-    private typealias Whole = (edition: String, names: [String])
+    private typealias Whole = (edition: String, names: [String], opened: [String])
 
     private struct DryRun: Error { let outcome: Site.Outcome }
 
@@ -24,17 +25,34 @@ struct Stores {
     private(set) var writable: Store?
     /// Holds the read-only collections.
     private(set) var built: Store?
-    var prebuilt: Store?
+    private(set) var prebuilt: Store?
+    /// The collections that a pre-built store has had as private, and no later one has opened.
+    private(set) var privatePrebuiltNames: Set<String> = []
 
     init(_ settings: Site.Settings, folder: DataFolder) throws {
         self.settings = settings
         self.folder = folder
-        prebuilt = try settings.prebuilt?(settings.readers)
+        try openPrebuilt()
         guard settings.seeds != nil, settings.shared != nil || folder.exists else { return }
         try folder.claim()
         writable = try settings.shared ?? (folder.hasStore ? Store.live(at: folder.storePath) : nil)
         // If this one cannot be read, it is built again.
-        built = try? Store.prebuilt(at: folder.builtPath, readers: settings.readers)
+        built = try? Store.prebuilt(at: folder.builtPath, readers: settings.readers, trustsEarlierCheck: true)
+    }
+
+    /// Opens the pre-built store's path, for the first time or again. If what is there is bad, nothing changes.
+    mutating func openPrebuilt() throws {
+        guard let store = try settings.prebuilt?(settings.readers) else { return }
+        for collection in try store.read(\.catalog.collections) {
+            if collection.access.isPrivate {
+                privatePrebuiltNames.insert(collection.name)
+            } else if collection.access.isDeclaredPublic {
+                privatePrebuiltNames.remove(collection.name)
+            } else if privatePrebuiltNames.contains(collection.name) {
+                log(#"\#(collection.name) stays private until a store is built with "private": false for it."#)
+            }
+        }
+        prebuilt = store
     }
 
     /// The writable store's, once it has been seeded.
@@ -46,15 +64,22 @@ struct Stores {
     /// its place, so that a failure at any step changes no data.
     mutating func apply(_ goal: Goal, dataset: String? = nil, isDryRun: Bool = false) throws -> Site.Outcome {
         let catalogs: [Catalog] = try [catalog, built?.read(\.catalog)].compactMap(\.self)
-        guard var new = try read(for: goal, dataset: dataset, isDryRun: isDryRun) else { return Site.Outcome() }
+        let surveys = Surveys(keptAt: folder.surveysPath)
+        guard var new = try read(for: goal, dataset: dataset, surveys: surveys, remembering: catalogs) else {
+            return Site.Outcome()
+        }
         let edition: String = new.edition
         let version: Int = catalogs.map(\.manifestVersion).max() ?? 0
         let isOutdated: Bool = goal != .reset && new.version < version
-        // Neither an old manifest nor a missing one makes anything public.
-        if isOutdated || goal != .reset && !new.hasManifest {
-            new.keepPrivate(catalogs.flatMap(\.collections).filter(\.access.isPrivate).map(\.name))
+        new.keepPrivate(Set(catalogs.flatMap(\.privateNames)).union(seeds.privateNames), mayOpen: !isOutdated)
+        if isOutdated || new.manifest == nil { new.manifest = catalogs.compactMap(\.manifest).first }
+        // A collection closes at once, even if the rest of the seeds cannot be applied.
+        if !isDryRun { seeds.privateNames.formUnion(new.privateNames) }
+        if !new.problems.isEmpty { try new.build(at: nil) }
+        if !isDryRun {
+            try folder.claim()
+            surveys.save()
         }
-        if !isDryRun { seeds.keepPrivate(new.collections.filter(\.access.isPrivate).map(\.name)) }
         guard !isOutdated || goal == .firstSeeding else {
             throw UpgradeRefusal("the manifest has version \(new.version), and the store already has \(version).")
         }
@@ -72,14 +97,15 @@ struct Stores {
         let builds: Bool = rebuilds && !settings.isOffline && !readOnly.collections.isEmpty
         let plans: [Plan] = builds ? try readOnly.rebuild(at: staged, previous: goal == .reset ? nil : built) : []
 
-        var outcome: Site.Outcome = try commit(
-            needed.filter(isWritable), of: (edition, new.collections.map(\.name)), goal, isDryRun: isDryRun)
+        let opened: [String] = new.collections.filter(\.access.isDeclaredPublic).map(\.name)
+        let all: Whole = (edition, new.collections.map(\.name), isOutdated ? [] : opened)
+        var outcome: Site.Outcome = try commit(needed.filter(isWritable), of: all, goal, isDryRun: isDryRun)
         (outcome.plans, outcome.notes) = (outcome.plans + plans, new.notes + outcome.notes)
         guard let staged else { return outcome }
         seeds = new
         if builds {
             guard rename(staged, folder.builtPath) == 0 else { throw Failure.system("write \(folder.builtPath)") }
-            built = try Store.prebuilt(at: folder.builtPath, readers: settings.readers)
+            built = try Store.prebuilt(at: folder.builtPath, readers: settings.readers, trustsEarlierCheck: true)
         } else if goal == .reset || rebuilds && !settings.isOffline {
             unlink(folder.builtPath)
             built = nil
@@ -97,7 +123,9 @@ struct Stores {
     }
 
     /// A store keeps its dataset until it is reset.
-    private func read(for goal: Goal, dataset asked: String?, isDryRun: Bool) throws -> Seeds? {
+    private func read(
+        for goal: Goal, dataset asked: String?, surveys: Surveys, remembering catalogs: [Catalog]
+    ) throws -> Seeds? {
         guard let source = settings.seeds else { return nil }
         var dataset: String? = asked ?? settings.dataset
         if goal != .reset, let catalog = try catalog, catalog.dataset != dataset {
@@ -108,18 +136,23 @@ struct Stores {
             if dataset != nil && goal != .upgrade { log(reason) }
             dataset = catalog.dataset
         }
-        let surveys = Surveys(keptAt: folder.surveysPath)
-        let seeds: Seeds = try SeedReader.read(source, dataset: dataset, idField: settings.idField, surveys: surveys)
-        if !seeds.problems.isEmpty { try seeds.build(at: nil) }
-        guard !isDryRun else { return seeds }
-        try folder.claim()
-        surveys.save()
-        return seeds
+        func read(lastManifest: JSON?) throws -> Seeds {
+            try SeedReader.read(
+                source, dataset: dataset, idField: settings.idField, surveys: surveys, lastManifest: lastManifest)
+        }
+        // Seeds that replicas brought before there was a manifest are whole without one.
+        if let editions = catalogs.first?.editions, !editions.isEmpty, let alone = try? read(lastManifest: nil),
+            alone.manifest != nil || editions.contains(alone.edition)
+        {
+            return alone
+        }
+        return try read(lastManifest: catalogs.compactMap(\.manifest).first)
     }
 
     private func isBuilt(_ seeds: Seeds) throws -> Bool {
         guard let catalog = try built?.read(\.catalog) else { return seeds.collections.isEmpty }
         return catalog.collections.count == seeds.collections.count && catalog.manifestVersion == seeds.version
+            && catalog.manifest == seeds.manifest && catalog.privateNames == seeds.privateNames
             && seeds.collections.allSatisfy { $0.isApplied(in: catalog) && catalog[$0.name]?.access == $0.access }
     }
 
@@ -145,9 +178,8 @@ struct Stores {
         _ seeds: Seeds, of all: Whole, _ goal: Goal, in transaction: Transaction, isDryRun: Bool
     ) throws -> Site.Outcome {
         var outcome = Site.Outcome()
-        if settings.shared != nil,
-            !seeds.enter(as: all.edition, in: transaction, evenIfSuperseded: goal == .upgrade || goal == .reset)
-        {
+        let isAskedFor: Bool = goal == .upgrade || goal == .reset
+        if settings.shared != nil, !isAskedFor, seeds.isSuperseded(as: all.edition, in: transaction.catalog) {
             outcome.notes = [
                 "Other replicas have brought newer seeds, so the store is served as it "
                     + "is. To go back, run seedbed seed."
@@ -161,8 +193,8 @@ struct Stores {
         let isBlank: Bool = transaction.catalog.isBlank
         let due: Seeds = try seeds.filter { try goal != .firstSeeding || $0.isAwaited(in: transaction) }
         outcome.plans = try due.apply(in: transaction, isReset: goal == .reset)
-        transaction.catalog.served = all.names
-        for seed in seeds.collections { transaction.catalog.update(seed.name) { $0.access = seed.access } }
+        let isPart: Bool = isPart(seeds, named: all.names, of: transaction.catalog, goal)
+        record(seeds, of: all, isPart: isPart, in: &transaction.catalog)
         let behind: [String] = seeds.collections.filter { !$0.isApplied(in: transaction.catalog) }.map(\.name)
         guard behind.isEmpty else {
             outcome.notes = [
@@ -175,15 +207,34 @@ struct Stores {
         transaction.catalog.manifestVersion = max(
             seeds.version, goal == .reset ? 0 : transaction.catalog.manifestVersion)
         if isBlank || goal == .reset { transaction.catalog.dataset = seeds.dataset }
-        transaction.catalog.isFromBundledSeeds = seeds.isBundled
+        if !isPart { transaction.catalog.isFromBundledSeeds = seeds.isBundled }
         return outcome
     }
-}
 
-extension Seeds {
-    fileprivate mutating func keepPrivate(_ names: [String]) {
-        for index in collections.indices where names.contains(collections[index].name) {
-            collections[index].access.isPrivate = true
+    /// Whether the collections that these seeds leave out stay served. Only an upgrade takes a collection away from
+    /// other replicas, and not one that names a single file of the seeds.
+    private func isPart(_ seeds: Seeds, named names: [String], of catalog: Catalog, _ goal: Goal) -> Bool {
+        guard settings.shared != nil, goal != .reset, !catalog.served.allSatisfy(names.contains) else { return false }
+        return goal == .firstSeeding || seeds.fileName != nil && seeds.fileName != catalog.seedFile
+    }
+
+    /// Notes in the catalog all that takes effect with no upgrade.
+    private func record(_ seeds: Seeds, of all: Whole, isPart: Bool, in catalog: inout Catalog) {
+        var seeds: Seeds = seeds
+        // Another replica may have closed a collection since the seeds were read.
+        seeds.keepPrivate(catalog.privateNames.subtracting(all.opened), mayOpen: false)
+        for seed in seeds.collections { seed.applySettings(to: &catalog) }
+        catalog.privateNames = seeds.privateNames
+        catalog.manifest = seeds.manifest ?? catalog.manifest
+        catalog.wasWritable = true
+        guard !isPart else {
+            catalog.served += all.names.filter { !catalog.served.contains($0) }
+            return
+        }
+        catalog.served = all.names
+        catalog.seedFile = seeds.fileName
+        if settings.shared != nil {
+            catalog.editions = catalog.editions.filter { $0 != all.edition }.suffix(99) + [all.edition]
         }
     }
 }

@@ -7,6 +7,8 @@ struct FieldName {
     let path: [JSON]
     let types: Types
     let elementTypes: Types
+    /// Whether a time that a client wrote to it, or to its elements, was cut to whole seconds.
+    var keepsWholeSeconds = false
 }
 
 /// Finds fields by name among what is declared and what was seen.
@@ -15,8 +17,14 @@ final class FieldFinder {
     let shape: Shape
     /// People's copies may hold fields that the shared shape never saw.
     let isShapeComplete: Bool
+    private let records: Siblings
 
-    init(_ records: Siblings) { (level, shape, isShapeComplete) = (records.level, records.shape, records.owner == 0) }
+    init(_ records: Siblings) {
+        self.records = records
+        level = records.level
+        shape = records.shape
+        isShapeComplete = records.owner == 0
+    }
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
     func find(_ name: ByteSlice, guessing: Bool) -> FieldName? {
@@ -28,15 +36,20 @@ final class FieldFinder {
 
     func unknown(_ name: ByteSlice, or others: [String] = []) -> Refusal {
         let isChild = level.children.contains { name.starts(with: $0.key.utf8) }
+        let advice =
+            isChild
+            ? "Query children at their own route."
+            : hint(for: name, among: others) ?? suggestion(for: name.text, among: names + others)
+        return Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a field of \(level.name). \(advice)")
+    }
+
+    /// What to write in place of a parameter that other servers take, or of one of ours with an underscore before it.
+    func hint(for name: ByteSlice, among parameters: [String]) -> String? {
         let habits: [String: String] = [
             "page": "limit and offset", "per_page": "limit", "order": "sort", "search": "q",
         ]
-        let hint: String? =
-            habits[name.drop { $0 == "_" }.text].map { "Use \($0)." }
-            ?? (others.contains(name.dropFirst().text) ? "Use \(name.dropFirst().text)." : nil)
-        let advice =
-            isChild ? "Query children at their own route." : hint ?? suggestion(for: name.text, among: names + others)
-        return Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a field of \(level.name). \(advice)")
+        let word: String = name.drop { $0 == "_" }.text
+        return (habits[word] ?? parameters.first { $0 == word }).map { "Use \($0)." }
     }
 
     /// A key may itself hold dots, so the longest one that leads somewhere wins.
@@ -51,7 +64,8 @@ final class FieldFinder {
             if let field = declared.fields[key] {
                 guard end < name.endIndex else {
                     return FieldName(
-                        path: path + [key], types: field.types, elementTypes: field.items.first?.types ?? .any)
+                        path: path + [key], types: field.types, elementTypes: field.items.first?.types ?? .any,
+                        keepsWholeSeconds: ([field] + field.items).contains(where: \.keepsWholeSeconds))
                 }
                 let inside: FieldName? = find(
                     rest, under: path + [key], among: (field.fields, field.types), shape: nil, guessing: guessing)
@@ -66,22 +80,33 @@ final class FieldFinder {
                 if let inside { return inside }
             }
         }
-        let isUnlisted: Bool = shape.map { $0.isPartial || !isShapeComplete } ?? declared.parent.contains(.object)
-        guard guessing, isUnlisted, declared.fields.isOpen else { return nil }
-        let rest: [JSON] = name.split(separator: 0x2E, omittingEmptySubsequences: false).map(JSON.init(utf8:))
-        return FieldName(path: path + rest, types: .any, elementTypes: .any)
+        guard guessing, declared.fields.isOpen else { return nil }
+        guard shape.map({ mayHaveUnlistedKeys($0, isRecord: path.isEmpty) }) ?? declared.parent.contains(.object) else {
+            return nil
+        }
+        let step: JSON = name.contains { $0 == "." } ? .dottedStep(name) : JSON(utf8: name)
+        return FieldName(path: path + [step], types: .any, elementTypes: .any)
+    }
+
+    /// Where the seeds showed no fields, any may come, and a query may ask for one before the first record has it.
+    private func mayHaveUnlistedKeys(_ shape: Shape, isRecord: Bool) -> Bool {
+        if shape.isPartial || !isShapeComplete { return true }
+        guard !shape.hasSeededMembers else { return false }
+        guard isRecord else { return shape.allowed.contains(.object) && shape.types.isDisjoint(with: .array) }
+        return level.fields.all.isEmpty || (try? records.tally.records) == 0
     }
 
     private func types(of shape: Shape) -> Types {
         let types: Types = isShapeComplete ? shape.types : shape.allowed
-        return types == .null ? .any : types
+        return types.isSubset(of: .null) ? .any : types
     }
 
+    /// What a misspelt name may have meant.
     private var names: [String] {
         func names(_ fields: Fields, _ shape: Shape, prefix: String) -> [String] {
+            guard prefix.utf8.count < 64 else { return [] }
             let members: [(JSON, Fields, Shape)] =
-                fields.all.map { ($0.key, $0.fields, Shape()) }
-                + zip(shape.keys, shape.members).map { ($0, Fields(), $1) }
+                fields.all.map { ($0.key, $0.fields, Shape()) } + shape.seededMembers.map { ($0, Fields(), $1) }
             return members.map { prefix + $0.0.utf8.text }
                 + members.flatMap { names($1, $2, prefix: "\(prefix)\($0.utf8.text).") }
         }

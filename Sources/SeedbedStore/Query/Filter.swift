@@ -43,7 +43,7 @@ package final class Filter {
         case .eq, .ne, .in:
             let texts: [ByteSlice] =
                 operation == .in ? text.split(separator: 0x2C, omittingEmptySubsequences: text.isEmpty) : [text]
-            equals = try texts.flatMap { try readings($0, as: field.types) }
+            equals = field.storedForms(of: try texts.flatMap { try readings($0, as: field.types) })
             let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }
             ranges = operation == .ne ? nil : keys.map(KeyRange.only)
         case .lt, .lte, .gt, .gte:
@@ -61,6 +61,7 @@ package final class Filter {
                     try hasText
                     ? Self.readings(of: text, as: field.elementTypes, term: term)
                     : readings(text, as: field.elementTypes)
+                equals = field.storedForms(of: equals)
             } else if !hasText {
                 throw refusal("holds \(field.types.phrase), and __\(operation.rawValue) needs text.")
             }
@@ -138,6 +139,13 @@ package final class Filter {
         }
         let isText = types.contains(.text) || types.contains(.timestamp) && term.reading != .instants
         return readings + (isText ? [JSON(utf8: text)] : [])
+    }
+}
+
+extension FieldName {
+    /// The values, and what a write of each would have stored, so that a filter finds a record by the value sent.
+    fileprivate func storedForms(of values: [JSON]) -> [JSON] {
+        keepsWholeSeconds ? values + values.compactMap(\.timestamp).map { JSON($0.text) } : values
     }
 }
 

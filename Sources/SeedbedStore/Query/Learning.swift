@@ -39,6 +39,8 @@ final class Learning: Sendable {
 
     var size: Int { entries.withLock { Self.size(of: $0) } }
 
+    func forget() { entries.withLock { $0.removeAll() } }
+
     private static func size(of entries: [Entry]) -> Int { entries.reduce(0) { $0 + ($1.known?.lesson.size ?? 0) } }
 
     /// Takes note that so many rows were read for want of a lesson.
@@ -61,9 +63,14 @@ final class Learning: Sendable {
         let isNew: Bool = lesson == nil || entry.known?.change != tally.version
         if lesson == nil, try claim(entry, of: records) {
             // The query that happens to pay for this is not to run out of time for it.
-            let deadline: DispatchTime = transaction.deadline
-            transaction.deadline = .now() + 10
-            defer { transaction.deadline = max(deadline, .now() + 1) }
+            var limit: WorkLimit = transaction.limit
+            transaction.limit = WorkLimit()
+            transaction.limit.deadline = .now() + 10
+            transaction.limit.largestRow = limit.largestRow
+            defer {
+                limit.deadline = max(limit.deadline, .now() + 1)
+                transaction.limit = limit
+            }
             lesson = try? learn()
         }
         guard let lesson else { return nil }
@@ -79,7 +86,7 @@ final class Learning: Sendable {
     private func claim(_ seen: Entry, of records: Siblings) throws -> Bool {
         let tally: Tally = try records.tally
         let price: Int = tally.records * 3 / 2
-        if seen.wastedRows >= price { try records.transaction.spend(.max / 2) }
+        if seen.wastedRows >= price { try records.transaction.spend(max(1 << 18, tally.bytes * 2)) }
         return update(seen.subject, of: records) { entry in
             if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= tally.version {
                 entry.known = nil

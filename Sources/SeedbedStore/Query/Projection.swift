@@ -5,6 +5,8 @@ import SeedbedJSON
 package struct Projection {
     /// Nil for a key that is wanted whole.
     private var wanted: [(key: JSON, inside: Projection?)] = []
+    /// Names that only a record can take apart.
+    private var dottedSteps: [JSON] = []
 
     private init() {}
 
@@ -18,13 +20,31 @@ package struct Projection {
 
     private mutating func add(_ path: ArraySlice<JSON>) {
         guard let key = path.first else { return }
+        guard key.kind != .array else { return dottedSteps.append(key) }
         if !wanted.contains(where: { $0.key == key }) { wanted.append((key, Projection())) }
         for index in wanted.indices where wanted[index].key == key {
             if path.count == 1 { wanted[index].inside = nil } else { wanted[index].inside?.add(path.dropFirst()) }
         }
     }
 
+    /// The same with its dotted steps taken apart at this object's keys.
+    private func resolved(in object: JSONView) -> Projection {
+        var resolved: Projection = self
+        resolved.dottedSteps = []
+        for (key, _) in object.members {
+            for step in dottedSteps {
+                switch step.dottedRest(after: key) {
+                case .nothing: resolved.add([JSON(copying: key)])
+                case .step(let rest): resolved.add([JSON(copying: key), rest])
+                case nil: break
+                }
+            }
+        }
+        return resolved
+    }
+
     package func append(_ object: JSONView, to text: inout Bytes) {
+        guard dottedSteps.isEmpty else { return resolved(in: object).append(object, to: &text) }
         text.append(ascii: "{")
         let start: Int = text.count
         for (key, value) in object.members {

@@ -28,6 +28,6 @@ final class Sieve {
             guard filters[index].matches(row.body, scratch: &scratch) else { return false }
         }
         guard let search else { return true }
-        return try records.withRendered(row) { search.matches($0, scratch: &scratch) }
+        return try records.anyLevel(of: row) { search.matches($0, scratch: &scratch) }
     }
 }

@@ -54,7 +54,16 @@ final class StoredIndex: Index {
         return (first, dialect.select("key", from: table, by: column, where: condition, "ORDER BY id DESC LIMIT 1"))
     }
 
+    /// The database cannot be stopped while it counts, so a long count is announced first.
     func count(in range: KeyRange, limit: Int) throws -> Int {
+        let short = 1 << 14
+        let counted: Int = try countEntries(in: range, limit: min(limit, short))
+        guard counted == short, limit > short else { return counted }
+        try records.transaction.spend(min(limit, records.tally.records) * 16)
+        return try countEntries(in: range, limit: limit)
+    }
+
+    private func countEntries(in range: KeyRange, limit: Int) throws -> Int {
         let found: SQL = records.database.dialect.select(
             "parent", from: records.table.sql, by: column, where: condition(range), "LIMIT \(limit)")
         return try records.database.integer("SELECT count(*) FROM (\(found)) AS found")

@@ -62,13 +62,13 @@ struct TextSketch: Lesson {
         }
         let path: [JSON] = path
         try blocks[index].marks.withUnsafeMutableBufferPointer { marks in
-            func note(_ value: JSONView?) {
-                _ = value?.holdsFoldedText(scratch: &scratch) { text in
+            func note(_ value: JSONView?) -> Bool {
+                value?.holdsFoldedText(scratch: &scratch) { text in
                     Self.forEachHash(in: text) { marks[$0 >> 6] |= 1 &<< UInt64($0) }
                     return false
-                }
+                } ?? false
             }
-            if path.isEmpty { try records.withRendered(row, note) } else { note(row.body[path: path]) }
+            _ = try path.isEmpty ? records.anyLevel(of: row, passes: note) : note(row.body[path: path])
         }
         return true
     }

@@ -46,6 +46,14 @@ extension Siblings {
         return try transaction.catalog.revision ^ (database.first(sql) { $0.integer(0) &+ $0.integer(1) } ?? 0)
     }
 
+    /// A number that changes whenever this list does, or with an `id` that record and those below it.
+    package func version(id: ByteSlice?) throws -> Int {
+        guard let top = try ancestor ?? id.flatMap(row)?.key else { return try version() }
+        let change: Int = try database.integer("SELECT changed FROM \(root.sql) WHERE key = \(top)")
+        let born: Int = try transaction.tally(Tally.Key(table: root, owner: owner)).born
+        return [transaction.catalog.revision, born, top, change].hashValue
+    }
+
     /// One page of what has changed since `token`. With none, all the records come first, in key order, and then
     /// whatever changed while they were being fetched.
     package func changes(

@@ -16,6 +16,7 @@ package struct Editor {
     /// Creates one record, or each in an array.
     package func create(_ body: JSON) throws -> [Row] {
         let isMany = body.kind == .array
+        try records.refuseOversized(body)
         let drafts: [Draft] = try checked { drafter, violations in
             isMany
                 ? drafter.drafts(body, at: records.level, violations: &violations)
@@ -26,6 +27,7 @@ package struct Editor {
 
     /// Replaces the record with this id, or creates it if there is no `row`.
     package func put(_ body: JSON, id text: ByteSlice, over row: Row?) throws -> Row {
+        try records.refuseOversized(body)
         let idKey = records.level.idKey
         let (number, string) = JSON.ids(spelt: text)
         let asNumber: JSON? = records.level.idTypes(records.shape).contains(.integer) ? number : nil
@@ -41,12 +43,14 @@ package struct Editor {
         let draft: Draft = try checked { $0.draft(body, at: records.level, violations: &$1) }
         guard let row else { return try create([draft], in: records) { _ in JSONPath() }[0] }
         let replaced = try replace(row, with: draft, in: records, at: JSONPath())
-        try refuseRival(of: replaced, in: records, at: JSONPath())
+        var unique = UniqueCheck(records)
+        try unique.refuseConflict(with: replaced, at: JSONPath())
         return replaced
     }
 
     /// Applies a JSON Merge Patch.
     package func patch(_ row: Row, with patch: JSON) throws -> Row {
+        try records.refuseOversized(patch)
         let level = records.level
         let kept: [JSON] = [level.idKey] + level.filledFields.map(\.key)
         let removed: [Violation] = kept.filter { patch[$0] == .null && level.fields[$0]?.fill.isNull != true }.map {
@@ -93,17 +97,18 @@ package struct Editor {
             }
             rows.append(try replace(row, with: draft, in: children, at: path + draft.index))
         }
-        for (row, draft) in zip(rows, drafts) { try refuseRival(of: row, in: children, at: path + draft.index) }
+        var unique = UniqueCheck(children)
+        for (row, draft) in zip(rows, drafts) { try unique.refuseConflict(with: row, at: path + draft.index) }
     }
 
     /// Drafts a request's body, and lets later queries know of the fields that it adds. What a person writes is not
     /// learned from, since the shapes are everyone's.
     private func checked<Result>(_ draft: (inout Drafter, inout [Violation]) -> Result) throws -> Result {
-        var drafter = Drafter(shapes: records.shapes, source: .request)
+        var drafter = Drafter(shapes: records.shapes, source: .request, learns: records.owner == 0)
         var violations: [Violation] = []
         let result = draft(&drafter, &violations)
         guard violations.isEmpty else { throw Refusal(invalid: violations) }
-        if drafter.hasLearned, records.owner == 0 {
+        if drafter.hasLearned {
             records.transaction.catalog.update(records.root.level.name) { $0.shapes = drafter.shapes }
         }
         return result
@@ -111,6 +116,7 @@ package struct Editor {
 
     private func create(_ drafts: [Draft], in siblings: Siblings, at path: (Draft) -> JSONPath) throws -> [Row] {
         if drafts.count > 1 { for id in drafts.compactMap(\.id) { try siblings.reserve(id: id) } }
+        var unique = UniqueCheck(siblings)
         return try drafts.map { draft in
             if let id = draft.id, try siblings.row(id: id.utf8) != nil {
                 let detail = "The id \(id.brief) is taken. Choose another, or replace that record with PUT."
@@ -118,7 +124,7 @@ package struct Editor {
                     .idTaken, detail, violations: [Violation(at: path(draft) + siblings.level.idKey, "is taken.")])
             }
             let row = try insert(draft, in: siblings, at: path(draft))
-            try refuseRival(of: row, in: siblings, at: path(draft))
+            try unique.refuseConflict(with: row, at: path(draft))
             return row
         }
     }
@@ -154,9 +160,12 @@ package struct Editor {
         }
         return body.means(row.body) ? row : Row(key: row.key, body: body)
     }
+}
 
-    private func refuseRival(of row: Row, in siblings: Siblings, at path: JSONPath) throws {
-        guard let rival = try siblings.rival(of: row) else { return }
+extension UniqueCheck {
+    fileprivate mutating func refuseConflict(with row: Row, at path: @autoclosure () -> JSONPath) throws {
+        guard let rival = try conflict(with: row) else { return }
+        let path: JSONPath = path()
         let reason = "must be unique, and the record \(rival.id.brief) has \(rival.value.brief). Choose another value."
         throw Refusal(
             .valueTaken, "\(path + rival.path) \(reason)", violations: [Violation(at: path + rival.path, reason)])
@@ -166,10 +175,12 @@ package struct Editor {
 extension JSON {
     /// This object with one member moved to the position that it has in `model`.
     fileprivate func placing(_ key: JSON, asIn model: JSON) -> JSON {
-        var rest: [Member] = members.filter { $0.key != key }
-        let position: Int = Array(model.members).firstIndex { $0.key == key } ?? rest.count
-        rest.insert((key, self[key] ?? .null), at: min(position, rest.count))
-        return JSON(members: rest)
+        let rest: JSON = setting(key, to: nil)
+        let position: Int = model.withView { $0.members.lazy.prefix { !($0.key == key) }.count { _ in true } }
+        let member: Bytes = key.bytes + [UInt8(ascii: ":")] + (self[key] ?? .null).bytes
+        let next: Int? = rest.withView { $0.members.dropFirst(position).first { _ in true }?.key.bytes.startIndex }
+        guard let next else { return rest.setting(key, to: self[key] ?? .null) }
+        return JSON(trusting: (Bytes(rest.bytes[..<next]) + member + [UInt8(ascii: ",")] + rest.bytes[next...])[...])
     }
 }
 

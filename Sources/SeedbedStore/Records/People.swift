@@ -3,7 +3,7 @@ import SeedbedCrypto
 import SeedbedSQL
 
 /// Someone who has copies of their own. The store keeps only a hash of who they are.
-package struct Person: Sendable {
+package struct Person: Hashable, Sendable {
     static let recordLimit = 10_000
     static let byteLimit = 16 << 20
 
@@ -120,6 +120,6 @@ extension Siblings {
 }
 
 extension Refusal {
-    fileprivate static let overQuota = Refusal(
+    static let overQuota = Refusal(
         .overQuota, "A person may hold 10,000 records and 16 MiB, and this would be more. Delete some records first.")
 }

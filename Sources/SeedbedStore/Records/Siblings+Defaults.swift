@@ -32,24 +32,6 @@ extension Siblings {
         }
         return highest?.roundedUp
     }
-
-    /// A sibling that has the same value as `row` in a unique field.
-    package func rival(of row: Row) throws -> (path: JSONPath, value: JSON, id: JSON)? {
-        for term in level.uniqueTerms {
-            guard let value = row.body[path: term.path], value.kind != .null else { continue }
-            let identity: Bytes = term.identity(of: value)
-            var rival: JSON?
-            _ = try StoredIndex([term], of: self)?.walk(along: .only(term.key(of: value)), after: 0) { view in
-                let other = Row(copying: view)
-                if other.key != row.key, other.body[path: term.path].map(term.identity) == identity {
-                    rival = id(of: other)
-                }
-                return rival == nil
-            }
-            if let rival { return (JSONPath(term.path), value, rival) }
-        }
-        return nil
-    }
 }
 
 extension JSON {

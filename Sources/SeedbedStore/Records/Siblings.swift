@@ -30,6 +30,15 @@ package final class Siblings {
     }
 
     package var tally: Tally { get throws { try transaction.tally(tallyKey) } }
+    /// Of the owner's records at this level and all below it.
+    package var totalBytes: Int {
+        get throws {
+            try table.flattened.reduce(0) { try $0 + transaction.tally(Tally.Key(table: $1, owner: owner)).bytes }
+        }
+    }
+    /// What the store knows about the collection that these are in.
+    package var stored: StoredCollection? { transaction.catalog[root.level.name] }
+    package var isPrivate: Bool { stored?.access.isPrivate == true }
     package var shapes: [Shape] {
         transaction.catalog.index(of: root.level.name).map { transaction.catalog.collections[$0].shapes } ?? []
     }
@@ -161,7 +170,7 @@ package final class Siblings {
             body)
     }
 
-    private func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
+    func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
         try database.scanPairs(sql) { try offer($0, $1, to: body) }
     }
 

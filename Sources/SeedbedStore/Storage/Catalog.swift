@@ -10,6 +10,10 @@ package struct StoredCollection: Sendable {
     /// One for each level.
     package var shapes: [Shape]
     package var access = Access()
+    /// The manifest's overrides for filling a Core Data store.
+    package var coreData: JSON?
+    /// The schema as its manifest had it, if a migration has since spelt it out. That manifest is still current.
+    package var schemaBeforeMigration: JSON?
     /// Of the seeds last applied; nil if it was never seeded.
     package var seedDigest: String?
     /// Whether the tables for people's own copies exist.
@@ -26,17 +30,31 @@ package struct StoredCollection: Sendable {
 
     package var name: String { definition.name }
     var roots: [Table] { hasCopies ? [shared, copies] : [shared] }
+
+    /// Whether a manifest that gives this schema asks for no change.
+    package func has(_ schema: Definition) -> Bool {
+        schema.text == definition.text || schema.text == schemaBeforeMigration
+    }
 }
 
 /// A store's description of itself. Each transaction sees the one that belongs to its data.
 package struct Catalog: Sendable {
     /// Raise it, and migrate older stores, with any change to the tables or to the encoding of keys.
-    private static let format = 1
+    static let format = 2
+
+    /// The format that the store is in. The first write brings it up to date.
+    private(set) var storedFormat: Int = Self.format
 
     /// A hash of all the rest, so that a transaction can tell cheaply whether it has to load the catalog again.
     package private(set) var revision = 0
     package var collections: [StoredCollection] = []
     package var manifestVersion = 0
+    /// The last manifest read, which stands in while its file is missing. Null if there was one, and it was not kept.
+    package var manifest: JSON?
+    /// Every collection that has been private and was not opened since, in whichever store it is or was.
+    package var privateNames: Set<String> = []
+    /// The name of the seed file, if the seeds are one file and not a folder.
+    package var seedFile: String?
     package var dataset: String?
     package var isFromBundledSeeds = false
     /// Whether it is or was a writable store, and so may hold more than seeds.
@@ -99,15 +117,19 @@ package struct Catalog: Sendable {
         let state = try database.first("SELECT format, revision, clock FROM seedbed_store") {
             (format: $0.integer(0), revision: $0.integer(1), clock: $0.integer(2))
         }
-        guard let state, state.format == format else {
-            throw Failure(
-                "the store has format \(state?.format ?? 0), and this Seedbed reads \(format). Upgrade Seedbed.")
+        guard let state, (1...format).contains(state.format) else { throw refusal(ofFormat: state?.format ?? 0) }
+        guard state.revision != known.revision || state.format != known.storedFormat else {
+            return (known, state.clock)
         }
-        guard state.revision != known.revision else { return (known, state.clock) }
-        let text = JSON(trusting: try database.first("SELECT body FROM seedbed_catalog") { $0.bytes(0)[...] } ?? [])
+        var text = JSON(trusting: try database.first("SELECT body FROM seedbed_catalog") { $0.bytes(0)[...] } ?? [])
+        if state.format == 1 { text = FormatOne.migrated(catalog: text) }
         var catalog = Catalog()
         catalog.revision = state.revision
+        catalog.storedFormat = state.format
         catalog.manifestVersion = text["version"]?.integer ?? 0
+        catalog.manifest = text["manifest"]
+        catalog.privateNames = Set((text["private"] ?? []).elements.compactMap(\.string))
+        catalog.seedFile = text["seedFile"]?.string
         catalog.dataset = text["dataset"]?.string
         catalog.isFromBundledSeeds = text["bundled"]?.boolean == true
         catalog.wasWritable = text["writable"]?.boolean == true
@@ -117,7 +139,9 @@ package struct Catalog: Sendable {
             var collection = StoredCollection(try Definition(name: name.utf8.text, text: entry["schema"] ?? [:]))
             let shapes: [Shape] = (entry["shapes"] ?? []).elements.map(Shape.init(stored:))
             if shapes.count == collection.shapes.count { collection.shapes = shapes }
-            collection.access = Access(entry["access"] ?? [:])
+            collection.access = Access(stored: entry["access"] ?? [:])
+            collection.coreData = entry["coreData"]
+            collection.schemaBeforeMigration = entry["schemaBeforeMigration"]
             collection.seedDigest = entry["seeds"]?.string
             collection.hasCopies = entry["copies"]?.boolean == true
             catalog.collections.append(collection)
@@ -125,11 +149,16 @@ package struct Catalog: Sendable {
         return (catalog, state.clock)
     }
 
+    static func refusal(ofFormat found: Int) -> Failure {
+        Failure("the store has format \(found), and this Seedbed reads up to \(format). Upgrade Seedbed.")
+    }
+
     mutating func save(in database: any Database) throws {
         let entries: [JSON.Member] = collections.map {
             let entry: JSON = [
                 "schema": $0.definition.text, "shapes": JSON(elements: $0.shapes.map(\.stored)),
                 "access": $0.access.stored, "seeds": $0.seedDigest.map { JSON($0) }, "copies": JSON($0.hasCopies),
+                "coreData": $0.coreData, "schemaBeforeMigration": $0.schemaBeforeMigration,
             ]
             return (JSON($0.name), entry)
         }
@@ -137,11 +166,14 @@ package struct Catalog: Sendable {
             "version": JSON(manifestVersion), "dataset": dataset.map { JSON($0) }, "bundled": JSON(isFromBundledSeeds),
             "writable": JSON(wasWritable), "collections": JSON(members: entries),
             "editions": JSON(elements: editions.map { JSON($0) }), "served": JSON(elements: served.map { JSON($0) }),
+            "manifest": manifest, "private": JSON(elements: privateNames.sorted().map { JSON($0) }),
+            "seedFile": seedFile.map { JSON($0) },
         ]
         let hash: Int = SHA256.of(text.bytes).bigEndian
         guard hash != revision else { return }
         revision = hash
+        storedFormat = Self.format
         try database.run("UPDATE seedbed_catalog SET body = \(.text(text.bytes))")
-        try database.run("UPDATE seedbed_store SET revision = \(revision)")
+        try database.run("UPDATE seedbed_store SET revision = \(revision), format = \(Self.format)")
     }
 }

@@ -15,23 +15,10 @@ extension Store {
         return header.dropFirst(68).prefix(4).bigEndian == applicationID ? .store : .otherDatabase
     }
 
-    /// Opens a pre-built store. All `readers` connect now, since a new release may later take over its path.
-    package static func prebuilt(at path: String, readers: Int = 1) throws -> Store {
-        let remedy = "Name a file that seedbed build or seedbed backup made."
-        let file = try OpenFile(path)
-        guard kind(ofFile: path) == .store else { throw Failure("\(path) is not a Seedbed store. \(remedy)") }
-        let header = try file.read(at: 0, count: 100)
-        guard file.size >= header[16..<18].bigEndian * header[28..<32].bigEndian else {
-            throw Failure("\(path) is cut short. Copy it again, or make it again with seedbed build.")
-        }
-        guard header[18] == 1 else {
-            throw Failure("\(path) is a writable store. Give its folder as --data, or copy it with seedbed backup.")
-        }
-        // A small store is copied, and so outlasts its file being overwritten.
-        let image: SQLite.Image? = file.size <= 8 << 20 ? SQLite.Image(try file.read(at: 0, count: file.size)) : nil
-        let connect: Connect = { try reader(image.map { try SQLite($0, shownAs: path) } ?? SQLite(path, .immutable)) }
-        let connections: [any Database] = try (0..<readers).map { _ in try connect() }
-        return try Store(name: path, readers: connections, connectReader: connect, connectWriter: nil).checked()
+    /// Whether a store file is a backup, which may hold what exists nowhere else. Nil if it is no store.
+    package static func isBackup(file path: String) -> Bool? {
+        guard kind(ofFile: path) == .store else { return nil }
+        return try? Catalog.load(from: SQLite(path, .immutable), known: Catalog()).catalog.wasWritable
     }
 
     /// Opens a store that `make` made, for writing unless it is only to be `read` beside the process that owns it.
@@ -46,26 +33,32 @@ extension Store {
             return database
         }
         let store = try Store(
-            name: path, connectReader: { try reader(SQLite(path, .readWrite)) },
+            name: path, file: LiveFile(path: path), connectReader: { try reader(SQLite(path, .readWrite)) },
             connectWriter: isOwned ? connectWriter : nil
         ).checked()
-        if isOwned { try store.write { $0.catalog.wasWritable = true } }
+        guard isOwned else { return store }
+        // This turns the WAL on, and leaves the format as it is until something is written.
+        try store.connectForWriting()
+        if try !store.read(\.catalog.wasWritable) { try store.write { $0.catalog.wasWritable = true } }
         return store
     }
 
     /// Makes a store file, empty or as a copy of `original`, in one transaction that `fill` completes. The file takes
     /// its place only when it is whole, so there is no journal to write as well. With no `path`, nothing is kept.
     /// One that `isWritable`, or is a copy of such, may hold people's records, and so is for its owner only.
+    /// One that is about to be written to has no use for a checksum, and need not be sealed.
     package static func make<Result>(
-        at path: String?, from original: Store? = nil, isWritable: Bool = false, _ fill: (Transaction) throws -> Result
+        at path: String?, from original: Store? = nil, isWritable: Bool = false, isSealed: Bool = true,
+        _ fill: (Transaction) throws -> Result
     ) throws -> Result {
         func make(_ partial: String) throws -> Result {
             // Larger pages are quicker to fill, scan and check, but past 8 KiB each commit gets slower.
             let database = try SQLite.unjournaled(partial, pageSize: isWritable ? 8192 : 16_384)
-            if isWritable { chmod(partial, 0o600) }
             if let original { try original.read { try $0.copy(to: database) } }
             // The copy of a live store says WAL in its header.
             try database.run("PRAGMA journal_mode = MEMORY")
+            // What a new release drops must not stay in its free pages.
+            if original != nil { try database.run("PRAGMA secure_delete = ON") }
             try database.run("PRAGMA application_id = \(SQL(constant: applicationID))")
             try database.run("BEGIN")
             try Catalog.createTables(in: database)
@@ -76,7 +69,11 @@ extension Store {
             return result
         }
         guard let path else { return try make("") }
-        return try publish(path, make)
+        return try publish(path, ownerOnly: isWritable) { partial in
+            let result = try make(partial)
+            if isSealed { try PrebuiltFile.seal(partial) }
+            return result
+        }
     }
 
     /// Writes a checked copy of one moment, whatever is being written meanwhile.
@@ -87,7 +84,7 @@ extension Store {
         }
     }
 
-    private static func reader(_ database: SQLite) throws -> SQLite {
+    static func reader(_ database: SQLite) throws -> SQLite {
         try database.run("PRAGMA query_only = ON")
         try database.run("PRAGMA mmap_size = 1099511627776")
         try database.run("PRAGMA cache_size = -512")

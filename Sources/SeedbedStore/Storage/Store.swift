@@ -11,58 +11,94 @@ package final class Store: Sendable {
     /// Set if other processes write to it too.
     package let server: (any DatabaseServer)?
 
+    private let file: (any StoreFile)?
     private let connectReader: Connect
     private let connectWriter: Connect?
-    private let idleReaders: Locked<[any Database]>
+    private let idleReaders = Locked<[any Database]>([])
     private let writer = Locked<(database: (any Database)?, lastChange: Int?)>((nil, nil))
     private let catalog = Locked(Catalog())
     private let learning = Learning()
 
     init(
-        name: String, server: (any DatabaseServer)? = nil, readers: [any Database] = [],
+        name: String, server: (any DatabaseServer)? = nil, file: (any StoreFile)? = nil,
         connectReader: @escaping Connect, connectWriter: Connect?
     ) {
         self.name = name
         self.server = server
+        self.file = file
         self.connectReader = connectReader
         self.connectWriter = connectWriter
         isWritable = connectWriter != nil
-        idleReaders = Locked(readers)
     }
 
     package var isShared: Bool { server != nil }
     package var learnedBytes: Int { learning.size }
 
+    func connect(readers count: Int) throws {
+        for _ in 0..<count {
+            let database: any Database = try connect(with: connectReader)
+            idleReaders.withLock { $0.append(database) }
+        }
+    }
+
+    func connectForWriting() throws {
+        try writer.withLock { writer in
+            if writer.database == nil { writer.database = try connectWriter.map(connect) }
+        }
+    }
+
     package func read<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
         let transaction = try beginRead()
-        defer { endRead(transaction) }
-        return try body(transaction)
+        let result = Swift.Result { try body(transaction) }
+        try endRead(transaction)
+        return try result.get()
     }
 
     /// For a read that a closure cannot span. `endRead` must follow, and soon.
     package func beginRead() throws -> Transaction {
-        let known = catalog.current
-        let transaction = try begin(\.beginRead, on: idleReaders.withLock { $0.popLast() }, or: connectReader, known)
+        let (known, generation) = (catalog.current, try file?.generation())
+        let idle: (any Database)? = idleReaders.withLock { $0.popLast() }
+        let result = Result { try begin(\.beginRead, on: idle, or: connectReader, known) }
+        if (try? result.get())?.catalog.revision != known.revision {
+            try checkFile(since: generation)
+            if case .success(let transaction) = result { catalog.withLock { $0 = transaction.catalog } }
+        }
+        let transaction: Transaction = try result.get()
         transaction.learning = learning
-        if transaction.catalog.revision != known.revision { catalog.withLock { $0 = transaction.catalog } }
+        transaction.fileGeneration = generation
         return transaction
     }
 
-    package func endRead(_ transaction: Transaction) {
+    /// Throws if the file changed during the read, and then nothing that was read may be used.
+    package func endRead(_ transaction: Transaction) throws {
+        do { try checkFile(since: transaction.fileGeneration) } catch {
+            learning.forget()
+            throw error
+        }
+        transaction.limit = WorkLimit()
         guard (try? transaction.database.complete("ROLLBACK")) != nil else { return }
         idleReaders.withLock { $0.append(transaction.database) }
+    }
+
+    /// Throws if a write could not be kept, because the store's file has lost its name.
+    package func checkWritesWouldLast() throws { if isWritable { try file?.checkPath() } }
+
+    private func checkFile(since generation: Int?) throws {
+        guard try file?.generation() != generation else { return }
+        throw DatabaseError(.unavailable, "\(name) changed while it was being read.")
     }
 
     /// Returning commits, and the commit is on disk; throwing leaves the store as it was.
     package func write<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
         guard let connectWriter else { throw Failure("\(name) is read-only.") }
         return try writer.withLock { writer in
+            try checkWritesWouldLast()
             let transaction = try begin(\.beginWrite, on: writer.database.take(), or: connectWriter, catalog.current)
             let database: any Database = transaction.database
             do {
                 let result = try body(transaction)
                 try transaction.commit(continuing: &writer.lastChange)
-                database.tidy()
+                try checkWritesWouldLast()
                 writer.database = database
                 catalog.withLock { $0 = transaction.catalog }
                 return result
@@ -78,13 +114,30 @@ package final class Store: Sendable {
     private func begin(
         _ statements: (Dialect) -> [SQL], on idle: (any Database)?, or connect: Connect, _ known: Catalog
     ) throws -> Transaction {
-        let database: any Database = try idle ?? connect()
+        let database: any Database = try idle ?? self.connect(with: connect)
         do {
             for statement in statements(database.dialect) { try database.run(statement) }
             return try Transaction(database, known: known)
         } catch let error as DatabaseError where error.kind == .disconnected && idle != nil {
             return try begin(statements, on: nil, or: connect, known)
         }
+    }
+
+    /// A connection is made by path, and so must not be made once that leads elsewhere.
+    private func connect(with connect: Connect) throws -> any Database {
+        try file?.checkPath()
+        return try connect()
+    }
+
+    /// In bytes; zero where there is no write-ahead log of ours.
+    package var logSize: Int { isWritable && !isShared ? FileStatus(path: name + "-wal").size : 0 }
+
+    /// Folds the write-ahead log into the store and cuts it to nothing, which takes every read that uses it to end.
+    /// Writes wait meanwhile, so it gives up after `patience` seconds. Says whether the log is empty.
+    package func emptyLog(patience: Double) -> Bool {
+        guard logSize > 0 else { return true }
+        try? connectForWriting()
+        return writer.withLock { ($0.database as? SQLite)?.emptyLog(patience: patience) == true }
     }
 
     /// Closes the connections that are not in use, so that SQLite folds its WAL into the main file.

@@ -1,4 +1,3 @@
-import Dispatch
 import SeedbedBase
 import SeedbedSQL
 import SeedbedSchema
@@ -9,10 +8,12 @@ package final class Transaction {
     package var catalog: Catalog { didSet { isCatalogDirty = true } }
     /// The time that defaults are relative to.
     package lazy var now: Timestamp = .now
-    /// Past this, reading records throws `outOfTime`.
-    package var deadline: DispatchTime = .distantFuture
-    /// Whether the query in hand has already proved slow.
-    package var isSlow = false
+    /// What reading records may cost.
+    package var limit = WorkLimit() {
+        didSet { if limit.largestRow != oldValue.largestRow { database.limitValues(to: limit.largestRow) } }
+    }
+    /// That of the store's file, when a read began.
+    var fileGeneration: Int?
     /// Only for a read: a writer's versions may yet be rolled back and used again.
     var learning: Learning?
     /// The collections whose shared records were changed.
@@ -72,7 +73,7 @@ package final class Transaction {
     /// numbers again, but under another mark.
     func commit(continuing lastChange: inout Int?) throws {
         try saveTallies()
-        if isCatalogDirty { try catalog.save(in: database) }
+        if isCatalogDirty || catalog.storedFormat < Catalog.format { try catalog.save(in: database) }
         let previous = lastChange
         if clock >= firstChange {
             lastChange = nil
@@ -105,14 +106,12 @@ package final class Transaction {
         return change
     }
 
-    /// Accounts for so many bytes that are about to be examined, looking at the clock now and then. A query that is not
-    /// yet known to be slow gives up before a large piece of work, and not after it.
+    /// Accounts for so many bytes that are about to be examined, and checks the limit now and then.
     @inline(__always) func spend(_ bytes: Int) throws {
         unclockedWork &+= bytes &+ 128
         guard unclockedWork > 1 << 14 else { return }
         unclockedWork = 0
-        guard deadline != .distantFuture, .now() > deadline || !isSlow && bytes > 1 << 17 else { return }
-        throw Refusal(.outOfTime, "This query ran out of time. Narrow it, page it with limit, or index its fields.")
+        try limit.check(step: bytes)
     }
 
     func tally(_ key: Tally.Key) throws -> Tally {

@@ -1,0 +1,60 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedStore
+
+extension Spool {
+    mutating func append(_ row: RowView, of records: Siblings, projection: Projection?) throws {
+        guard let projection else { return try append(row, of: records) }
+        guard !records.level.children.isEmpty else { return projection.append(row.body, to: &text) }
+        var own: Bytes = []
+        projection.append(row.body, to: &own)
+        try own.withView { try append(RowView(key: row.key, body: JSONView(trusting: $0)), of: records) }
+    }
+
+    /// Appends the record with this id, with its children.
+    mutating func append(id: ByteSlice, of records: Siblings, projection: Projection? = nil) throws {
+        let row: Row = try records.existingRow(id: id)
+        if records.hasDistantChildren, projection == nil { try records.expectChildren(of: [row.key]) }
+        try row.withView { try append($0, of: records, projection: projection) }
+    }
+
+    mutating func appendChanges(to records: Siblings, parameters: [String: Bytes]) throws {
+        let limit: Int = try parameters["limit"].map { try Query.number($0, named: "limit", in: Query.limits) } ?? 1000
+        text.append(literal: #"{"upserts":"#)
+        let page = try appendArray(of: records) {
+            try records.changes(since: parameters["since"]?[...], limit: limit, upsert: $0)
+        }
+        let rest: JSON = ["deletes": JSON(elements: page.deletes), "next": JSON(page.next), "more": JSON(page.hasMore)]
+        text.append(ascii: ",")
+        text += rest.bytes.dropFirst()
+    }
+
+    mutating func appendArray<Result>(
+        of records: Siblings, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
+    ) throws -> Result {
+        text.reserveCapacity(1 << 14)
+        text.append(ascii: "[")
+        defer { text.append(ascii: "]") }
+        var isFirst = true
+        func add(_ row: RowView) throws {
+            if !isFirst { text.append(ascii: ",") }
+            isFirst = false
+            try append(row, of: records, projection: projection)
+            try spillIfLarge()
+        }
+        guard records.hasDistantChildren else { return try rows(add) }
+        var (held, size): ([Row], Int) = ([], 0)
+        func release() throws {
+            if projection == nil { try records.expectChildren(of: held.map(\.key)) }
+            for row in held { try row.withView(add) }
+            (held, size) = ([], 0)
+        }
+        let result: Result = try rows { row in
+            held.append(Row(copying: row))
+            size += row.body.bytes.count + 2048
+            if size > 1 << 18 { try release() }
+        }
+        try release()
+        return result
+    }
+}

@@ -1,0 +1,40 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedServer
+
+extension Call {
+    /// Whom it takes turns with: its client, then what it asks of, then how. A proxy makes many people one client, and
+    /// the last two keep a flood of one dear request from holding up their other requests.
+    var flow: [Int] { [reply.client.id, target, shape] }
+
+    private var target: Int {
+        guard let address = route.address else { return request.path.withView(\.seededHash) }
+        return address.entry.name.hashValue
+    }
+
+    /// All that may decide its cost, apart from the values that it compares with.
+    private var shape: Int {
+        var hasher = Hasher()
+        hasher.combine(request.method)
+        hasher.combine(request.path.count { $0 == "/" })
+        hasher.combine(request.acceptsGzip)
+        hasher.combine(request.has(.ifMatch))
+        hasher.combine(request.body.count.leadingZeroBitCount / 4)
+        let parameters: [(name: Bytes, value: Bytes)] = (try? request.parameters()) ?? []
+        hasher.combine(Set(parameters.map(\.name)))
+        hasher.combine(parameters.first { $0.name.elementsEqual("limit".utf8) }?.value.count)
+        return hasher.finalize()
+    }
+}
+
+extension Caller {
+    /// A person is one client wherever they are. A token's holder is not the same client as strangers at their address.
+    func client(at address: Client) -> Client {
+        switch self {
+        case .nobody: address
+        case .reader: Client(id: address.id &+ 1)
+        case .writer: Client(id: address.id &+ 2)
+        case .person(let person): Client(id: person.hashValue)
+        }
+    }
+}

@@ -1,0 +1,53 @@
+/// A queue in which flows take turns. A flow is a path of numbers, and turns are taken at each step of the path: first
+/// among clients, say, and then among one client's kinds of request. Within one flow, first come is first served.
+struct FairQueue<Item> {
+    private(set) var count = 0
+    /// Only where the paths end.
+    private var items: ArraySlice<Item> = []
+    private var branches: [Int: FairQueue] = [:]
+    /// The keys of `branches`, in the order of their turns.
+    private var turns: ArraySlice<Int> = []
+
+    /// One that `hadItsTurn`, and was not worked on after all, goes first.
+    mutating func add(_ item: Item, to flow: ArraySlice<Int>, hadItsTurn: Bool = false) {
+        count += 1
+        guard let key = flow.first else {
+            return items.insert(item, at: hadItsTurn ? items.startIndex : items.endIndex)
+        }
+        if branches[key] == nil { turns.insert(key, at: hadItsTurn ? turns.startIndex : turns.endIndex) }
+        branches[key, default: FairQueue()].add(item, to: flow.dropFirst(), hadItsTurn: hadItsTurn)
+    }
+
+    /// The next item, passing over the flows that begin with a path that `isHeldBack`.
+    mutating func take(under path: [Int] = [], isHeldBack: ([Int]) -> Bool) -> Item? {
+        if let item = items.popFirst() {
+            count -= 1
+            return item
+        }
+        for index in turns.indices {
+            let key: Int = turns[index]
+            guard !isHeldBack(path + [key]), let item = branches[key]?.take(under: path + [key], isHeldBack: isHeldBack)
+            else { continue }
+            count -= 1
+            if index == turns.startIndex { turns.removeFirst() } else { turns.remove(at: index) }
+            if branches[key]?.count == 0 { branches[key] = nil } else { turns.append(key) }
+            return item
+        }
+        return nil
+    }
+
+    /// Takes the newest item of the longest flow.
+    mutating func shed() -> Item? {
+        guard count > 0 else { return nil }
+        count -= 1
+        guard let key = turns.max(by: { branches[$0]?.count ?? 0 < branches[$1]?.count ?? 0 }) else {
+            return items.popLast()
+        }
+        let item: Item? = branches[key]?.shed()
+        if branches[key]?.count == 0 {
+            branches[key] = nil
+            turns.removeAll { $0 == key }
+        }
+        return item
+    }
+}

@@ -1,0 +1,66 @@
+import Dispatch
+import SeedbedStore
+
+/// The queues that a read passes through. It starts in the first, and starts again in the next if it proves too dear,
+/// so that however many dear reads there are, they hold up no cheap one.
+final class ReadQueues: Sendable {
+    enum Stage: CaseIterable {
+        /// Batches of reads that take a moment each.
+        case quick
+        /// A read may take its time here, but makes way as soon as others are waiting.
+        case modest
+        case slow
+        /// For rows so large that only one should be in memory at a time.
+        case large
+
+        var next: Stage? { Self.allCases.drop { $0 != self }.dropFirst().first }
+    }
+
+    /// In seconds, for a read's waiting and again for its work.
+    static let timeLimit: Double = 5
+
+    let snapshots = WorkQueue("snapshots", threads: 1, batchSize: .max, capacity: 1024)
+    private let quick, modest, slow: WorkQueue
+    /// Nil for a database that cannot tell a row's size before it has sent it.
+    private let large: WorkQueue?
+    private let quickTime: Double
+
+    /// The threads that read a store on another machine bound the connections to it.
+    init(workers: Int, isRemote: Bool) {
+        let some: Int = min(max(2, workers), 6)
+        quick = WorkQueue("quick", threads: isRemote ? 4 : workers, batchSize: 64, capacity: 10_000)
+        modest = WorkQueue("modest", threads: isRemote ? 1 : some, capacity: 256)
+        slow = WorkQueue("slow", threads: isRemote ? 2 : some + 2, capacity: 256, sparesThreads: true)
+        large = isRemote ? nil : WorkQueue("large", threads: 1, capacity: 256)
+        quickTime = isRemote ? 0.02 : 0.001
+    }
+
+    var threads: Int { Stage.allCases.compactMap { self[$0]?.threads }.reduce(snapshots.threads, +) }
+
+    subscript(stage: Stage) -> WorkQueue? {
+        switch stage {
+        case .quick: quick
+        case .modest: modest
+        case .slow: slow
+        case .large: large
+        }
+    }
+
+    /// For a read that starts now. A modest one also makes way if `isWanted` says that long reads should end.
+    func limit(at stage: Stage, isWanted: @escaping () -> Bool = { false }) -> WorkLimit {
+        let start: DispatchTime = .now()
+        var limit = WorkLimit()
+        limit.deadline = start + Self.timeLimit
+        switch stage {
+        case .quick:
+            limit.mustMakeWay = { [quickTime] in .now() > start + quickTime }
+            (limit.largestStep, limit.largestRow) = (128 << 10, 256 << 10)
+        case .modest:
+            limit.mustMakeWay = { [modest] in .now() > start + 0.05 && (modest.isBehind || isWanted()) }
+            (limit.largestStep, limit.largestRow) = (16 << 20, 1 << 20)
+        case .slow: limit.largestRow = 4 << 20
+        case .large: break
+        }
+        return limit
+    }
+}

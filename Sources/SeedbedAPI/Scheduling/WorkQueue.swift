@@ -1,0 +1,128 @@
+import Foundation
+import SeedbedHTTP
+import SeedbedServer
+
+/// A bounded queue of calls, and the fixed set of threads that take them off in batches. When there are more calls
+/// than one batch takes, their flows take turns.
+final class WorkQueue: @unchecked Sendable {
+    /// The calls that one thread has taken. It stops giving them out when its time is up, and the rest wait again.
+    final class Batch: Sequence, IteratorProtocol {
+        private static let seconds: Double = 0.03
+
+        private(set) var rest: ArraySlice<Call>
+        private var end: DispatchTime?
+
+        fileprivate init(_ calls: [Call]) { rest = calls[...] }
+
+        func next() -> Call? {
+            let now: DispatchTime = .now()
+            end = end ?? now + Self.seconds
+            return now <= end ?? now ? rest.popFirst() : nil
+        }
+
+        /// Gives out all that are left, whatever the time.
+        func takeRest() -> [Call] {
+            defer { rest = [] }
+            return Array(rest)
+        }
+    }
+
+    static let overloaded: Response = Problem.busy("overloaded", "The server has too much waiting. Try again shortly.")
+        .response
+
+    let threads: Int
+    private let name: String
+    private let batchSize: Int
+    private let capacity: Int
+    /// Whether a client, and within that a collection, must leave a thread free for others.
+    private let sparesThreads: Bool
+
+    private let condition = NSCondition()
+    /// Sorting calls into flows is put off until some of them have to wait.
+    private var arrivals: [Call] = []
+    private var backlog = FairQueue<Call>()
+    /// Those of the calls being worked on, if threads are spared.
+    private var runningFlows: [[Int]] = []
+    private var idleThreads = 0
+
+    init(_ name: String, threads: Int, batchSize: Int = 1, capacity: Int, sparesThreads: Bool = false) {
+        self.name = name
+        self.threads = threads
+        self.batchSize = batchSize
+        self.capacity = capacity
+        self.sparesThreads = sparesThreads
+    }
+
+    /// Each thread has a serial queue of its own: global queues are slow to add threads when theirs block.
+    func start(_ work: @escaping @Sendable (Batch) -> [(Reply, Response)]) {
+        for _ in 0..<threads {
+            DispatchQueue(label: "seedbed.\(name)").async { [self] in
+                while true {
+                    let (batch, flow) = take()
+                    Reply.send(work(batch))
+                    if flow != nil || !batch.rest.isEmpty { finish(flow, puttingBack: batch.takeRest()) }
+                }
+            }
+        }
+    }
+
+    /// Where there is no room, those of the longest flow get 503.
+    func submit(_ calls: [Call]) {
+        guard !calls.isEmpty else { return }
+        let refused: [Call] = condition.withLock {
+            arrivals += calls
+            guard arrivals.count + backlog.count > capacity else { return [] }
+            sortArrivals()
+            return (capacity..<backlog.count).compactMap { _ in backlog.shed() }
+        }
+        condition.signal()
+        if !refused.isEmpty { Reply.send(refused.map { ($0.reply, Self.overloaded) }) }
+    }
+
+    /// Whether a call is waiting that no thread is free for.
+    var isBehind: Bool { condition.withLock { arrivals.count + backlog.count > idleThreads } }
+
+    private func take() -> (batch: Batch, flow: [Int]?) {
+        condition.lock()
+        defer { condition.unlock() }
+        var calls: [Call] = nextCalls()
+        while calls.isEmpty {
+            idleThreads += 1
+            condition.wait()
+            idleThreads -= 1
+            calls = nextCalls()
+        }
+        if backlog.count > 0 { condition.signal() }
+        let flow: [Int]? = sparesThreads ? calls[0].flow : nil
+        if let flow { runningFlows.append(flow) }
+        return (Batch(calls), flow)
+    }
+
+    private func nextCalls() -> [Call] {
+        var calls: [Call] = []
+        if backlog.count == 0, arrivals.count <= batchSize, !sparesThreads {
+            swap(&calls, &arrivals)
+            return calls
+        }
+        sortArrivals()
+        while calls.count < batchSize, let call = backlog.take(isHeldBack: hasItsShare) { calls.append(call) }
+        return calls
+    }
+
+    /// A client may have all the threads but one, and its calls to one collection all but two.
+    private func hasItsShare(_ path: [Int]) -> Bool {
+        sparesThreads && runningFlows.count { $0.starts(with: path) } >= max(1, threads - min(path.count, 2))
+    }
+
+    private func sortArrivals() {
+        for call in arrivals { backlog.add(call, to: call.flow[...]) }
+        arrivals = []
+    }
+
+    private func finish(_ flow: [Int]?, puttingBack calls: [Call]) {
+        condition.withLock {
+            if let index = flow.flatMap(runningFlows.firstIndex) { runningFlows.remove(at: index) }
+            for call in calls.reversed() { backlog.add(call, to: call.flow[...], hadItsTurn: true) }
+        }
+    }
+}

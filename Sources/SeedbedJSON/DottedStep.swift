@@ -1,0 +1,46 @@
+import SeedbedBase
+
+// In a name such as `sharedWith.ann@example.com`, a dot may part two keys or be inside one. Where no schema says which,
+// the name is one step of a path, and each record decides.
+extension JSON {
+    /// The step for such a name: an array that holds it.
+    package static func dottedStep(_ name: ByteSlice) -> JSON { [JSON(utf8: name)] }
+
+    /// What is left of a dotted step once this key has been followed, if the step begins with it.
+    package func dottedRest(after key: JSONView) -> DottedRest? {
+        withView { step in
+            guard let rest = step.dottedName.rest(after: key) else { return nil }
+            return rest.isEmpty ? .nothing : .step(JSON(trusting: ByteSlice("[\"\(rest.dropFirst().text)\"]".utf8)))
+        }
+    }
+
+    package enum DottedRest {
+        case nothing
+        case step(JSON)
+    }
+}
+
+extension JSONView {
+    fileprivate var dottedName: ByteView { bytes.dropFirst(2).dropLast(2) }
+
+    @usableFromInline func value(atDottedStep step: JSONView) -> JSONView? { value(named: step.dottedName) }
+
+    /// The longest key that leads somewhere wins.
+    private func value(named name: ByteView) -> JSONView? {
+        var best: (length: Int, value: JSONView)?
+        for (key, member) in members where key.bytes.count > best?.length ?? 0 {
+            guard let rest = name.rest(after: key) else { continue }
+            if rest.isEmpty { return member }
+            if let found = member.value(named: rest.dropFirst()) { best = (key.bytes.count, found) }
+        }
+        return best?.value
+    }
+}
+
+extension ByteView {
+    /// What follows a key that this name begins with: nothing, or a dot and more.
+    fileprivate func rest(after key: JSONView) -> ByteView? {
+        let (text, rest) = (key.unquoted, dropFirst(key.unquoted.count))
+        return prefix(text.count) == text && (rest.isEmpty || rest[rest.startIndex] == ".") ? rest : nil
+    }
+}

@@ -1,0 +1,87 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSQL
+
+extension Store {
+    /// Up to this size a store is copied into memory, and so outlasts its file being overwritten.
+    private static let copyLimit = 8 << 20
+
+    /// Opens a pre-built store, once it has been checked whole. A large one that was checked before and has not changed
+    /// is not read again if the caller `trustsEarlierCheck`.
+    ///
+    /// All `readers` connect now, since a new release may later take over its path.
+    package static func prebuilt(at path: String, readers: Int = 1, trustsEarlierCheck: Bool = false) throws -> Store {
+        let file = try OpenFile(path)
+        let status: FileStatus = file.status
+        let stated: Int = PrebuiltFile.statedChecksum(in: try header(of: file, at: path))
+        let isSmall: Bool = status.size <= copyLimit
+        let note: CheckNote? = trustsEarlierCheck && !isSmall ? CheckNote(for: path, status: status) : nil
+        let noted: Int? = note?.checksum
+        let checksum: Int = try noted ?? PrebuiltFile.checksum(of: file)
+        guard stated == 0 || stated == checksum else { throw damage(at: path) }
+
+        let image: SQLite.Image? = isSmall ? SQLite.Image(try file.read(at: 0, count: status.size)) : nil
+        let source = PrebuiltFile(file, path: path, status: status, checksum: checksum)
+        let store = Store(
+            name: path, file: isSmall ? nil : source,
+            connectReader: { try reader(image.map { try SQLite($0, shownAs: path) } ?? SQLite(path, .immutable)) },
+            connectWriter: nil)
+        try store.connect(readers: readers)
+        _ = try source.generation()
+        _ = try store.checked()
+        guard noted == nil else { return store }
+        if stated == 0 { try store.checkWithoutChecksum() }
+        note?.write(checksum: checksum)
+        return store
+    }
+
+    private static func header(of file: OpenFile, at path: String) throws -> Bytes {
+        guard kind(ofFile: path) == .store, case let header = try file.read(at: 0, count: 100), header.count == 100
+        else {
+            throw Failure("\(path) is not a Seedbed store. Name a file that seedbed build or seedbed backup made.")
+        }
+        guard file.size >= header[16..<18].bigEndian * header[28..<32].bigEndian else {
+            throw Failure("\(path) is cut short. Copy it again, or make it again with seedbed build.")
+        }
+        guard header[18] == 1 else {
+            throw Failure("\(path) is a writable store. Give its folder as --data, or copy it with seedbed backup.")
+        }
+        return header
+    }
+
+    /// A newer format may have another checksum, and is not to be called damaged.
+    private static func damage(at path: String) -> Failure {
+        if let format = try? SQLite(path, .immutable).integer("SELECT format FROM seedbed_store"),
+            format > Catalog.format
+        {
+            return Failure("\(path): \(Catalog.refusal(ofFormat: format))")
+        }
+        return Failure("\(path) is damaged: it does not match its checksum. Copy it again, or make it again.")
+    }
+
+    /// The most that can be checked in a store of format 1.
+    private func checkWithoutChecksum() throws {
+        try read { transaction in
+            guard transaction.catalog.storedFormat == 1 else { throw Self.damage(at: name) }
+            try transaction.checkPages(thoroughly: true)
+            for collection in transaction.catalog.collections {
+                try transaction.records(of: collection.name)?.checkRecords()
+            }
+        }
+    }
+}
+
+extension Siblings {
+    /// Throws if a stored record is not JSON, which SQLite's own check cannot tell.
+    package func checkRecords() throws {
+        try forEachRow { row in
+            guard (try? JSON(parsing: Bytes(row.body.bytes)))?[level.idKey] != nil else {
+                throw Failure(
+                    "a record of \(level.name) is damaged: \(JSON(JSON(copying: row.body).brief)). Restore a "
+                        + "backup, or build the store again."
+                )
+            }
+            for children in children(of: row.key) { try children.checkRecords() }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+import SeedbedBase
+import SeedbedSQL
+
+/// The file of an open store, which others can change or remove at any time.
+protocol StoreFile: Sendable {
+    /// A number that stays the same for as long as what is read can be trusted. Throws if it cannot be now.
+    func generation() throws -> Int
+
+    /// Throws if its path has come to name another file, or none.
+    func checkPath() throws
+}
+
+/// A writable store's file. Writes to one that has lost its name would vanish with the process.
+final class LiveFile: StoreFile {
+    private let path: String
+    private let identity: [Int]
+    /// Nil until a WAL has been seen.
+    private let walIdentity = Locked<[Int]?>(nil)
+    private let isReported = Locked(false)
+
+    init(path: String) {
+        self.path = path
+        identity = FileStatus(path: path).identity
+    }
+
+    func generation() -> Int { MappingFaults.count }
+
+    func checkPath() throws {
+        let wal = FileStatus(path: path + "-wal")
+        let isSameWAL: Bool = walIdentity.withLock { known in
+            if known == nil, wal.links > 0 { known = wal.identity }
+            return known == nil || known == wal.identity
+        }
+        guard !isSameWAL || FileStatus(path: path).identity != identity else { return }
+        let reason = "\(path) or its WAL was removed or replaced, so writes are refused. Put it back, or restart."
+        isReported.withLock { isReported in
+            if !isReported { log(reason) }
+            isReported = true
+        }
+        throw DatabaseError(.unavailable, reason)
+    }
+}

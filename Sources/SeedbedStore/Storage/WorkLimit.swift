@@ -1,0 +1,31 @@
+import Dispatch
+import SeedbedSQL
+
+/// How much a read may do where it is running.
+package struct WorkLimit {
+    /// The read should start again where more is allowed.
+    package struct Exceeded: Error {
+        package init() {}
+    }
+
+    /// Past this, the read is refused as too slow.
+    package var deadline: DispatchTime = .distantFuture
+    /// Asked now and then. Once it says yes, the limit is exceeded.
+    package var mustMakeWay: (() -> Bool)?
+    /// In bytes: the largest piece of work that cannot be broken off, and the largest row.
+    package var largestStep: Int = .max
+    package var largestRow: Int = .max
+
+    package init() {}
+
+    package static func isExceeded(by error: any Error) -> Bool {
+        error is Exceeded || (error as? DatabaseError)?.kind == .tooLarge
+    }
+
+    /// Throws before a piece of work of so many bytes, and not after it.
+    func check(step bytes: Int) throws {
+        if bytes > largestStep || mustMakeWay?() == true { throw Exceeded() }
+        guard deadline != .distantFuture, .now() > deadline else { return }
+        throw Refusal(.outOfTime, "This query ran out of time. Narrow it, page it with limit, or index its fields.")
+    }
+}

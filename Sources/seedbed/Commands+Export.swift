@@ -1,0 +1,83 @@
+import Foundation
+import SeedbedBase
+import SeedbedFormats
+import SeedbedJSON
+import SeedbedSQL
+import SeedbedStore
+
+func export(_ arguments: Arguments) throws {
+    let format: String = try arguments.required(.format)
+    if format == "coredata" { return try fillTemplate(arguments) }
+    guard !arguments.isTyped(.template), !arguments.isTyped(.dryRun) else {
+        throw UsageError("--template and --dry-run go with --format coredata.")
+    }
+    let name: String = try arguments.required(.output)
+    let isFolder: Bool = format == "json" && name.fileExtension != "json"
+    let path: String
+    let write: ([Siblings], String) throws -> Void
+    switch format {
+    case "json":
+        // An empty folder is fine to fill, and renaming onto it does that.
+        if !isFolder || (try? FileManager.default.contentsOfDirectory(atPath: name).isEmpty) != true {
+            try refuseToOverwrite(name)
+        }
+        path = name.realPath ?? name
+        write = { try isFolder ? JSONExport.write($0, toFolder: $1) : JSONExport.write($0, toFile: $1) }
+    case "sqlite":
+        path = try outputFile(arguments, isEarlierOutput: hasTable("seedbed_sync"))
+        write = SQLiteExport.write
+    default:
+        throw UsageError(
+            "\"\(format)\" is not a format. \(suggestion(for: format, among: ["json", "sqlite", "coredata"]))")
+    }
+    try source(of: arguments).withCollections(arguments) { all in
+        // A folder has a manifest, which keeps a private collection private.
+        let collections: [Siblings] = try isFolder ? all : bundled(from: all, arguments)
+        try publish(path, ownerOnly: !isFolder && collections.contains(where: \.isPrivate)) {
+            try write(collections, $0)
+        }
+        for records in collections { try output("\(records.level.name): \(counted(records.tally.records, "record"))") }
+    }
+    try output("Wrote \(name)")
+}
+
+private func fillTemplate(_ arguments: Arguments) throws {
+    let template: String = try arguments.required(.template)
+    let path: String? =
+        try arguments.isOn(.dryRun) ? nil : outputFile(arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
+    let export = try CoreDataExport(template: template)
+    try source(of: arguments).withCollections(arguments) { all in
+        let collections: [Siblings] = try bundled(from: all, arguments)
+        var overrides: [String: JSON] = [:]
+        for records in collections { overrides[records.level.name] = records.stored?.coreData }
+        func write(to file: String) throws -> [String] { try export.write(collections, overrides: overrides, to: file) }
+        let ownerOnly: Bool = collections.contains(where: \.isPrivate)
+        for line in try path.map({ try publish($0, ownerOnly: ownerOnly, write) }) ?? write(to: "") { try output(line) }
+    }
+    try output(path == nil ? "Nothing was written." : "Wrote \(arguments.required(.output))")
+}
+
+private func source(of arguments: Arguments) throws -> Operand {
+    guard arguments.operand == nil || !arguments.isTyped(.databaseURL) else {
+        throw UsageError("two sources are named. Give one.")
+    }
+    let shared: Store? = arguments.operand == nil ? try arguments.sharedStore(mayBeNew: false) : nil
+    return try shared.map(Operand.shared) ?? Operand(arguments)
+}
+
+/// The collections for a file that an app may bundle, where nothing says that one of them is private.
+private func bundled(from collections: [Siblings], _ arguments: Arguments) throws -> [Siblings] {
+    guard try !arguments.isOn(.withPrivate) else { return collections }
+    for records in collections where records.isPrivate {
+        try output("\(records.level.name): left out, since it is private. --with-private includes it.")
+    }
+    let kept: [Siblings] = collections.filter { !$0.isPrivate }
+    guard !kept.isEmpty || collections.isEmpty else {
+        throw Failure("there is nothing to export but private collections. Add --with-private to include them.")
+    }
+    return kept
+}
+
+private func hasTable(_ name: String) -> (String) -> Bool {
+    { (try? SQLite($0, .immutable).integer("SELECT count(*) FROM sqlite_schema WHERE name = \(text: name)")) == 1 }
+}

@@ -1,0 +1,45 @@
+import Foundation
+import SeedbedBase
+import TestSupport
+import Testing
+
+/// One greedy client at a time, and then all at once, beside a client that asks for little.
+///
+/// The short run checks that the other client is answered rightly. The full run, on the release build, also checks
+/// that it is answered within a second, and that the server stays under 512 MiB.
+@Suite(.serialized, .enabled(if: works("test -d /proc/self"), "These read /proc.")) struct FairnessTests {
+    @Test(arguments: Greed.allCases)
+    func anotherClientIsServedBeside(greed: Greed) throws { try run([greed]) }
+
+    @Test func everyLimitAtOnce() throws { try run(Greed.allCases, withinASecond: false) }
+
+    private func run(_ greeds: [Greed], withinASecond: Bool = true) throws {
+        let stage = try GreedyStage()
+        let group = DispatchGroup()
+        let (end, failures) = (Date() + Double(scaled(0, greeds.count > 1 ? 30 : 6)), Locked<[String]>([]))
+        for greed in greeds {
+            DispatchQueue(label: "greed").async(group: group) {
+                do { try greed.act(on: stage, share: greeds.count > 1 ? 4 : 1, until: end) } catch {
+                    failures.withLock { $0.append("\(greed): \(error)") }
+                }
+            }
+        }
+        var (slowest, peak, round) = ((seconds: 0.0, name: ""), 0, 0)
+        repeat {
+            round += 1
+            for (name, request) in stage.modestRequests(round) {
+                let start = Date()
+                let status = try request().status
+                #expect(status < 300 || !withinASecond && status == 503, "\(name)")
+                if -start.timeIntervalSinceNow > slowest.seconds { slowest = (-start.timeIntervalSinceNow, name) }
+                peak = max(peak, try stage.server.peakMemory)
+            }
+        } while group.wait(timeout: .now() + 0.05) == .timedOut
+        print("\(greeds.count > 1 ? "all" : "\(greeds[0])"): \(peak >> 10) MiB at most; slowest was \(slowest)")
+        #expect(failures.current == [])
+        #expect(try stage.server.get("/readyz").status == 200)
+        guard scaled(0, 1) == 1 else { return }
+        #expect(peak < 512 << 10)
+        #expect(slowest.seconds < 1 || !withinASecond)
+    }
+}

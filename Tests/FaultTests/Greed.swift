@@ -1,0 +1,139 @@
+import Foundation
+import SeedbedBase
+import TestSupport
+
+/// Ways in which one client can ask for more than its share, each at a documented limit in the full run.
+enum Greed: CaseIterable, Sendable {
+    case unreadAnswers, unreadDownloads, unreadWriteAnswers, unfinishedHeads, unfinishedBodies, pipelining
+    case manyEmptyRecords, largestBulkWrite, manyKeys, caseVariants, stalePreconditions
+    case gzipDownloads, slowQueries, misspeltFilters, newKeys, giantRecords, erasures
+
+    private static let bodySize = scaled(200_000, (16 << 20) - 100)
+
+    /// Acts at least once, and until `end`. Beside other greeds it takes a `share` of the connections.
+    func act(on stage: GreedyStage, share: Int, until end: Date) throws {
+        let client = GreedyClient(server: stage.server, share: share, end: end)
+        let person = stage.greedyPerson
+        switch self {
+        case .unreadAnswers:
+            try client.hold(scaled(20, 10_000)) { Self.get("/v1/users?limit=8000&offset=\($0 % 3000)") }
+        case .unreadDownloads: try client.hold(scaled(4, 200)) { Self.get("/v1/large?offset=\($0)") }
+        case .unreadWriteAnswers:
+            let list = #"{"items":[\#(Self.list(scaled(20, 1500)) { _ in #"{"v":"\#(Self.filler(10_000))"}"# })]}"#
+            try client.expect(201, "PUT", "/v1/me/lists/1", list, token: person, orElse: [413, 503])
+            try client.hold(scaled(4, 100)) { _ in Self.write("PATCH", "/v1/me/lists/1", length: 2, person) + "{}" }
+        case .unfinishedHeads:
+            try client.hold(scaled(20, 10_000)) { _ in "GET /v1 HTTP/1.1\r\nCookie: " + Self.filler(32_000) }
+        case .unfinishedBodies:
+            let start =
+                Self.write("POST", "/v1/me/lists", length: Self.bodySize + 1, person) + Self.filler(Self.bodySize)
+            try client.hold(scaled(4, 100)) { _ in start }
+        case .pipelining:
+            let requests = String(repeating: Self.get("/v1/nothing"), count: 1400)
+            try client.hold(scaled(4, 2000)) { _ in requests }
+        case .manyEmptyRecords:
+            let body = "[\(Self.list(Self.bodySize / 3) { _ in "{}" })]"
+            client.repeating(4) { _ in try client.expect(413, "POST", "/v1/me/lists", body, token: person) }
+        case .largestBulkWrite:
+            let body = "[\(Self.list(scaled(1000, 100_000)) { #"{"name":"\#($0)","note":"\#(Self.filler(130))"}"# })]"
+            client.repeating(1) { _ in try client.expect(201, "POST", "/v1/large", body) }
+        case .manyKeys:
+            let bodies = [0, 1].map { value in "{\(Self.list(Self.bodySize / 12) { #""\#($0)":\#(value)"# })}" }
+            try client.expect(201, "PUT", "/v1/me/lists/2", "{}", token: person, orElse: [413])
+            client.repeating(2) {
+                try client.expect(200, "PATCH", "/v1/me/lists/2", bodies[$0 % 2], token: person, orElse: [404, 413])
+            }
+        case .caseVariants:
+            let codes = Self.list(scaled(300, 9900)) { number in
+                #"{"code":"\#(String((0..<14).map { number >> $0 & 1 == 1 ? "A" : "a" }))"}"#
+            }
+            try client.expect(201, "POST", "/v1/me/lists", "[\(codes)]", token: person, orElse: [413])
+        case .stalePreconditions:
+            client.repeating(8) { _ in try client.expect(412, "POST", "/v1/large", "{}", ["If-Match": #""stale""#]) }
+        case .gzipDownloads:
+            client.repeating(scaled(4, 40)) {
+                try client.expect(200, "HEAD", "/v1/large?offset=\($0)", nil, ["Accept-Encoding": "gzip"], token: nil)
+            }
+        case .slowQueries:
+            client.repeating(scaled(4, 400)) { try client.expect(200, "GET", "/v1/large?q=%22\($0)", token: nil) }
+        case .misspeltFilters:
+            client.repeating(8) { try client.expect(400, "GET", "/v1/games?nmae\($0)=1", token: nil) }
+        case .newKeys:
+            client.repeating(8) { try client.expect(200, "PATCH", "/v1/games/2", #"{"key-\#($0)":{"a":1}}"#) }
+        case .giantRecords:
+            client.repeating(8) { try client.expect(200, "HEAD", "/v1/giants?id__ne=-\($0)", token: nil) }
+        case .erasures:
+            client.repeating(4) { number in
+                try client.expect(200, "GET", "/v1/large?q=%22\(number)", token: nil)
+                try client.expect(204, "DELETE", "/v1/me", token: person)
+            }
+        }
+        if let failure = client.failure.current { throw failure }
+    }
+
+    private static func filler(_ count: Int) -> String { String(repeating: "x", count: count) }
+    private static func list(_ count: Int, _ item: (Int) -> String) -> String {
+        (0..<count).map(item).joined(separator: ",")
+    }
+    private static func get(_ target: String) -> String { "GET \(target) HTTP/1.1\r\nHost: localhost\r\n\r\n" }
+
+    private static func write(_ method: String, _ target: String, length: Int, _ token: String) -> String {
+        "\(method) \(target) HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer \(token)\r\nContent-Length: \(length)\r\n\r\n"
+    }
+}
+
+private final class GreedyClient: Sendable {
+    let failure = Locked<(any Error)?>(nil)
+    private let server: RunningServer
+    private let share: Int
+    private let end: Date
+
+    init(server: RunningServer, share: Int, end: Date) {
+        self.server = server
+        self.share = share
+        self.end = end
+    }
+
+    /// Opens connections that send something and never read. The server may close any of them.
+    func hold(_ count: Int, sending text: (Int) -> String) throws {
+        let connections = try (0..<max(1, count / (count > 1000 ? share : 1))).map { number in
+            let connection = try RawClient(port: server.port)
+            try? connection.send(text(number))
+            return connection
+        }
+        withExtendedLifetime(connections) { Thread.sleep(forTimeInterval: max(0.2, end.timeIntervalSinceNow)) }
+    }
+
+    /// Repeats a step on so many threads, each time with a new number.
+    func repeating(_ threads: Int, _ step: @escaping @Sendable (Int) throws -> Void) {
+        let (group, counter) = (DispatchGroup(), Locked(0))
+        for _ in 0..<threads {
+            group.enter()
+            Thread.detachNewThread { [self] in
+                defer { group.leave() }
+                repeat {
+                    let number = counter.withLock { number in
+                        number += 1
+                        return number
+                    }
+                    do { try step(number) } catch { failure.withLock { $0 = error } }
+                } while Date() < end
+            }
+        }
+        group.wait()
+    }
+
+    /// The greedy client may be told to wait, or lose its connection when the server is full. Beside other greeds, which
+    /// share its records, it may also get the statuses of `orElse`.
+    func expect(
+        _ status: Int, _ method: String, _ target: String, _ body: String? = nil, _ headers: [String: String] = [:],
+        token: String? = Sandbox.token, orElse: [Int] = []
+    ) throws {
+        let result = Result { try server.send(method, target, body, headers, token: token) }
+        guard let answer = share > 1 ? try? result.get() : try result.get() else { return }
+        if answer.status == 503 { return Thread.sleep(forTimeInterval: 0.05) }
+        guard answer.status == status || share > 1 && (orElse + [200]).contains(answer.status) else {
+            throw Failure("\(method) \(target): \(answer.status) \(answer.text.prefix(200))")
+        }
+    }
+}
