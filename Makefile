@@ -44,7 +44,7 @@ test-buildah: $(TOOLS)/installed
 
 # The trait changes every target's flags, so it has a build folder of its own.
 test-postgres: test-packages
-	@$(INSTALL_PACKAGES) libpq-dev postgresql nginx-light
+	@$(INSTALL_PACKAGES) libpq-dev postgresql pgbouncer nginx-light ca-certificates
 	Scripts/postgres.sh run swift test --traits Postgres --scratch-path .build/postgres \
 		--filter 'EndToEndTests|PostgresTests' $(SWIFT_FLAGS)
 

@@ -39,6 +39,10 @@ def test_data_survives_a_restart_and_a_backup_restores(image: Image, work: Path)
         assert "Gaul" in request(f"{URL}/v1/countries/FR").text
 
 
+def test_it_has_ca_certificates_for_postgres(image: Image, work: Path) -> None:
+    assert "BEGIN CERTIFICATE" in (image.root / "etc/ssl/certs/ca-certificates.crt").read_text()
+
+
 def test_serves_mounted_seeds(image: Image, work: Path) -> None:
     (image.seeds / "birds.json").write_text('[{"name":"Wren"}]')
     with image.serve(image.make_volume(work / "own"), "serve", "/seeds", "--upgrade"):

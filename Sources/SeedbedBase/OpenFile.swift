@@ -4,10 +4,14 @@ import Foundation
 package final class OpenFile: Sendable {
     package let descriptor: Int32
     private let path: String
-    private let onClose: @Sendable () -> Void
+    private let onClose: (@Sendable () -> Void)?
 
+    private static let closing = DispatchQueue(label: "seedbed.close")
+
+    /// With `onClose`, it is closed in the background. Closing a large file that has no name frees its blocks, which
+    /// can take a second.
     package init(
-        _ path: String, flags: Int32 = O_RDONLY, mode: mode_t = 0o600, onClose: @escaping @Sendable () -> Void = {}
+        _ path: String, flags: Int32 = O_RDONLY, mode: mode_t = 0o600, onClose: (@Sendable () -> Void)? = nil
     ) throws {
         // Without O_NONBLOCK, opening a named pipe would wait for its other end.
         let descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, mode)
@@ -18,15 +22,21 @@ package final class OpenFile: Sendable {
     }
 
     /// A new file with no name, so that nothing is left behind however the process ends.
-    package static func unlinked(in folder: String, onClose: @escaping @Sendable () -> Void = {}) throws -> OpenFile {
+    package static func unlinked(in folder: String, onClose: (@Sendable () -> Void)? = nil) throws -> OpenFile {
         let path = "\(folder)/.\(UUID().uuidString).partial"
         defer { unlink(path) }
         return try OpenFile(path, flags: O_RDWR | O_CREAT | O_EXCL, onClose: onClose)
     }
 
     deinit {
-        close(descriptor)
-        onClose()
+        guard let onClose else {
+            close(descriptor)
+            return
+        }
+        Self.closing.async { [descriptor] in
+            close(descriptor)
+            onClose()
+        }
     }
 
     package var status: FileStatus { FileStatus(descriptor: descriptor) }

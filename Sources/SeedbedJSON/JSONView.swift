@@ -52,17 +52,18 @@ import SeedbedBase
         kind == .string && bytes.find("\\") != nil ? Escape.undo(unquoted) : nil
     }
 
-    /// How many objects and arrays deep it goes.
-    package var depth: Int {
-        var (index, depth, deepest) = (bytes.startIndex, 0, 0)
+    /// How many objects and arrays deep it goes, and how many values it is made of, an empty one of those counting twice.
+    package var extent: (depth: Int, values: Int) {
+        var (index, depth, deepest, values) = (bytes.startIndex, 0, 0, 1)
         while index < bytes.endIndex {
             let byte: UInt8 = bytes[index]
             if byte == "{" || byte == "[" { depth += 1 }
             if byte == "}" || byte == "]" { depth -= 1 }
+            if byte == "{" || byte == "[" || byte == "," { values += 1 }
             deepest = max(deepest, depth)
             index = byte == "\"" ? bytes.endOfString(at: index) : index + 1
         }
-        return deepest
+        return (deepest, values)
     }
 
     /// An object's members in order; none for any other kind.

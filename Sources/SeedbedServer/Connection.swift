@@ -5,7 +5,6 @@ import SeedbedHTTP
 /// that keeps answers in order, and makes a client that does not read wait.
 final class Connection {
     /// How much a pipelining client gets before the loop's other clients have their turn.
-    private static let requestsInTurn: Int = 64
     private static let bytesInTurn: Int = 64 << 10
 
     /// What a connection may hold without asking the budget, so that a small request always gets through.
@@ -162,7 +161,7 @@ final class Connection {
     /// Answers the requests in `bytes` for one turn, and returns what is left.
     private func serve(_ bytes: ByteView) -> ByteView {
         var input: ByteView = bytes
-        var turns: Int = loop.isBusy ? 2 : Self.requestsInTurn
+        var turns: Int = loop.requestsInTurn
         do {
             while !input.isEmpty, takesRequests, turns > 0, loop.writer.buffer.count < Self.bytesInTurn {
                 turns -= 1

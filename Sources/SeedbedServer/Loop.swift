@@ -16,8 +16,8 @@ final class Loop: @unchecked Sendable {
     /// When the current batch of events began.
     @exclusivity(unchecked) private(set) var now: Double = uptime()
     @exclusivity(unchecked) private(set) var stopDeadline: Double?
-    /// Whether so many connections have work that each must keep its turn short.
-    @exclusivity(unchecked) private(set) var isBusy: Bool = false
+    /// How many requests a pipelining client gets before the others have their turn: fewer, the more of them have work.
+    @exclusivity(unchecked) private(set) var requestsInTurn: Int = 64
     @exclusivity(unchecked) private var serial: Int = 0
     @exclusivity(unchecked) private var answered: [(status: Int, start: Double)] = []
     /// By descriptor.
@@ -100,7 +100,7 @@ final class Loop: @unchecked Sendable {
     }
 
     private func handle(_ ready: [Readiness]) {
-        isBusy = ready.count > 128
+        requestsInTurn = min(64, max(1, 256 / max(1, ready.count)))
         var hasMail: Bool = false
         var hasClients: Bool = false
         for event in ready {
@@ -113,7 +113,7 @@ final class Loop: @unchecked Sendable {
             }
         }
         // New connections come last, so that none gets an event meant for its descriptor's last owner.
-        if hasClients { accept(atMost: 64) }
+        if hasClients { accept(atMost: 256) }
         guard hasMail else { return }
         for message in mailbox.take() {
             switch message {

@@ -10,7 +10,7 @@ struct Command: Sendable {
     var details = ""
     let run: @Sendable (Arguments) throws -> Void
 
-    static let version = "1.0.0"
+    static let version = "2.0.0"
 
     static let all: [Command] = [
         Command(

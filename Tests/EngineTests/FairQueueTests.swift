@@ -33,9 +33,10 @@ import Testing
         #expect(drain(&queue) == ["a1", "c", "b"])
     }
 
-    @Test func itemThatIsPutBackGoesFirst() {
+    @Test func itemThatIsPutBackGoesFirstAndAFlowSentToTheBackLast() {
         var queue = queue(["a": [1], "b": [2]])
         queue.add("c", to: [3], hadItsTurn: true)
-        #expect(drain(&queue) == ["c", "a", "b"])
+        queue.sendToBack([1])
+        #expect(drain(&queue) == ["c", "b", "a"])
     }
 }

@@ -24,7 +24,13 @@ import Testing
                 }
             }
         }
-        var (slowest, peak, round) = ((seconds: 0.0, name: ""), 0, 0)
+        let peak = Locked(0)
+        DispatchQueue(label: "memory").async {
+            while group.wait(timeout: .now() + 0.003) == .timedOut, let memory = try? stage.server.memory {
+                peak.withLock { $0 = max($0, memory) }
+            }
+        }
+        var (slowest, round) = ((seconds: 0.0, name: ""), 0)
         repeat {
             round += 1
             for (name, request) in stage.modestRequests(round) {
@@ -32,14 +38,13 @@ import Testing
                 let status = try request().status
                 #expect(status < 300 || !withinASecond && status == 503, "\(name)")
                 if -start.timeIntervalSinceNow > slowest.seconds { slowest = (-start.timeIntervalSinceNow, name) }
-                peak = max(peak, try stage.server.peakMemory)
             }
         } while group.wait(timeout: .now() + 0.05) == .timedOut
-        print("\(greeds.count > 1 ? "all" : "\(greeds[0])"): \(peak >> 10) MiB at most; slowest was \(slowest)")
+        print("\(greeds.count > 1 ? "all" : "\(greeds[0])"): \(peak.current >> 10) MiB at most; slowest was \(slowest)")
         #expect(failures.current == [])
         #expect(try stage.server.get("/readyz").status == 200)
         guard scaled(0, 1) == 1 else { return }
-        #expect(peak < 512 << 10)
+        #expect(peak.current < 512 << 10)
         #expect(slowest.seconds < 1 || !withinASecond)
     }
 }

@@ -32,19 +32,13 @@ extension Sandbox {
 
 extension RunningServer {
     /// In KiB, without the pages of mapped files. Zero under a sanitizer, whose own memory would hide the server's.
-    var memory: Int { get throws { try status("RssAnon") } }
-
-    /// The most that it has ever had, in KiB, less the pages of mapped files that it has now.
-    var peakMemory: Int { get throws { try status("VmHWM") - status("RssFile") } }
-
-    private func status(_ name: String) throws -> Int {
-        guard ProcessInfo.processInfo.environment["TEST_SANITIZER"] == nil else { return 0 }
-        let status = try OpenFile("/proc/\(child.id)/status").read(at: 0, count: 8192).text
-        guard
-            let value = status.split(separator: "\n").first(where: { $0.hasPrefix(name) })?.utf8.filter(\.isDigit)
-                .decimal
-        else { throw Failure("the server has ended: \(child.errors)") }
-        return value
+    var memory: Int {
+        get throws {
+            guard ProcessInfo.processInfo.environment["TEST_SANITIZER"] == nil else { return 0 }
+            let status = try OpenFile("/proc/\(child.id)/status").read(at: 0, count: 8192).text
+            return status.split(separator: "\n").first { $0.hasPrefix("RssAnon") }?.utf8.filter(\.isDigit).decimal
+                ?? .max
+        }
     }
 
     func count(_ query: String = "") throws -> Int? {

@@ -38,7 +38,9 @@ enum Greed: CaseIterable, Sendable {
             let body = "[\(Self.list(scaled(1000, 100_000)) { #"{"name":"\#($0)","note":"\#(Self.filler(130))"}"# })]"
             client.repeating(1) { _ in try client.expect(201, "POST", "/v1/large", body) }
         case .manyKeys:
-            let bodies = [0, 1].map { value in "{\(Self.list(Self.bodySize / 12) { #""\#($0)":\#(value)"# })}" }
+            let bodies = [0, 1].map { value in
+                "{\(Self.list(scaled(5000, 249_000)) { #""\#($0)\#(Self.filler(50))":\#(value)"# })}"
+            }
             try client.expect(201, "PUT", "/v1/me/lists/2", "{}", token: person, orElse: [413])
             client.repeating(2) {
                 try client.expect(200, "PATCH", "/v1/me/lists/2", bodies[$0 % 2], token: person, orElse: [404, 413])

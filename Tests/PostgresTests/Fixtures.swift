@@ -23,6 +23,22 @@ final class Cluster {
     func start() throws { try Self.script("start", in: sandbox) }
     func stop() throws { try Self.script("stop", in: sandbox) }
 
+    /// Restarts it with a certificate for localhost, and gives the file of the CA that signed that.
+    func requireTLS() throws -> String {
+        let outcome = try sandbox.shell(
+            """
+            cd cluster/data
+            openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout server.key -out server.crt
+            cp server.crt ../../ca.crt
+            chown --reference=. server.key server.crt
+            echo 'ssl = on' >> postgresql.conf
+            """)
+        guard outcome.status == 0 else { throw Failure(outcome.errors) }
+        try stop()
+        try start()
+        return "\(sandbox.path)/ca.crt"
+    }
+
     /// Runs `body` while the server and all its connections are frozen.
     func frozen(_ body: () throws -> Void) throws {
         let parent = try sandbox.read("cluster/data/postmaster.pid").prefix { $0 != "\n" }

@@ -70,6 +70,22 @@ import Testing
         #expect(try new.get("/v1/things").column("id") == ["1"])
     }
 
+    @Test(arguments: [[], ["--upgrade"]])
+    func bootThatNamesOneFileTakesNoCollectionAway(flags: [String]) throws {
+        let sandbox = try Sandbox(["seeds/things.json": "[{}]", "seeds/others.json": "[{}]"])
+        let first = try sandbox.serve("seeds")
+        let partial = try sandbox.serve(["seeds/things.json"] + flags)
+        try sandbox.write("seeds/more.json", "[{}]")
+        let last = try sandbox.serve("seeds", "--upgrade")
+        for replica in [first, partial, last] {
+            try eventually("the next poll") { try replica.get("/v1/more").status == 200 }
+            #expect(try replica.get("/v1/others").status == 200)
+        }
+        try sandbox.shell("rm seeds/others.json")
+        #expect(try sandbox.serve("seeds").get("/v1/others").status == 200)
+        #expect(try sandbox.serve("seeds", "--upgrade").get("/v1/others").status == 404)
+    }
+
     @Test func readersNeverSeeAResetHalfDone() throws {
         let sandbox = try Sandbox()
         let server = try sandbox.serve("--allow-reset")

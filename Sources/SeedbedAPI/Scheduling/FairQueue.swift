@@ -36,6 +36,13 @@ struct FairQueue<Item> {
         return nil
     }
 
+    /// Makes a flow wait for all the others, at each step of its path.
+    mutating func sendToBack(_ flow: ArraySlice<Int>) {
+        guard let key = flow.first, let index = turns.firstIndex(of: key) else { return }
+        turns.append(turns.remove(at: index))
+        branches[key]?.sendToBack(flow.dropFirst())
+    }
+
     /// Takes the newest item of the longest flow.
     mutating func shed() -> Item? {
         guard count > 0 else { return nil }

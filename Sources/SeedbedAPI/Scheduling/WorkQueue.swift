@@ -10,14 +10,20 @@ final class WorkQueue: @unchecked Sendable {
         private static let seconds: Double = 0.03
 
         private(set) var rest: ArraySlice<Call>
+        fileprivate private(set) var latest: Call?
         private var end: DispatchTime?
 
         fileprivate init(_ calls: [Call]) { rest = calls[...] }
 
+        var isOvertime: Bool { end.map { .now() > $0 } ?? false }
+
         func next() -> Call? {
-            let now: DispatchTime = .now()
-            end = end ?? now + Self.seconds
-            return now <= end ?? now ? rest.popFirst() : nil
+            guard let call = rest.first else { return nil }
+            // A large body is sure to take long, and those before it should not wait for their answers.
+            if end != nil, isOvertime || call.request.body.count > 1 << 18 { return nil }
+            end = end ?? .now() + Self.seconds
+            latest = rest.removeFirst()
+            return call
         }
 
         /// Gives out all that are left, whatever the time.
@@ -60,7 +66,7 @@ final class WorkQueue: @unchecked Sendable {
                 while true {
                     let (batch, flow) = take()
                     Reply.send(work(batch))
-                    if flow != nil || !batch.rest.isEmpty { finish(flow, puttingBack: batch.takeRest()) }
+                    if flow != nil || !batch.rest.isEmpty || batch.isOvertime { finish(batch, of: flow) }
                 }
             }
         }
@@ -119,10 +125,13 @@ final class WorkQueue: @unchecked Sendable {
         arrivals = []
     }
 
-    private func finish(_ flow: [Int]?, puttingBack calls: [Call]) {
+    /// Puts back what is left of a batch. The flow that used up its time goes last.
+    private func finish(_ batch: Batch, of flow: [Int]?) {
         condition.withLock {
             if let index = flow.flatMap(runningFlows.firstIndex) { runningFlows.remove(at: index) }
-            for call in calls.reversed() { backlog.add(call, to: call.flow[...], hadItsTurn: true) }
+            sortArrivals()
+            for call in batch.rest.reversed() { backlog.add(call, to: call.flow[...], hadItsTurn: true) }
+            if let latest = batch.latest { backlog.sendToBack(latest.flow[...]) }
         }
     }
 }

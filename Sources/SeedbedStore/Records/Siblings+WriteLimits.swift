@@ -4,6 +4,7 @@ import SeedbedSchema
 // Writes take turns, so what one of them may cost is bounded before any work on it begins.
 extension Siblings {
     private static let recordsInOneWrite = 100_000
+    private static let valuesForPerson = 250_000
     /// Comparing and patching read a value once for each level that it is nested in.
     private static let sizeTimesDepthForPerson = 256 << 20
 
@@ -18,13 +19,17 @@ extension Siblings {
         // Its ancestors come back with it inside, and have to be fit to be sent again.
         let allowedDepth: Int = JSONReader.depthLimit - 2 * root.level.depth(of: level)
         guard level.number > 0 || owner != 0 else { return }
-        let depth: Int = body.withView(\.depth)
+        let (depth, values) = body.withView(\.extent)
         guard depth <= allowedDepth + (body.kind == .array ? 1 : 0) else {
             throw Refusal(
                 .tooDeep,
                 "Inside its parents, this would be nested more than \(JSONReader.depthLimit) deep. Flatten it.")
         }
-        if owner != 0, depth * body.bytes.count > Self.sizeTimesDepthForPerson {
+        guard owner != 0 else { return }
+        guard values <= Self.valuesForPerson else {
+            throw Refusal(.overQuota, "A person's write, and each record, may hold 250,000 values. Send it in parts.")
+        }
+        guard depth * body.bytes.count <= Self.sizeTimesDepthForPerson else {
             throw Refusal(.overQuota, "A record's size times its depth of nesting may be 256 MiB. Flatten it.")
         }
     }
