@@ -27,7 +27,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: seedbed
-          image: registry.example.com/seedbed:1.0.0
+          image: registry.example.com/seedbed:2.0.0
           ports:
             - {name: http, containerPort: 8080}
           env:

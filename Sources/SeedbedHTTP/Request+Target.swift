@@ -5,11 +5,13 @@ extension Request {
     package func segments() throws -> [Bytes] {
         var segments: [Bytes] = []
         segments.reserveCapacity(4)
-        var rest: ByteSlice = path.dropFirst()
-        while !rest.isEmpty {
-            let (segment, others) = rest.cut(at: "/")
-            segments.append(try segment.percentDecoded())
-            rest = others
+        try path.withView { path in
+            var rest: ByteView = path.dropFirst()
+            while !rest.isEmpty {
+                let segment: ByteView = rest.take((rest.find("/") ?? rest.endIndex) - rest.startIndex)
+                segments.append(segment.isPlain ? Bytes(segment) : try Bytes(segment)[...].percentDecoded())
+                rest = rest.dropFirst()
+            }
         }
         return segments
     }
@@ -49,6 +51,11 @@ extension Bytes {
     }
 }
 
+extension ByteView {
+    /// Whether it is the same once percent-decoded.
+    fileprivate var isPlain: Bool { allSatisfy { $0 < 0x80 && $0 != "%" && $0 != "+" } }
+}
+
 extension ByteSlice {
     package var percentEncoded: String { percentEncoded(keeping: \.isUnreserved) }
 
@@ -59,7 +66,7 @@ extension ByteSlice {
     }
 
     package func percentDecoded(plus: Unicode.Scalar = "+") throws -> Bytes {
-        if allSatisfy({ $0 < 0x80 && $0 != "%" && $0 != "+" }) { return withView(Bytes.init) }
+        if withView(\.isPlain) { return withView(Bytes.init) }
         var decoded: Bytes = []
         decoded.reserveCapacity(count)
         var rest: Iterator = makeIterator()

@@ -26,7 +26,7 @@ package struct RequestParser: Sendable {
     package init() {}
 
     /// In bytes, of the request so far.
-    package var heldBytes: Int { request.size + (chunks?.heldBytes ?? 0) }
+    package private(set) var heldBytes: Int = 0
 
     /// What is known of a request that will never be complete, so that it can be refused properly.
     package var unfinished: Request {
@@ -37,6 +37,7 @@ package struct RequestParser: Sendable {
 
     /// Consumes `input` up to the next event, or all of it if there is none yet.
     package mutating func next(_ input: inout ByteView) throws -> Event? {
+        defer { heldBytes = request.size + (chunks?.heldBytes ?? 0) }
         if stage == .skipping {
             remaining -= input.take(remaining).count
             guard remaining == 0 else { return nil }
@@ -62,6 +63,7 @@ package struct RequestParser: Sendable {
     package mutating func finishRequest(_ use: (Request) -> Void) {
         use(request)
         request.reset()
+        heldBytes = 0
         stage = .idle
         if case .some = chunks { chunks = nil }
     }
@@ -70,6 +72,7 @@ package struct RequestParser: Sendable {
     package mutating func skipBody() -> Bool {
         guard chunks == nil, remaining <= Self.skipLimit, !request.expectsContinue else { return false }
         request = Request()
+        heldBytes = 0
         stage = .skipping
         return true
     }

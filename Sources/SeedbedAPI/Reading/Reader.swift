@@ -35,8 +35,9 @@ final class Reader {
     /// Nothing is cached or answered until the reads have ended, which is when a changed file shows.
     func answer(_ batch: WorkQueue.Batch) -> [(Reply, Response)] {
         if queues === api.sharedReads { lookAhead(to: batch.rest) }
-        let results: [(Call, Result<Outcome, any Error>)] = batch.map { call in (call, Result { try outcome(of: call) })
-        }
+        var results: [(Call, Result<Outcome, any Error>)] = []
+        results.reserveCapacity(batch.rest.count)
+        for call in batch { results.append((call, Result { try outcome(of: call) })) }
         endReads()
         return results.compactMap { call, result in
             do {
@@ -58,8 +59,9 @@ final class Reader {
         switch outcome {
         case .response(let response): return response
         case .representation(let answer, let address):
-            let version: Int? = versions[address.entry.name]
-            if !address.isPersonal, version != nil || !address.entry.store.isShared {
+            let isShared: Bool = queues === api.sharedReads
+            let version: Int? = isShared ? versions[address.entry.name] : nil
+            if !address.isPersonal, version != nil || !isShared {
                 api.cache.keep(answer, for: call, of: address.entry.name, version: version, wasCheap: stage == .quick)
             }
             return answer.response(to: call.request)
@@ -108,7 +110,7 @@ final class Reader {
         case .records(let address), .changes(let address):
             if let answer = cachedAnswer(to: call, at: address) { return .response(answer.response(to: call.request)) }
             let transaction: Transaction = try transaction(on: address.entry.store)
-            transaction.limit = queues.limit(at: stage) { [api] in api.checkpointer.wantsLongReadsToEnd }
+            transaction.limit = queues.limit(at: stage, checkpointer: api.checkpointer)
             do {
                 let records: Siblings = try address.siblings(in: transaction, for: call.caller.person)
                 guard call.request.method.isRead else {
@@ -130,7 +132,7 @@ final class Reader {
 
     /// While a call waited, another may have worked out the same answer.
     private func cachedAnswer(to call: Call, at address: Address) -> Representation? {
-        guard !address.entry.store.isShared else { return cached[ObjectIdentifier(call)] }
+        guard queues !== api.sharedReads else { return cached[ObjectIdentifier(call)] }
         return stage != .quick && call.request.method.isRead ? api.cache.find(call.request, version: nil) : nil
     }
 
@@ -169,13 +171,13 @@ final class Reader {
             if query.wantsCount { headers.add("X-Total-Count", String(try selection.count())) }
         }
         let content = try spool.finish()
-        let mustMakeWay: (() -> Bool)? = records.transaction.limit.mustMakeWay
+        let limit: WorkLimit = records.transaction.limit
         // Compressing may take long, and an open read keeps the WAL from being folded in.
         if stage != .quick { endReads() }
         let isLiveFeed: Bool = if case .changes = call.route { !address.needsToken } else { false }
         return try Representation(
             content, headers: headers, cacheControl: isLiveFeed ? "no-cache" : address.cacheControl,
-            gzipIn: request.acceptsGzip ? api.spools : nil, mustMakeWay: mustMakeWay)
+            gzipIn: request.acceptsGzip ? api.spools : nil, within: limit)
     }
 
     /// The index of collections, or the OpenAPI document.

@@ -1,6 +1,7 @@
 import SeedbedBase
 import SeedbedCrypto
 import SeedbedHTTP
+import SeedbedStore
 
 /// A finished answer to a read, in one encoding.
 final class Representation: Sendable {
@@ -17,13 +18,13 @@ final class Representation: Sendable {
     /// `headers` say something about the answer that its body does not, so they go into the tag as well.
     convenience init(
         _ content: (body: Body, hash: SHA256), type: StaticString = "application/json", headers: Headers = [:],
-        cacheControl: String, gzipIn spools: Spools?, mustMakeWay: (() -> Bool)? = nil
+        cacheControl: String, gzipIn spools: Spools?, within limit: WorkLimit = WorkLimit()
     ) throws {
         var hash = content.hash
         hash.add(headers.wire[...])
         let compressed: Body? =
             content.body.count < Self.worthCompressing
-            ? nil : try spools?.compress(content.body, mustMakeWay: mustMakeWay)
+            ? nil : try spools?.compress(content.body, within: limit)
         self.init(
             compressed ?? content.body, digest: hash.digest, isGzip: compressed != nil, type: type, headers: headers,
             cacheControl: cacheControl)
@@ -47,7 +48,7 @@ final class Representation: Sendable {
 
     /// The two encodings need different strong tags (RFC 9110 §8.8.3.3).
     static func tag(for digest: Bytes, isGzip: Bool) -> Bytes {
-        var tag: Bytes = digest[..<12].hexBytes
+        var tag: Bytes = digest.withView { $0.prefix(12).hexBytes }
         if isGzip { tag.append(literal: "-gzip") }
         return tag
     }

@@ -35,10 +35,8 @@ extension Spool {
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")
         defer { text.append(ascii: "]") }
-        var isFirst = true
         func add(_ row: RowView) throws {
-            if !isFirst { text.append(ascii: ",") }
-            isFirst = false
+            if text.last != UInt8(ascii: "[") { text.append(ascii: ",") }
             try append(row, of: records, projection: projection)
             try spillIfLarge()
         }

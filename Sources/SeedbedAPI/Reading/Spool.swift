@@ -51,15 +51,15 @@ final class Spools: Sendable {
             "overloaded", "There is no room for so large an answer now. Page it with limit, or try again.")
     }
 
-    /// Throws `WorkLimit.Exceeded` if it `mustMakeWay`.
-    func compress(_ body: Body, mustMakeWay: (() -> Bool)? = nil) throws -> Body {
+    /// Throws `WorkLimit.Exceeded` if it must make way for other work. No deadline applies.
+    func compress(_ body: Body, within limit: WorkLimit = WorkLimit()) throws -> Body {
         let gzip = try Gzip(size: body.count)
         switch body {
         case .bytes(let bytes): return .bytes(gzip.compress(bytes[...], isLast: true))
         case .file(let file, _):
             var spool = Spool(.disk(self))
             try file.forEachChunk { chunk in
-                guard mustMakeWay?() != true else { throw WorkLimit.Exceeded() }
+                guard !limit.mustMakeWay else { throw WorkLimit.Exceeded() }
                 spool.text += gzip.compress(chunk, isLast: false)
                 try spool.spillIfLarge()
             }
@@ -138,7 +138,11 @@ struct Spool {
 
     /// Appends a record with its children.
     @inline(__always) mutating func append(_ row: RowView, of records: Siblings) throws {
-        try records.render(row, into: &text) { try spilled.take(&$0) }
+        if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels {
+            text += row.body.bytes
+        } else {
+            try records.render(row, into: &text) { try spilled.take(&$0) }
+        }
     }
 
     mutating func finish() throws -> (body: Body, hash: SHA256) {

@@ -46,17 +46,18 @@ final class ReadQueues: Sendable {
         }
     }
 
-    /// For a read that starts now. A modest one also makes way if `isWanted` says that long reads should end.
-    func limit(at stage: Stage, isWanted: @escaping () -> Bool = { false }) -> WorkLimit {
+    /// For a read that starts now. A modest one also makes way for the `checkpointer`.
+    func limit(at stage: Stage, checkpointer: Checkpointer? = nil) -> WorkLimit {
         let start: DispatchTime = .now()
         var limit = WorkLimit()
-        limit.deadline = start + Self.timeLimit
+        if stage != .quick { limit.deadline = start + Self.timeLimit }
         switch stage {
         case .quick:
-            limit.mustMakeWay = { [quickTime] in .now() > start + quickTime }
+            limit.endOfTurn = start + quickTime
             (limit.largestStep, limit.largestRow) = (128 << 10, 256 << 10)
         case .modest:
-            limit.mustMakeWay = { [modest] in .now() > start + 0.05 && (modest.isBehind || isWanted()) }
+            limit.endOfTurn = start + 0.05
+            limit.othersAreWaiting = { [modest] in modest.isBehind || checkpointer?.wantsLongReadsToEnd == true }
             (limit.largestStep, limit.largestRow) = (16 << 20, 1 << 20)
         case .slow: limit.largestRow = 4 << 20
         case .large: break

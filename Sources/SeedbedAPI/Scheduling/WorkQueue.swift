@@ -21,7 +21,7 @@ final class WorkQueue: @unchecked Sendable {
             guard let call = rest.first else { return nil }
             // A large body is sure to take long, and those before it should not wait for their answers.
             if end != nil, isOvertime || call.request.body.count > 1 << 18 { return nil }
-            end = end ?? .now() + Self.seconds
+            if end == nil { end = .now() + Self.seconds }
             latest = rest.removeFirst()
             return call
         }

@@ -70,11 +70,8 @@ extension API {
         }
         if let person { try transaction.savepoint { try transaction.ensureCopy(of: address.entry.name, for: person) } }
         guard !request.method.isRead else { return .toRead }
-        let write = Write(request: request, address: address, spools: spools, known: call.digest) { [self] in
-            var limit: WorkLimit = (sharedReads ?? localReads).limit(at: .quick)
-            limit.largestRow = .max
-            return limit
-        }
+        let write = Write(
+            request: request, address: address, spools: spools, known: call.digest, reads: sharedReads ?? localReads)
         func apply() throws -> Response {
             try transaction.withinQuota(of: person) {
                 try write.apply(to: address.siblings(in: transaction, for: person))

@@ -9,8 +9,8 @@ struct Write {
     let address: Address
     let spools: Spools
     let known: KnownDigest?
-    /// What hashing its target may cost while other writes wait.
-    let hashingLimit: () -> WorkLimit
+    /// While other writes wait, hashing its target may cost what a quick read does.
+    let reads: ReadQueues
 
     /// Throws `WorkLimit.Exceeded` if its precondition needs a `KnownDigest`.
     func apply(to records: Siblings) throws -> Response {
@@ -40,6 +40,7 @@ struct Write {
 
     /// RFC 9110 §13.1, inside the write's own transaction.
     private func checkPreconditions(in records: Siblings, exists: Bool) throws {
+        guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return }
         let preconditions = try Preconditions(of: request)
         var tags: [Bytes]? = exists ? [] : nil
         if exists, preconditions.namesTags {
@@ -57,7 +58,9 @@ struct Write {
         }
         // What changes each time that it is read is not what the client last saw.
         guard known?.attempts ?? 0 < 3 else { throw Problem.preconditionFailed }
-        records.transaction.limit = hashingLimit()
+        var limit: WorkLimit = reads.limit(at: .quick)
+        limit.largestRow = .max
+        records.transaction.limit = limit
         defer { records.transaction.limit = WorkLimit() }
         return try KnownDigest.digest(of: records, id: address.id)
     }
@@ -67,7 +70,7 @@ struct Write {
         try spool.appendArray(of: records) { append in
             for row in rows { try row.withView(append) }
         }
-        return Self.response(201, try spool.finish().body, headers: [:])
+        return Self.response(201, try spool.finish().body, headers: [])
     }
 
     private func answer(_ status: Int, _ row: Row, in records: Siblings) throws -> Response {
@@ -75,13 +78,23 @@ struct Write {
         try records.expectChildren(of: [row.key])
         try row.withView { try spool.append($0, of: records) }
         let (body, hash) = try spool.finish()
-        var headers: Headers = ["ETag": "\"\(Representation.tag(for: hash.digest, isGzip: false).text)\""]
-        if status == 201 { headers.add("Location", "\(address.listPath)/\(records.id(of: row).utf8.percentEncoded)") }
-        return Self.response(status, body, headers: headers)
+        var wire: Bytes = []
+        wire.reserveCapacity(256)
+        wire.append(literal: "ETag: \"")
+        wire += Representation.tag(for: hash.digest, isGzip: false)
+        wire.append(literal: "\"\r\n")
+        if status == 201 {
+            wire.append(literal: "Location: ")
+            wire += address.listPath.utf8
+            wire.append(ascii: "/")
+            wire.append(percentEncoding: records.id(of: row).utf8)
+            wire.append(literal: "\r\n")
+        }
+        return Self.response(status, body, headers: wire)
     }
 
-    private static func response(_ status: Int, _ body: Body, headers: Headers) -> Response {
-        var wire: Bytes = headers.wire
+    private static func response(_ status: Int, _ body: Body, headers: consuming Bytes) -> Response {
+        var wire: Bytes = headers
         wire.append(literal: "Content-Type: application/json\r\nCache-Control: private, no-store\r\n")
         return Response(status, headers: Headers(wire: wire), body: body)
     }

@@ -86,8 +86,10 @@ package final class Query {
 
     private static func split(_ name: ByteSlice, finder: FieldFinder) throws -> (FieldName, Filter.Operator) {
         if let field = finder.find(name, guessing: false) { return (field, .eq) }
-        guard finder.hint(for: name, among: reserved) == nil else { throw finder.unknown(name, or: reserved) }
         let marker: Int? = name.indices.dropLast().last { name[$0] == "_" && name[$0 + 1] == "_" }
+        guard marker != nil || finder.hint(for: name, among: reserved) == nil else {
+            throw finder.unknown(name, or: reserved)
+        }
         let (stem, suffix) = marker.map { (name[..<$0], name[($0 + 2)...].text) } ?? (name, Filter.Operator.eq.rawValue)
         if let operation = Filter.Operator(rawValue: suffix) {
             guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem, or: reserved) }

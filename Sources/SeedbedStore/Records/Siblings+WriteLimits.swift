@@ -16,9 +16,9 @@ extension Siblings {
             throw Refusal(.tooLarge, "One write may hold 100,000 records, children included. Send them in parts.")
         }
 
+        guard level.number > 0 || owner != 0 else { return }
         // Its ancestors come back with it inside, and have to be fit to be sent again.
         let allowedDepth: Int = JSONReader.depthLimit - 2 * root.level.depth(of: level)
-        guard level.number > 0 || owner != 0 else { return }
         let (depth, values) = body.withView(\.extent)
         guard depth <= allowedDepth + (body.kind == .array ? 1 : 0) else {
             throw Refusal(

@@ -8,6 +8,7 @@ import SeedbedSchema
 package final class Siblings {
     package let transaction: Transaction
     package let level: Level
+    package let hasChildLevels: Bool
     let table: Table
     let owner: Int
     let parent: Int
@@ -23,6 +24,7 @@ package final class Siblings {
         self.transaction = transaction
         self.table = table
         level = table.level
+        hasChildLevels = !table.children.isEmpty
         self.owner = owner
         self.parent = parent
         self.root = root

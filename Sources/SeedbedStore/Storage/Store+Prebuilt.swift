@@ -9,7 +9,7 @@ extension Store {
     /// Opens a pre-built store, once it has been checked whole. A large one that was checked before and has not changed
     /// is not read again if the caller `trustsEarlierCheck`.
     ///
-    /// All `readers` connect now, since a new release may later take over its path.
+    /// All `readers` of a large one connect now, since a new release may later take over its path.
     package static func prebuilt(at path: String, readers: Int = 1, trustsEarlierCheck: Bool = false) throws -> Store {
         let file = try OpenFile(path)
         let status: FileStatus = file.status
@@ -26,7 +26,7 @@ extension Store {
             name: path, file: isSmall ? nil : source,
             connectReader: { try reader(image.map { try SQLite($0, shownAs: path) } ?? SQLite(path, .immutable)) },
             connectWriter: nil)
-        try store.connect(readers: readers)
+        try store.connect(readers: isSmall ? 1 : readers)
         _ = try source.generation()
         _ = try store.checked()
         guard noted == nil else { return store }

@@ -4,6 +4,9 @@ import SeedbedSchema
 
 /// One view of a store, and for a writer the changes to it so far.
 package final class Transaction {
+    private static let beginStep: SQL = "SAVEPOINT step"
+    private static let endStep: SQL = "RELEASE step"
+
     let database: any Database
     package var catalog: Catalog { didSet { isCatalogDirty = true } }
     /// The time that defaults are relative to.
@@ -52,17 +55,17 @@ package final class Transaction {
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
         let before = (catalog, isCatalogDirty, tallies, clock)
-        try database.run("SAVEPOINT step")
+        try database.run(Self.beginStep)
         do {
             let result = try body()
-            try database.run("RELEASE step")
+            try database.run(Self.endStep)
             return result
         } catch let error as DatabaseError where error.kind != .constraint {
             // The database may have ended the whole transaction.
             throw error
         } catch {
             try database.run("ROLLBACK TO step")
-            try database.run("RELEASE step")
+            try database.run(Self.endStep)
             (catalog, isCatalogDirty, tallies, clock) = before
             lastTouched = []
             throw error

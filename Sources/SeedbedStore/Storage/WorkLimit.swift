@@ -10,13 +10,16 @@ package struct WorkLimit {
 
     /// Past this, the read is refused as too slow.
     package var deadline: DispatchTime = .distantFuture
-    /// Asked now and then. Once it says yes, the limit is exceeded.
-    package var mustMakeWay: (() -> Bool)?
+    /// Past this, the limit is exceeded as soon as `othersAreWaiting`, or at once if there is nothing to ask.
+    package var endOfTurn: DispatchTime = .distantFuture
+    package var othersAreWaiting: (() -> Bool)?
     /// In bytes: the largest piece of work that cannot be broken off, and the largest row.
     package var largestStep: Int = .max
     package var largestRow: Int = .max
 
     package init() {}
+
+    package var mustMakeWay: Bool { endOfTurn != .distantFuture && .now() > endOfTurn && othersAreWaiting?() != false }
 
     package static func isExceeded(by error: any Error) -> Bool {
         error is Exceeded || (error as? DatabaseError)?.kind == .tooLarge
@@ -24,7 +27,7 @@ package struct WorkLimit {
 
     /// Throws before a piece of work of so many bytes, and not after it.
     func check(step bytes: Int) throws {
-        if bytes > largestStep || mustMakeWay?() == true { throw Exceeded() }
+        if bytes > largestStep || mustMakeWay { throw Exceeded() }
         guard deadline != .distantFuture, .now() > deadline else { return }
         throw Refusal(.outOfTime, "This query ran out of time. Narrow it, page it with limit, or index its fields.")
     }
