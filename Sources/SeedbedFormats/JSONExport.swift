@@ -15,14 +15,17 @@ package enum JSONExport {
             guard let stored = records.stored else { continue }
             // The usual name may be the manifest's, or hidden, or taken where file names ignore case.
             let isUsual =
-                !name.hasPrefix(".") && "\(name).json" != Manifest.fileName && access("\(path)/\(name).json", F_OK) != 0
+                !name.hasPrefix(".") && "\(name).json" != Manifest.fileName
+                && Foundation.access("\(path)/\(name).json", F_OK) != 0
             let fileName = isUsual ? "\(name).json" : "collection-\(entries.count + 1).json"
             try write(to: "\(path)/\(fileName)", mode: records.isPrivate ? 0o600 : 0o666) { text, flush in
                 try append(records, to: &text, flush: flush)
             }
+            var access: Access = stored.access
+            access.isPrivate = records.isPrivate
             let settings: JSON = ["seed": isUsual ? nil : JSON(fileName), "coreData": stored.coreData]
             entries.append(
-                (JSON(name), stored.access.declared.joined(with: settings).joined(with: stored.definition.text)))
+                (JSON(name), access.declared.joined(with: settings).joined(with: stored.definition.text)))
         }
         guard entries.contains(where: { !$0.value.isEmpty }) else { return }
         let version: Int = collections.map(\.transaction.catalog.manifestVersion).max() ?? 0

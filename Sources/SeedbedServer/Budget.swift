@@ -31,8 +31,8 @@ final class Budget: Sendable {
     private struct State {
         /// By connection id.
         var holdings: [Int: Holding] = [:]
-        /// How many holdings have each body.
-        var senders: [Int: Int] = [:]
+        /// For each body, how many holdings have it, and the most that any of them has said it takes.
+        var bodies: [Int: (senders: Int, size: Int)] = [:]
         /// Connections that have been told to let go. What they hold until they hear of it must not evict others.
         var evicted: Set<Int> = []
         var reservedByClient: [Client: Int] = [:]
@@ -42,17 +42,18 @@ final class Budget: Sendable {
         mutating func remove(_ connection: Int) {
             guard let holding = holdings.removeValue(forKey: connection) else { return }
             held -= holding.ownBytes
-            guard let (id, size) = holding.body else { return }
-            senders[id] = senders[id].flatMap { $0 > 1 ? $0 - 1 : nil }
-            if senders[id] == nil { held -= size }
+            guard let id = holding.body?.id, let (senders, size) = bodies[id] else { return }
+            bodies[id] = senders > 1 ? (senders - 1, size) : nil
+            if senders == 1 { held -= size }
         }
 
         mutating func add(_ holding: Holding, for connection: Int) {
             holdings[connection] = holding
             held += holding.ownBytes
             guard let (id, size) = holding.body else { return }
-            if senders[id] == nil { held += size }
-            senders[id, default: 0] += 1
+            let known = bodies[id] ?? (senders: 0, size: 0)
+            bodies[id] = (known.senders + 1, max(known.size, size))
+            held += max(0, size - known.size)
         }
     }
 

@@ -74,7 +74,7 @@ final class Connection {
         guard deferred?.serial == serial else { return }
         self.client = client
         awaited?.response = response
-        if phase == .answer { advance(reading: false) }
+        if phase == .answer { advance(reading: false) } else { account() }
     }
 
     func turnAway() {
@@ -84,6 +84,7 @@ final class Connection {
 
     /// Gives up what it holds, for the sake of other clients.
     func evict() {
+        for budget in [loop.shared.memory, loop.shared.disk] { budget.hold(nil, for: id) }
         if deferred != nil, phase == .answer {
             // Requests that were sent ahead are dropped, and the one in hand is the last.
             unparsed = []
@@ -290,7 +291,16 @@ final class Connection {
 
     /// Tells the budgets what it now holds. A request that awaits its answer has a reservation instead.
     private func account() {
-        let own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
+        var own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
+        var file: (id: Int, size: Int)? = outbox.bodyOnDisk
+        // An answer may have come while those before it are still being sent.
+        if phase == .sending, let (request, response) = awaited, let response {
+            own += request.size
+            switch response.body {
+            case .bytes(let bytes): own += bytes.capacity
+            case .file(let waiting, let range): file = file ?? (Int(waiting.descriptor), range.upperBound)
+            }
+        }
         let holdsMuch: Bool = phase != .closed && (own > Self.freeBytes || !outbox.isEmpty)
         guard holdsMuch || isInBudget else { return }
         isInBudget = holdsMuch
@@ -302,7 +312,7 @@ final class Connection {
         }
         let shared: Shared = loop.shared
         // One answer that is larger than the budget can still be sent.
-        let file = outbox.bodyOnDisk.map { ($0.id, min(max($0.size, shared.leastFileSize), shared.disk.limit / 2)) }
+        file = file.map { ($0.id, min(max($0.size, shared.leastFileSize), shared.disk.limit / 2)) }
         shared.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
         shared.disk.hold(holding(0, body: file), for: id)
     }

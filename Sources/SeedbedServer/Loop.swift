@@ -130,7 +130,7 @@ final class Loop: @unchecked Sendable {
         do {
             for _ in 0..<count {
                 guard let (descriptor, address) = try shared.listener.accept() else { return }
-                guard let admission = shared.admit(address) else {
+                guard let admission = shared.admit(address) ?? makeRoom(for: address) else {
                     close(descriptor)
                     continue
                 }
@@ -150,7 +150,7 @@ final class Loop: @unchecked Sendable {
     }
 
     private func adopt(_ descriptor: Int32, _ offered: Admission) {
-        let admission: Admission = offered.isServed ? offered : makeRoom(for: offered)
+        let admission: Admission = offered.isServed ? offered : improve(offered)
         let socket: Socket = Socket(descriptor: descriptor, tls: shared.options.tls?.session(on: descriptor))
         if shared.isCrowded { socket.limitUnsentBytes() }
         nextConnectionID += 1
@@ -163,15 +163,21 @@ final class Loop: @unchecked Sendable {
         if !admission.isServed { connection.turnAway() }
     }
 
+    /// A place among those that are served, if one can be had.
+    private func improve(_ refusal: Admission) -> Admission {
+        var admission: Admission? = shared.admit(refusal.address)
+        if admission?.isServed != true {
+            admission?.quota.giveBack(1)
+            admission = makeRoom(for: refusal.address)
+        }
+        guard let admission else { return refusal }
+        refusal.quota.giveBack(1)
+        return admission
+    }
+
     /// When the server is full, closes connections of the address that has the most, those first that have kept it
     /// waiting longest. It closes a hundredth at a time, since choosing takes a look at them all.
-    private func makeRoom(for newcomer: Admission) -> Admission {
-        func readmit() -> Admission? {
-            guard let admission = shared.admit(newcomer.address) else { return nil }
-            (admission.isServed ? newcomer : admission).quota.giveBack(1)
-            return admission.isServed ? admission : nil
-        }
-        if let admission = readmit() { return admission }
+    private func makeRoom(for address: Client) -> Admission? {
         let served: [Connection] = connections.compactMap(\.self).filter(\.admission.isServed)
         var counts: [Client: Int] = [:]
         for connection in served { counts[connection.admission.address, default: 0] += 1 }
@@ -182,7 +188,7 @@ final class Loop: @unchecked Sendable {
         {
             entry.connection.close()
         }
-        return readmit() ?? newcomer
+        return shared.admit(address)
     }
 
     private func sweep() {

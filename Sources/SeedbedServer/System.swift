@@ -48,6 +48,14 @@ func httpDate(_ time: time_t) -> Bytes {
     return text.prefix(count).map { UInt8(truncatingIfNeeded: $0) }
 }
 
+/// Left to itself, glibc gives each thread a heap of its own. Each takes 64 MiB of address space, and what is freed in one
+/// cannot be used in another.
+package func limitHeaps(workers: Int) {
+    #if os(Linux)
+    mallopt(M_ARENA_MAX, Int32(clamping: 2 * workers + 2))
+    #endif
+}
+
 /// Gives back what only the boot needed: freed memory, and the pages of code that it ran, which are most of an idle
 /// server's resident size. Code that is run again comes back from the page cache.
 package func releaseBootMemory() {

@@ -31,7 +31,7 @@ func seed(_ arguments: Arguments) throws {
 }
 
 func backup(_ arguments: Arguments) throws {
-    let path: String = try outputFile(arguments) { Store.isBackup(file: $0) == true }
+    let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
     try (arguments.sharedStore(mayBeNew: false) ?? DataFolder(path: arguments.required(.data)).peek()).backUp(to: path)
     try output("Wrote \(path)")
 }

@@ -30,7 +30,7 @@ func export(_ arguments: Arguments) throws {
         throw UsageError(
             "\"\(format)\" is not a format. \(suggestion(for: format, among: ["json", "sqlite", "coredata"]))")
     }
-    try source(of: arguments).withCollections(arguments) { all in
+    try source(of: arguments).withCollections(arguments, published: true) { all in
         // A folder has a manifest, which keeps a private collection private.
         let collections: [Siblings] = try isFolder ? all : bundled(from: all, arguments)
         try publish(path, ownerOnly: !isFolder && collections.contains(where: \.isPrivate)) {
@@ -46,7 +46,7 @@ private func fillTemplate(_ arguments: Arguments) throws {
     let path: String? =
         try arguments.isOn(.dryRun) ? nil : outputFile(arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
     let export = try CoreDataExport(template: template)
-    try source(of: arguments).withCollections(arguments) { all in
+    try source(of: arguments).withCollections(arguments, published: true) { all in
         let collections: [Siblings] = try bundled(from: all, arguments)
         var overrides: [String: JSON] = [:]
         for records in collections { overrides[records.level.name] = records.stored?.coreData }

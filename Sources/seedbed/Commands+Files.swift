@@ -9,8 +9,8 @@ import SeedbedStore
 // The commands that turn files into other files.
 
 func build(_ arguments: Arguments) throws {
-    let path: String = try outputFile(arguments) { Store.isBackup(file: $0) == false }
-    var seeds: Seeds = try Operand(arguments).seeds(arguments)
+    let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == false }
+    var seeds: Seeds = try Operand(arguments).seeds(arguments, published: true, replaces: Store.catalog(ofFile: path))
     if try arguments.isOn(.isPrivate) {
         for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
     }

@@ -8,6 +8,7 @@ import SeedbedStore
 func serve(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     var options = try ServerOptions(arguments)
+    limitHeaps(workers: options.workers)
     let signIn: SignIn? = try SignIn(arguments)
     var writeToken: Bytes? = try arguments.secret("SEEDBED_TOKEN", minimum: 16)
     let readToken: Bytes? = try arguments.secret("SEEDBED_READ_TOKEN", minimum: 16)

@@ -65,14 +65,20 @@ enum Operand {
         }
     }
 
-    /// The seeds, with their notes logged.
-    func seeds(_ arguments: Arguments) throws -> Seeds {
-        let seeds: Seeds =
-            if case .foreign(let path) = self {
-                try ForeignStore.seeds(at: path, keepsFractions: arguments[.format] == "coredata")
-            } else {
-                try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id])
-            }
+    /// The seeds, with their notes logged. Where they are `published`, what their own stores know of privacy and of a
+    /// missing manifest holds too, as does that of a store which the output `replaces`.
+    func seeds(_ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil) throws -> Seeds {
+        var memory: [Catalog] = replaces.map { [$0] } ?? []
+        var seeds: Seeds
+        if case .foreign(let path) = self {
+            seeds = try ForeignStore.seeds(at: path, keepsFractions: arguments[.format] == "coredata")
+        } else {
+            let folder: SeedFolder = try seedFolder()
+            if published, !folder.isBundled { memory += DataFolder.catalogs(ofSource: folder.location) }
+            seeds = try SeedReader.read(
+                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: memory.lastManifest)
+        }
+        seeds.keepPrivate(asIn: memory)
         for note in seeds.notes { log(note) }
         return try Self.chosen(from: seeds, by: arguments)
     }
@@ -92,12 +98,12 @@ enum Operand {
 
     /// Reads the shared collections, wherever they are. Seeds go through a store that is gone afterwards.
     func withCollections(
-        _ arguments: Arguments, _ body: ([Siblings]) throws -> Void
+        _ arguments: Arguments, published: Bool = false, _ body: ([Siblings]) throws -> Void
     ) throws {
         var stores: [Store] = []
         switch self {
         case .seeds, .foreign:
-            let seeds: Seeds = try seeds(arguments)
+            let seeds: Seeds = try seeds(arguments, published: published)
             try seeds.build(at: nil) { transaction in
                 try body(seeds.collections.compactMap { try transaction.records(of: $0.name) })
             }

@@ -77,6 +77,33 @@ import Testing
         #expect(try server.send("POST", "/v1/things", "{}", headers.filter { $0.key == "If-Match" }).status == 412)
     }
 
+    @Test func ofWritesWithOneTagOfALargeListOneWins() throws {
+        let sandbox = try Sandbox([
+            "seeds/seedbed.json": #"{"collections":{"things":{"generate":{"count":8000,"record":{}}}}}"#
+        ])
+        let server = try sandbox.serve("seeds")
+        for _ in 0..<5 {
+            let head = "If-Match: \(try server.get("/v1/things").etag)\r\nAuthorization: Bearer \(Sandbox.token)"
+            let clients = try (0..<12).map { _ in try RawClient(port: server.port, timeout: 60) }
+            for client in clients {
+                try client.send("POST /v1/things HTTP/1.1\r\nHost: a\r\n\(head)\r\nContent-Length: 2\r\n\r\n{}")
+            }
+            #expect(try clients.map { try $0.read().status }.count { $0 == 201 } == 1)
+        }
+    }
+
+    @Test func personsWriteIsBoundedInValuesAndDepth() throws {
+        let sandbox = try Sandbox(things: "[]", manifest: #"{"personal":true}"#)
+        let (server, person) = (try sandbox.serve("seeds", environment: Sandbox.people), try sandbox.person("one"))
+        let many = #"{"v":[\#(String(repeating: "1,", count: 250_000))1]}"#
+        let (open, close) = (String(repeating: "[", count: 120), String(repeating: "]", count: 120))
+        let deep = #"{"v":\#(open)"\#(String(repeating: "x", count: 3 << 20))"\#(close)}"#
+        for body in [many, deep] {
+            #expect(try server.send("POST", "/v1/me/things", body, token: person).status == 413)
+        }
+        #expect(try server.send("POST", "/v1/things", "[\(String(repeating: "{},", count: 100_000)){}]").status == 413)
+    }
+
     @Test func fieldsCanBeAskedForBeforeAnyRecordHasThem() throws {
         let server = try Sandbox.serving("[]")
         #expect(try server.get("/v1/things?done=false&sort=title&fields=id,a.b").text == "[]")

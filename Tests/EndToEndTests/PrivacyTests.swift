@@ -68,6 +68,47 @@ import Testing
         #expect(try sandbox.serve("seeds", "--upgrade").get("/v1/things").status == 401)
     }
 
+    @Test func rememberedManifestOpensNothing() throws {
+        let sandbox = try Sandbox(things: "[{}]", manifest: #"{"private":false}"#)
+        try sandbox.serve("seeds").stop()
+        try sandbox.setThings("[{}]", manifest: #"{"private":true,"id":"other"}"#)
+        #expect(try sandbox.run("seed", "seeds").errors.contains("refused"))
+        try sandbox.shell("rm seeds/seedbed.json")
+        #expect(try sandbox.serve("seeds", "--upgrade").get("/v1/things").status == 401)
+    }
+
+    @Test func renamedCollectionStaysPrivate() throws {
+        let sandbox = try project()
+        try sandbox.run("seed", "seeds")
+        try sandbox.write("seeds/seedbed.json", #"{"collections":{"team":{"seed":"staff-2026.json"}}}"#)
+        for _ in 0..<2 { #expect(try sandbox.serve("seeds").get("/v1/team").status == 401) }
+    }
+
+    @Test(.sqliteOnly) func restoreOpensNothing() throws {
+        let sandbox = try Sandbox(things: "[{}]")
+        try sandbox.shell("seedbed seed seeds --data data; seedbed backup --data data -o public.db")
+        try sandbox.setThings("[{}]", manifest: #"{"private":true}"#)
+        try sandbox.shell("seedbed seed seeds --data data; seedbed restore public.db --data data")
+        try sandbox.setThings("[{}]", manifest: "{}")
+        #expect(try sandbox.serve("seeds", "--data", "data").get("/v1/things").status == 401)
+    }
+
+    @Test(.sqliteOnly) func whatTheSeedsOwnStoreRemembersHoldsForDatasetsBuildsAndExports() throws {
+        let sandbox = try project()
+        try sandbox.shell("seedbed seed seeds; rm seeds/seedbed.json; mkdir -p seeds/datasets/demo")
+        #expect(try statuses(sandbox.serve("seeds", "--dataset", "demo")) == [401, 404, 404, 200])
+        try sandbox.shell("seedbed build seeds -o out.store; seedbed export seeds --format json -o out.json")
+        #expect(try statuses(sandbox.serve("out.store")) == [401, 404, 404, 200])
+        #expect(try !sandbox.read("out.json").contains("secret"))
+    }
+
+    @Test(.sqliteOnly) func projectsThatShareAFolderOfDataFoldersGetOneEach() throws {
+        let sandbox = try Sandbox(["one/seeds/things.json": "[{}]", "two/seeds/things.json": "[{},{}]"])
+        try sandbox.shell(
+            "mkdir all; for p in one two; do (cd $p; ln -s ../all seedbed-data; seedbed seed seeds); done")
+        #expect(try sandbox.shell("ls all").output == "seeds\nseeds.2\n")
+    }
+
     @Test func readOnlyCollectionOutlastsItsMissingFile() throws {
         let sandbox = try Sandbox(things: "[{}]", manifest: #"{"readOnly":true}"#)
         let server = try sandbox.serve("seeds")
@@ -82,9 +123,12 @@ import Testing
         try sandbox.run("build", "seeds", "--previous", "live.store", "-o", "next.store")
         #expect(try sandbox.serve("next.store").get("/v1/things").status == 401)
 
+        try sandbox.run("build", "seeds", "-o", "next.store")
+        #expect(try sandbox.serve("next.store").get("/v1/things").status == 401)
+
         let server = try sandbox.serve("live.store")
         for (round, status) in [401, 200].enumerated() {
-            try sandbox.run("build", "seeds", "-o", "live.store")
+            try sandbox.shell("seedbed build seeds -o new.store; mv new.store live.store")
             server.child.send(SIGHUP)
             try eventually("the reload") { server.child.errors.components(separatedBy: "Reloaded").count == round + 2 }
             #expect(try server.get("/v1/things").status == status)
@@ -115,8 +159,11 @@ import Testing
         let sandbox = try Sandbox.firstRelease()
         try sandbox.write("b/seeds/staff.json", "[{}]")
         try sandbox.write("c/seeds/tools.json", "[{}]")
-        let refused = try sandbox.run("seed", "b/seeds")
-        #expect(refused.status == 1 && refused.errors.contains("--data"))
+        try sandbox.write("d/seeds/staff.json", "[{}]")
+        try sandbox.write("d/seeds/seedbed.json", #"{"collections":{"staff":{"private":true}}}"#)
+        for seeds in ["b/seeds", "d/seeds"] {
+            #expect(try sandbox.run("seed", seeds).errors.contains("start once with --data seedbed-data/seeds"))
+        }
         #expect(try sandbox.run("seed", "c/seeds").output.contains("seedbed-data/seeds.2"))
         let server = try sandbox.serve("seeds", environment: Sandbox.people)
         #expect(try sandbox.differences(of: server, from: "answers.json") == [])

@@ -93,6 +93,15 @@ import Testing
         #expect(try sandbox.shell("ls -ldi out").output == before)
     }
 
+    @Test func projectCanBeMovedWhileItIsServed() throws {
+        let sandbox = try Sandbox(["one/things.json": "[{}]"])
+        let command = ["sh", "-c", "cd one; exec seedbed serve things.json --port 0"]
+        let server = try RunningServer(sandbox.start(command, environment: ["SEEDBED_TOKEN": Sandbox.token]))
+        try sandbox.shell("mv one two")
+        #expect(try server.send("POST", "/v1/things", "{}").status == 201)
+        #expect(try server.ids("") == ["1", "2"])
+    }
+
     @Test func outputFollowsALinkToAnEarlierOutput() throws {
         let sandbox = try Sandbox(things: "[{}]")
         try sandbox.shell("seedbed build seeds -o 1.store; ln -s 1.store current; echo '[{},{}]' > seeds/things.json")

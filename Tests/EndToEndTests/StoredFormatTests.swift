@@ -33,6 +33,17 @@ import Testing
         }
     }
 
+    @Test func backupAndDryRunLeaveTheFormatAsItIs() throws {
+        let sandbox = try Sandbox.firstRelease()
+        func format(of file: String) throws -> String {
+            try sandbox.shell("sqlite3 \(file) 'SELECT format FROM seedbed_store'").output
+        }
+        try sandbox.shell("seedbed seed seeds --dry-run; seedbed backup --data seedbed-data/seeds -o copy.db")
+        #expect(try [format(of: "seedbed-data/seeds/store.db"), format(of: "copy.db")] == ["1\n", "1\n"])
+        try sandbox.run("seed", "seeds")
+        #expect(try format(of: "seedbed-data/seeds/store.db") == "2\n")
+    }
+
     @Test func backupOfTheFirstReleaseIsRestored() throws {
         let sandbox = try Sandbox.firstRelease()
         #expect(try sandbox.run("restore", "backup.db", "--data", "new").status == 0)

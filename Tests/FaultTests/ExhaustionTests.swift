@@ -30,6 +30,18 @@ import Testing
         #expect(try idle[0].readToEnd().isEmpty)
     }
 
+    @Test(.enabled(if: ProcessInfo.processInfo.environment["TEST_SANITIZER"] == nil))
+    func aGibibyteOfAddressSpaceIsEnough() throws {
+        let server = try Sandbox(count: 9000).serve(through: #"ulimit -v 1048576; exec "$@" --workers 2"#)
+        let unread = try (0..<scaled(20, 3600)).map { number in
+            let client = try RawClient(port: server.port)
+            try client.send("GET /v1/things?limit=8000&offset=\(number % 1000) HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            return client
+        }
+        try eventually("the answers") { unread.allSatisfy { $0.hasInput(within: 0) } }
+        #expect(try server.send("POST", "/v1/things", "{}").status == 201)
+    }
+
     @Test func idleConnectionsCostLittle() throws {
         let server = try Sandbox(count: 10).serve(through: #"exec "$@""#)
         let (count, before) = (scaled(400, 10_000), try server.memory)
@@ -64,7 +76,7 @@ import Testing
 
     @Test func floodOfSlowQueriesIsShedWhileQuickReadsGoOn() throws {
         let server = try Sandbox(count: scaled(30_000, 1_000_000)).serve(through: #"exec "$@""#)
-        let flood = try (0..<400).map { _ in try RawClient(port: server.port, timeout: 60) }
+        let flood = try (0..<700).map { _ in try RawClient(port: server.port, timeout: 60) }
         for (number, client) in flood.enumerated() {
             try client.send("GET /v1/things?q=absent\(number) HTTP/1.1\r\nHost: localhost\r\n\r\n")
         }

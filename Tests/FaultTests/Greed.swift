@@ -4,7 +4,8 @@ import TestSupport
 
 /// Ways in which one client can ask for more than its share, each at a documented limit in the full run.
 enum Greed: CaseIterable, Sendable {
-    case unreadAnswers, unreadDownloads, unreadWriteAnswers, unfinishedHeads, unfinishedBodies, pipelining
+    case unreadAnswers, unreadDownloads, unreadWriteAnswers, unfinishedHeads, unfinishedBodies
+    case pipelining, pipelinedAnswers
     case manyEmptyRecords, largestBulkWrite, manyKeys, caseVariants, stalePreconditions
     case gzipDownloads, slowQueries, misspeltFilters, newKeys, giantRecords, erasures
 
@@ -31,6 +32,12 @@ enum Greed: CaseIterable, Sendable {
         case .pipelining:
             let requests = String(repeating: Self.get("/v1/nothing"), count: 1400)
             try client.hold(scaled(4, 2000)) { _ in requests }
+        case .pipelinedAnswers:
+            // The last answer comes while those before it are still unsent.
+            let cached = String(repeating: Self.get("/v1/sample"), count: 16)
+            try client.hold(scaled(4, 4000), receiveBuffer: 1024) {
+                cached + Self.get("/v1/users?limit=8000&offset=\($0)")
+            }
         case .manyEmptyRecords:
             let body = "[\(Self.list(Self.bodySize / 3) { _ in "{}" })]"
             client.repeating(4) { _ in try client.expect(413, "POST", "/v1/me/lists", body, token: person) }
@@ -97,9 +104,9 @@ private final class GreedyClient: Sendable {
     }
 
     /// Opens connections that send something and never read. The server may close any of them.
-    func hold(_ count: Int, sending text: (Int) -> String) throws {
+    func hold(_ count: Int, receiveBuffer: Int32? = nil, sending text: (Int) -> String) throws {
         let connections = try (0..<max(1, count / (count > 1000 ? share : 1))).map { number in
-            let connection = try RawClient(port: server.port)
+            let connection = try RawClient(port: server.port, receiveBuffer: receiveBuffer)
             try? connection.send(text(number))
             return connection
         }

@@ -20,7 +20,7 @@ final class GreedyStage: Sendable {
               "large":{"generate":{"count":\(Self.largeCount),"record":{"name":"thing {n}","note":"{n} of a great many"}}},
               "users":{"generate":{"count":\(scaled(1000, 30_000)),"record":{"name":"User {n}"}}},
               "lists":{"personal":true,"additionalProperties":true,"fields":{"code":{"unique":true}},"children":{"items":{}}},
-              "games":{},"giants":{}}}
+              "sample":{"generate":{"count":130,"record":{"name":"{n}"}}},"games":{},"giants":{}}}
             """)
         let days = (0..<scaled(20, 300)).map { #""day-\#($0)":1"# }.joined(separator: ",")
         let scores = (0..<scaled(200, 1000)).map { #""user-\#($0)":{\#(days)}"# }.joined(separator: ",")

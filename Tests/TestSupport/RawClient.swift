@@ -16,7 +16,10 @@ package final class RawClient {
     private var unread: Bytes = []
 
     /// `source` is another address of the loopback network, to count as another client.
-    package init(port: Int, host: String = "127.0.0.1", from source: String? = nil, timeout: Int = 10) throws {
+    package init(
+        port: Int, host: String = "127.0.0.1", from source: String? = nil, receiveBuffer: Int32? = nil,
+        timeout: Int = 10
+    ) throws {
         signal(SIGPIPE, SIG_IGN)
         var hints: addrinfo = addrinfo()
         hints.ai_flags = AI_NUMERICHOST
@@ -33,6 +36,7 @@ package final class RawClient {
             setsockopt(descriptor, SOL_SOCKET, option, &limit, socklen_t(MemoryLayout<timeval>.size))
         }
         setsockopt(descriptor, Int32(IPPROTO_TCP), TCP_NODELAY, [Int32(1)], 4)
+        if let receiveBuffer { setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, [receiveBuffer], 4) }
         if let source {
             var own: UnsafeMutablePointer<addrinfo>?
             getaddrinfo(source, "0", &hints, &own)

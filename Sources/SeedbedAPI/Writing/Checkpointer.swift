@@ -21,7 +21,7 @@ final class Checkpointer: @unchecked Sendable {
 
     var wantsLongReadsToEnd: Bool { condition.withLock { holdsLongReads } }
 
-    /// Sends `answers` once the log is empty.
+    /// Sends `answers` once the log is empty, or once it is clear that another process keeps it from being emptied.
     func emptyLog(of store: Store, thenSend answers: [(Reply, Response)] = []) {
         condition.withLock {
             self.answers += answers

@@ -56,8 +56,9 @@ struct Write {
         if let known, try known.version == records.version(id: address.id), !known.digest.isEmpty {
             return known.digest
         }
-        // What changes each time that it is read is not what the client last saw.
-        guard known?.attempts ?? 0 < 3 else { throw Problem.preconditionFailed }
+        guard known?.attempts ?? 0 < 3 else {
+            throw Problem.busy("overloaded", "This keeps changing while its tag is worked out. Try again shortly.")
+        }
         var limit: WorkLimit = reads.limit(at: .quick)
         limit.largestRow = .max
         records.transaction.limit = limit

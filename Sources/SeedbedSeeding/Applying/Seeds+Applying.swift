@@ -122,7 +122,7 @@ extension Seeds {
                 try transaction.remove(stored.name)
             }
             var seeds: Seeds = self
-            seeds.keepPrivate(transaction.catalog.privateNames)
+            seeds.keepPrivate(asIn: [transaction.catalog])
             for note in seeds.notes.dropFirst(notes.count) { log(note) }
             let plans: [Plan] = try seeds.apply(in: transaction)
             transaction.catalog.privateNames = seeds.privateNames

@@ -69,7 +69,7 @@ package struct SeedReader {
         seeds.notes.append(
             "\(path) is missing, so the store goes on as that manifest last said. To do without one, start a new store."
         )
-        return SeedFile(path: "\(path), as last read", content: Bytes(manifest.bytes))
+        return SeedFile(path: "\(path) (as last read)", content: Bytes(manifest.bytes))
     }
 
     /// Says whether the manifest applies. Beside a single file, only the entries that use it do.

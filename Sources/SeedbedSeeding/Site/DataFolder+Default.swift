@@ -13,16 +13,35 @@ extension DataFolder {
         named name: String, for source: String, readSeeds: () throws -> Seeds
     ) throws -> DataFolder {
         func folder(_ name: String) -> DataFolder { DataFolder(path: "\(parent)/\(name)", source: source) }
-        let taken: [String] = (try? FileManager.default.contentsOfDirectory(atPath: parent)) ?? []
+        let taken: [String] = defaultNames
         let numbered: [String] = taken.filter { $0.fileStem == name && $0.fileExtension.utf8.decimal != nil }.sorted()
         if let own = ([name] + numbered).map(folder).first(where: { $0.belongs(to: source) }) { return own }
         let usual: DataFolder = folder(name)
-        if try usual.sourcePaths == nil && (!usual.exists || usual.holdsData(of: try? readSeeds())) { return usual }
+        if try usual.sourcePaths == nil && (!usual.exists || usual.holdsData(of: try? readSeeds(), at: source)) {
+            return usual
+        }
 
         var number = 2
         while taken.contains("\(name).\(number)") { number += 1 }
         log("\(usual.path) belongs to other seeds. If these are the same ones, moved, name it with --data.")
         return folder("\(name).\(number)")
+    }
+
+    /// What the stores in all the default folders of a source know. One that cannot be read is passed over.
+    package static func catalogs(ofSource source: String) -> [Catalog] {
+        defaultNames.map { DataFolder(path: "\(parent)/\($0)") }.filter { $0.belongs(to: source) }.flatMap { folder in
+            let writable: Catalog? = folder.hasStore ? try? folder.peek().read(\.catalog) : nil
+            return [writable, Store.catalog(ofFile: folder.builtPath)].compactMap(\.self)
+        }
+    }
+
+    /// The same, if this is a default folder.
+    var catalogsOfSameSource: [Catalog] {
+        path.folderPrefix == "\(Self.parent)/" ? source.map(Self.catalogs) ?? [] : []
+    }
+
+    private static var defaultNames: [String] {
+        ((try? FileManager.default.contentsOfDirectory(atPath: parent)) ?? []).sorted()
     }
 
     /// Nil if the folder notes no source.
@@ -32,9 +51,9 @@ extension DataFolder {
         }
     }
 
-    /// Links are not resolved, so that `current/seeds` stays the same source when `current` leads to a new release.
+    /// Links in `source` are not followed, so that `current/seeds` stays the same source when `current` leads to a new release.
     func noteSource(_ source: String) throws {
-        let (from, to) = (Self.components(of: path), Self.components(of: source))
+        let (from, to) = (Self.components(of: path.realPath ?? path), Self.components(of: source))
         let common: Int = zip(from, to).prefix { $0 == $1 }.count
         let steps: [String] = Array(repeating: "..", count: from.count - common) + to.dropFirst(common)
         // Seeds outside the working folder may stay where they are when that moves.
@@ -50,29 +69,29 @@ extension DataFolder {
             let absolute: String = "/" + Self.components(of: path).joined(separator: "/")
             return absolute.realPath ?? absolute
         }
-        return (sourcePaths ?? []).contains { resolved($0.hasPrefix("/") ? $0 : "\(path)/\($0)") == resolved(source) }
+        return (sourcePaths ?? []).contains {
+            resolved($0.hasPrefix("/") ? $0 : "\(path.realPath ?? path)/\($0)") == resolved(source)
+        }
     }
 
-    /// Judges a folder by its collections. It throws where a wrong guess could open a private one.
-    private func holdsData(of seeds: Seeds?) throws -> Bool {
+    /// Judges a folder by its collections, and throws where that would be a guess.
+    private func holdsData(of seeds: Seeds?, at source: String) throws -> Bool {
         let stored: [StoredCollection] = try stores().flatMap { store in
             let catalog: Catalog = try store.read(\.catalog)
             return catalog.collections.filter { catalog.served.isEmpty || catalog.served.contains($0.name) }
         }
         let given: [Seed] = seeds?.collections ?? []
-        let unlike: [StoredCollection] = stored.filter { collection in
-            !given.contains { $0.source != nil && $0.source?.digest == collection.seedDigest }
-        }
-        guard unlike.count < stored.count || stored.contains(where: { given.map(\.name).contains($0.name) }) else {
-            return false
-        }
-        for collection in unlike
-        where collection.access.isPrivate && seeds?.privateNames.contains(collection.name) != true {
-            throw Failure(
-                "\(path) holds the private collection \(collection.name), which may be from other seeds. Name the "
-                    + "folder for these with --data, once: \(path) if it is theirs.")
-        }
-        return true
+        let changed: [StoredCollection] = stored.filter { old in !given.contains { $0.hasRecords(of: old) } }
+        let sharesRecords: Bool = changed.count < stored.count
+        guard sharesRecords || stored.contains(where: { given.map(\.name).contains($0.name) }) else { return false }
+
+        // Seeds that lie beside the data folders are by far the likeliest to have made the one of their name.
+        let isBeside: Bool = Self.components(of: source).dropLast() == Self.components(of: ".")[...]
+        let couldLeak: Bool = changed.contains { $0.access.isPrivate && seeds?.privateNames.contains($0.name) != true }
+        guard couldLeak || !(sharesRecords || isBeside) else { return true }
+        throw Failure(
+            "\(path) was made by Seedbed 1.0.0, perhaps from other seeds. If it is from these, start once with "
+                + "--data \(path). If not, give them another folder with --data.")
     }
 
     /// The names that lead to a path from the root, with no look at the disk.

@@ -9,7 +9,7 @@ package final class DataFolder: Sendable {
     private let lock = Locked<OpenFile?>(nil)
     private let isTemporary: Bool
     /// The path of the seeds or the store that it is being used for.
-    private let source: String?
+    let source: String?
 
     package init(path: String, source: String? = nil, isTemporary: Bool = false) {
         self.path = path
@@ -107,12 +107,13 @@ package final class DataFolder: Sendable {
         let backup = try Store.prebuilt(at: file)
         try backup.read { try $0.checkPages(thoroughly: true) }
         try claim()
-        var saved: String?
+        var (saved, replaced): (String?, Catalog?)
         if hasStore {
             let place: String = try backupPath(before: "restore")
             do {
                 let current = try Store.live(at: storePath)
                 defer { current.close() }
+                replaced = try current.read(\.catalog)
                 try current.backUp(to: place)
             } catch {
                 // It is too damaged to copy, so it moves aside as it is, with the WAL that holds its last writes.
@@ -123,7 +124,7 @@ package final class DataFolder: Sendable {
             saved = place
         }
         removeSidecars()
-        try backup.backUp(to: storePath)
+        try backup.backUp(to: storePath, inheriting: replaced)
         return saved
     }
 

@@ -64,17 +64,22 @@ struct Stores {
     /// its place, so that a failure at any step changes no data.
     mutating func apply(_ goal: Goal, dataset: String? = nil, isDryRun: Bool = false) throws -> Site.Outcome {
         let catalogs: [Catalog] = try [catalog, built?.read(\.catalog)].compactMap(\.self)
+        // The first store of a dataset knows what the seeds' other stores do.
+        let memory: [Catalog] = catalogs.isEmpty ? folder.catalogsOfSameSource : catalogs
         let surveys = Surveys(keptAt: folder.surveysPath)
-        guard var new = try read(for: goal, dataset: dataset, surveys: surveys, remembering: catalogs) else {
+        guard var new = try read(for: goal, dataset: dataset, surveys: surveys, remembering: memory) else {
             return Site.Outcome()
         }
         let edition: String = new.edition
         let version: Int = catalogs.map(\.manifestVersion).max() ?? 0
         let isOutdated: Bool = goal != .reset && new.version < version
-        new.keepPrivate(Set(catalogs.flatMap(\.privateNames)).union(seeds.privateNames), mayOpen: !isOutdated)
-        if isOutdated || new.manifest == nil { new.manifest = catalogs.compactMap(\.manifest).first }
-        // A collection closes at once, even if the rest of the seeds cannot be applied.
+        new.keepPrivate(asIn: memory, mayOpen: !isOutdated)
+        new.keepPrivate(seeds.privateNames, mayOpen: !isOutdated)
+        if isOutdated || new.manifest == nil { new.manifest = catalogs.lastManifest }
+        // A collection closes at once and for good, even if the rest of the seeds cannot be applied.
         if !isDryRun { seeds.privateNames.formUnion(new.privateNames) }
+        var isApplied = false
+        defer { if !isApplied && !isDryRun && !isOutdated { storePrivacy(of: new) } }
         if !new.problems.isEmpty { try new.build(at: nil) }
         if !isDryRun {
             try folder.claim()
@@ -97,9 +102,9 @@ struct Stores {
         let builds: Bool = rebuilds && !settings.isOffline && !readOnly.collections.isEmpty
         let plans: [Plan] = builds ? try readOnly.rebuild(at: staged, previous: goal == .reset ? nil : built) : []
 
-        let opened: [String] = new.collections.filter(\.access.isDeclaredPublic).map(\.name)
-        let all: Whole = (edition, new.collections.map(\.name), isOutdated ? [] : opened)
+        let all: Whole = (edition, new.collections.map(\.name), isOutdated ? [] : new.openedNames)
         var outcome: Site.Outcome = try commit(needed.filter(isWritable), of: all, goal, isDryRun: isDryRun)
+        isApplied = true
         (outcome.plans, outcome.notes) = (outcome.plans + plans, new.notes + outcome.notes)
         guard let staged else { return outcome }
         seeds = new
@@ -111,6 +116,11 @@ struct Stores {
             built = nil
         }
         return outcome
+    }
+
+    private func storePrivacy(of seeds: Seeds) {
+        guard let stored = try? catalog, !seeds.privateNames.isSubset(of: stored.privateNames) else { return }
+        try? writable?.write { $0.catalog.privateNames.formUnion(seeds.privateNames) }
     }
 
     /// For when the seeds cannot be read: serves what was served last, as it was.
@@ -146,7 +156,7 @@ struct Stores {
         {
             return alone
         }
-        return try read(lastManifest: catalogs.compactMap(\.manifest).first)
+        return try read(lastManifest: catalogs.lastManifest)
     }
 
     private func isBuilt(_ seeds: Seeds) throws -> Bool {

@@ -48,6 +48,8 @@ extension Siblings {
 
     /// A number that changes whenever this list does, or with an `id` that record and those below it.
     package func version(id: ByteSlice?) throws -> Int {
+        // Earlier writes of this transaction count.
+        try transaction.saveTallies()
         guard let top = try ancestor ?? id.flatMap(row)?.key else { return try version() }
         let change: Int = try database.integer("SELECT changed FROM \(root.sql) WHERE key = \(top)")
         let born: Int = try transaction.tally(Tally.Key(table: root, owner: owner)).born

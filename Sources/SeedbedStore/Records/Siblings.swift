@@ -40,7 +40,9 @@ package final class Siblings {
     }
     /// What the store knows about the collection that these are in.
     package var stored: StoredCollection? { transaction.catalog[root.level.name] }
-    package var isPrivate: Bool { stored?.access.isPrivate == true }
+    package var isPrivate: Bool {
+        stored?.access.isPrivate == true || transaction.catalog.privateNames.contains(root.level.name)
+    }
     package var shapes: [Shape] {
         transaction.catalog.index(of: root.level.name).map { transaction.catalog.collections[$0].shapes } ?? []
     }

@@ -15,10 +15,10 @@ extension Store {
         return header.dropFirst(68).prefix(4).bigEndian == applicationID ? .store : .otherDatabase
     }
 
-    /// Whether a store file is a backup, which may hold what exists nowhere else. Nil if it is no store.
-    package static func isBackup(file path: String) -> Bool? {
+    /// A store file's catalog, with no check of the rest. Nil if it is no store. Not for a file that is in use.
+    package static func catalog(ofFile path: String) -> Catalog? {
         guard kind(ofFile: path) == .store else { return nil }
-        return try? Catalog.load(from: SQLite(path, .immutable), known: Catalog()).catalog.wasWritable
+        return try? Catalog.load(from: SQLite(path, .immutable), known: Catalog()).catalog
     }
 
     /// Opens a store that `make` made, for writing unless it is only to be `read` beside the process that owns it.
@@ -30,6 +30,8 @@ extension Store {
             try database.run("PRAGMA fullfsync = ON")
             try database.run("PRAGMA secure_delete = ON")
             try database.run("PRAGMA journal_size_limit = 16777216")
+            // The WAL is opened by its path at the first read, which must not wait until the folder may have moved.
+            try database.run("SELECT 1 FROM seedbed_store")
             return database
         }
         let store = try Store(
@@ -76,10 +78,15 @@ extension Store {
         }
     }
 
-    /// Writes a checked copy of one moment, whatever is being written meanwhile.
-    package func backUp(to path: String) throws {
+    /// Writes a checked copy of one moment, whatever is being written meanwhile. The copy stays in its format
+    /// unless it takes the place of a `replaced` store, whose manifest and private collections it inherits.
+    package func backUp(to path: String, inheriting replaced: Catalog? = nil) throws {
         try Store.make(at: path, from: isShared ? nil : self, isWritable: true) { copy in
             if isShared { try read(copy.fill) }
+            if let replaced {
+                copy.catalog.privateNames.formUnion(replaced.privateNames)
+                copy.catalog.manifest = replaced.manifest ?? copy.catalog.manifest
+            }
             try copy.checkPages(thoroughly: false)
         }
     }

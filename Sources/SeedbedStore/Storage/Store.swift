@@ -97,6 +97,7 @@ package final class Store: Sendable {
             let database: any Database = transaction.database
             do {
                 let result = try body(transaction)
+                transaction.migrate()
                 try transaction.commit(continuing: &writer.lastChange)
                 try checkWritesWouldLast()
                 writer.database = database

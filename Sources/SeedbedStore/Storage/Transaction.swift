@@ -52,6 +52,9 @@ package final class Transaction {
         return try copy.tally.born > 0 ? copy : nil
     }
 
+    /// Has the commit bring a store of an earlier format up to date.
+    func migrate() { if catalog.storedFormat < Catalog.format { isCatalogDirty = true } }
+
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
         let before = (catalog, isCatalogDirty, tallies, clock)
@@ -76,7 +79,7 @@ package final class Transaction {
     /// numbers again, but under another mark.
     func commit(continuing lastChange: inout Int?) throws {
         try saveTallies()
-        if isCatalogDirty || catalog.storedFormat < Catalog.format { try catalog.save(in: database) }
+        if isCatalogDirty { try catalog.save(in: database) }
         let previous = lastChange
         if clock >= firstChange {
             lastChange = nil
