@@ -129,8 +129,10 @@ final class Loop: @unchecked Sendable {
     private func accept(atMost count: Int) {
         do {
             for _ in 0..<count {
+                // The other loops are about to make room, or to close those that they have turned away.
+                guard shared.hasRoom else { return pauseAccepting(for: 0.005) }
                 guard let (descriptor, address) = try shared.listener.accept() else { return }
-                guard let admission = shared.admit(address) ?? makeRoom(for: address) else {
+                guard let admission = shared.admit(address) else {
                     close(descriptor)
                     continue
                 }
@@ -143,10 +145,16 @@ final class Loop: @unchecked Sendable {
                 }
             }
         } catch {
-            // Out of descriptors. The listener stays readable, so watching it would spin.
-            poller.watch(shared.listener.descriptor, for: .nothing)
-            accepting = .afterNextSweep
+            // Out of descriptors.
+            pauseAccepting(for: limits.tick)
         }
+    }
+
+    /// The listener stays readable, so watching it would spin.
+    private func pauseAccepting(for seconds: Double) {
+        poller.watch(shared.listener.descriptor, for: .nothing)
+        accepting = .afterNextSweep
+        nextSweep = min(nextSweep, now + seconds)
     }
 
     private func adopt(_ descriptor: Int32, _ offered: Admission) {
@@ -163,21 +171,20 @@ final class Loop: @unchecked Sendable {
         if !admission.isServed { connection.turnAway() }
     }
 
-    /// A place among those that are served, if one can be had.
+    /// A place among those that are served, if one can be had, and else the same refusal.
     private func improve(_ refusal: Admission) -> Admission {
-        var admission: Admission? = shared.admit(refusal.address)
-        if admission?.isServed != true {
-            admission?.quota.giveBack(1)
-            admission = makeRoom(for: refusal.address)
+        var admission: Admission? = shared.serve(refusal.address)
+        if admission == nil {
+            closeWaitingConnections()
+            admission = shared.serve(refusal.address)
         }
-        guard let admission else { return refusal }
-        refusal.quota.giveBack(1)
-        return admission
+        if admission != nil { refusal.quota.giveBack(1) }
+        return admission ?? refusal
     }
 
-    /// When the server is full, closes connections of the address that has the most, those first that have kept it
-    /// waiting longest. It closes a hundredth at a time, since choosing takes a look at them all.
-    private func makeRoom(for address: Client) -> Admission? {
+    /// Closes connections of the address that has the most, those first that have kept the server waiting longest. It
+    /// closes a hundredth at a time, since choosing takes a look at them all.
+    private func closeWaitingConnections() {
         let served: [Connection] = connections.compactMap(\.self).filter(\.admission.isServed)
         var counts: [Client: Int] = [:]
         for connection in served { counts[connection.admission.address, default: 0] += 1 }
@@ -188,7 +195,6 @@ final class Loop: @unchecked Sendable {
         {
             entry.connection.close()
         }
-        return shared.admit(address)
     }
 
     private func sweep() {

@@ -66,10 +66,15 @@ final class Shared: Sendable {
     /// With so many connections, what the kernel buffers for each adds up.
     var isCrowded: Bool { capacity - served.remaining > 128 }
 
+    /// Whether another connection can be served, or at least be refused.
+    var hasRoom: Bool { served.remaining > 0 || turnedAway.remaining > 0 }
+
     /// Nil when there is no room even to refuse another connection.
     func admit(_ address: Client) -> Admission? {
-        [served, turnedAway].first { $0.take(1) }.map {
-            Admission(quota: $0, isServed: $0 === served, address: address)
-        }
+        serve(address) ?? (turnedAway.take(1) ? Admission(quota: turnedAway, isServed: false, address: address) : nil)
+    }
+
+    func serve(_ address: Client) -> Admission? {
+        served.take(1) ? Admission(quota: served, isServed: true, address: address) : nil
     }
 }

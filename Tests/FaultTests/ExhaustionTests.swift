@@ -27,7 +27,7 @@ import Testing
         let idle = try (0..<100).map { _ in try RawClient(port: server.port) }
         #expect(try server.send("POST", "/v1/things", "{}").status == 201)
         #expect(try server.get("/v1/things/11").status == 200)
-        #expect(try idle[0].readToEnd().isEmpty)
+        #expect(idle.count { $0.hasInput(within: 0) } > 50)
     }
 
     @Test(.enabled(if: ProcessInfo.processInfo.environment["TEST_SANITIZER"] == nil))
@@ -78,7 +78,7 @@ import Testing
         let server = try Sandbox(count: scaled(30_000, 1_000_000)).serve(through: #"exec "$@""#)
         let flood = try (0..<700).map { _ in try RawClient(port: server.port, timeout: 60) }
         for (number, client) in flood.enumerated() {
-            try client.send("GET /v1/things?q=absent\(number) HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            try client.send("GET /v1/things?\(slowQuery(number)) HTTP/1.1\r\nHost: localhost\r\n\r\n")
         }
         try eventually("the first refusal") { flood.suffix(100).contains { $0.hasInput(within: 0) } }
         let start = Date()

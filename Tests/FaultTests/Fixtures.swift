@@ -7,6 +7,9 @@ func scaled(_ quick: Int, _ full: Int) -> Int {
     ProcessInfo.processInfo.environment["FULL_FAULTS"] == nil ? quick : full
 }
 
+/// A query that reads every record many times over, and that no index can serve.
+func slowQuery(_ number: Int) -> String { String(repeating: "name__ne=\(number)&", count: 20) + "count=true&limit=1" }
+
 func works(_ script: String) -> Bool { (try? Sandbox().shell(script).status) == 0 }
 
 extension Sandbox {

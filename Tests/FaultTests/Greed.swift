@@ -36,7 +36,9 @@ enum Greed: CaseIterable, Sendable {
             // The last answer comes while those before it are still unsent.
             let cached = String(repeating: Self.get("/v1/sample"), count: 16)
             try client.hold(scaled(4, 4000), receiveBuffer: 1024) {
-                cached + Self.get("/v1/users?limit=8000&offset=\($0)")
+                // A busy loop would take one request at a time.
+                usleep(1000)
+                return cached + Self.get("/v1/users?limit=8000&offset=\($0)")
             }
         case .manyEmptyRecords:
             let body = "[\(Self.list(Self.bodySize / 3) { _ in "{}" })]"
@@ -64,7 +66,7 @@ enum Greed: CaseIterable, Sendable {
                 try client.expect(200, "HEAD", "/v1/large?offset=\($0)", nil, ["Accept-Encoding": "gzip"], token: nil)
             }
         case .slowQueries:
-            client.repeating(scaled(4, 400)) { try client.expect(200, "GET", "/v1/large?q=%22\($0)", token: nil) }
+            client.repeating(scaled(4, 400)) { try client.expect(200, "GET", "/v1/large?\(slowQuery($0))", token: nil) }
         case .misspeltFilters:
             client.repeating(8) { try client.expect(400, "GET", "/v1/games?nmae\($0)=1", token: nil) }
         case .newKeys:
@@ -73,7 +75,7 @@ enum Greed: CaseIterable, Sendable {
             client.repeating(8) { try client.expect(200, "HEAD", "/v1/giants?id__ne=-\($0)", token: nil) }
         case .erasures:
             client.repeating(4) { number in
-                try client.expect(200, "GET", "/v1/large?q=%22\(number)", token: nil)
+                try client.expect(200, "GET", "/v1/large?\(slowQuery(number))", token: nil)
                 try client.expect(204, "DELETE", "/v1/me", token: person)
             }
         }
