@@ -171,30 +171,30 @@ final class Loop: @unchecked Sendable {
         if !admission.isServed { connection.turnAway() }
     }
 
-    /// A place among those that are served, if one can be had, and else the same refusal.
+    /// A place among those that are served, if one is free or can be freed, and else the same refusal.
     private func improve(_ refusal: Admission) -> Admission {
-        var admission: Admission? = shared.serve(refusal.address)
-        if admission == nil {
-            closeWaitingConnections()
-            admission = shared.serve(refusal.address)
+        if !shared.served.take(1) {
+            let displaced: [Connection] = connectionsToDisplace()
+            guard !displaced.isEmpty else { return refusal }
+            // Taken first, so that no other loop gets it.
+            shared.served.overdraw(1)
+            for connection in displaced { connection.close() }
         }
-        if admission != nil { refusal.quota.giveBack(1) }
-        return admission ?? refusal
+        refusal.quota.giveBack(1)
+        return Admission(quota: shared.served, isServed: true, address: refusal.address)
     }
 
-    /// Closes connections of the address that has the most, those first that have kept the server waiting longest. It
-    /// closes a hundredth at a time, since choosing takes a look at them all.
-    private func closeWaitingConnections() {
+    /// Connections of the address that has the most, those first that have kept the server waiting longest. They are a
+    /// hundredth of all, since choosing takes a look at every one.
+    private func connectionsToDisplace() -> [Connection] {
         let served: [Connection] = connections.compactMap(\.self).filter(\.admission.isServed)
         var counts: [Client: Int] = [:]
         for connection in served { counts[connection.admission.address, default: 0] += 1 }
         let waiting: [(count: Int, since: Double, connection: Connection)] = served.compactMap { connection in
             connection.stalledSince.map { (counts[connection.admission.address, default: 0], $0, connection) }
         }
-        for entry in waiting.sorted(by: { ($1.count, $0.since) < ($0.count, $1.since) }).prefix(served.count / 100 + 1)
-        {
-            entry.connection.close()
-        }
+        return waiting.sorted { ($1.count, $0.since) < ($0.count, $1.since) }.prefix(served.count / 100 + 1).map(
+            \.connection)
     }
 
     private func sweep() {

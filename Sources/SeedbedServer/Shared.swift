@@ -14,6 +14,9 @@ final class Quota: Sendable {
         }
     }
 
+    /// Takes it whether it is there or not.
+    func overdraw(_ amount: Int) { left.withLock { $0 -= amount } }
+
     var remaining: Int { left.current }
 
     func giveBack(_ amount: Int) { left.withLock { $0 += amount } }
@@ -41,7 +44,7 @@ final class Shared: Sendable {
     let leastFileSize: Int
     /// Keeps request ids apart from those of other processes.
     let idPrefix: String = String(UInt32.random(in: 1 << 28 ... .max), radix: 16)
-    private let served: Quota
+    let served: Quota
     private let turnedAway: Quota
     private let capacity: Int
 
@@ -71,10 +74,7 @@ final class Shared: Sendable {
 
     /// Nil when there is no room even to refuse another connection.
     func admit(_ address: Client) -> Admission? {
-        serve(address) ?? (turnedAway.take(1) ? Admission(quota: turnedAway, isServed: false, address: address) : nil)
-    }
-
-    func serve(_ address: Client) -> Admission? {
-        served.take(1) ? Admission(quota: served, isServed: true, address: address) : nil
+        let quota: Quota? = [served, turnedAway].first { $0.take(1) }
+        return quota.map { Admission(quota: $0, isServed: $0 === served, address: address) }
     }
 }

@@ -23,8 +23,8 @@ import Testing
     }
 
     @Test func connectionsLeaveDescriptorsForTheStore() throws {
-        let server = try Sandbox(count: 10).serve(through: #"ulimit -n 64; exec "$@" --workers 2"#)
-        let idle = try (0..<100).map { _ in try RawClient(port: server.port) }
+        let server = try Sandbox(count: 10).serve(through: #"ulimit -n 96; exec "$@" --workers 2"#)
+        let idle = try (0..<150).map { _ in try RawClient(port: server.port) }
         #expect(try server.send("POST", "/v1/things", "{}").status == 201)
         #expect(try server.get("/v1/things/11").status == 200)
         #expect(idle.count { $0.hasInput(within: 0) } > 50)
