@@ -19,7 +19,7 @@ import Testing
         let (end, failures) = (Date() + Double(scaled(0, greeds.count > 1 ? 30 : 6)), Locked<[String]>([]))
         for greed in greeds {
             DispatchQueue(label: "greed").async(group: group) {
-                do { try greed.act(on: stage, share: greeds.count > 1 ? 4 : 1, until: end) } catch {
+                do { try greed.act(on: stage, share: greeds.count > 1 ? 2 : 1, until: end) } catch {
                     failures.withLock { $0.append("\(greed): \(error)") }
                 }
             }
