@@ -17,17 +17,17 @@ package final class API: Sendable {
         package var spoolFolder = "/tmp"
 
         /// Whether the writable store is on another machine.
-        package var isShared = false
+        package var isRemote = false
 
         package init() {}
 
         /// How many threads may read a store at once.
-        package var readers: Int { ReadQueues(workers: workers, isRemote: false).threads + 2 + (isShared ? 8 : 0) }
+        package var readers: Int { ReadQueues(workers: workers, isRemote: false).threads + 2 + (isRemote ? 8 : 0) }
     }
 
     package let metrics = Metrics()
-    let site: Site
-    let gate: Gate
+    let host: StoreHost
+    let authorizer: Authorizer
     let settings: Settings
     let cache: Cache
     let spools: Spools
@@ -38,54 +38,54 @@ package final class API: Sendable {
 
     let localReads: ReadQueues
     /// A shared store has queues of its own, so that waiting for it holds up no other.
-    let sharedReads: ReadQueues?
+    let remoteReads: ReadQueues?
     let writes = WorkQueue("writes", threads: 1, batchSize: 512, capacity: 10_000)
     let reseedings = WorkQueue("seeds", threads: 1, capacity: 64)
 
-    package init(site: Site, gate: Gate, settings: Settings) {
-        self.site = site
-        self.gate = gate
+    package init(host: StoreHost, authorizer: Authorizer, settings: Settings) {
+        self.host = host
+        self.authorizer = authorizer
         self.settings = settings
         spools = Spools(folder: settings.spoolFolder)
         cache = Cache(diskLimit: min(2 << 30, spools.quota / 4))
         snapshots = Snapshots(spools: spools)
         localReads = ReadQueues(workers: settings.workers, isRemote: false)
-        sharedReads = site.isShared ? ReadQueues(workers: settings.workers, isRemote: true) : nil
-        for queues in [localReads, sharedReads].compactMap(\.self) { start(queues) }
-        site.follow { self.cache.invalidateAll() }
+        remoteReads = host.isRemote ? ReadQueues(workers: settings.workers, isRemote: true) : nil
+        for queues in [localReads, remoteReads].compactMap(\.self) { start(queues) }
+        host.follow { self.cache.invalidateAll() }
         writes.start { self.write($0) }
         reseedings.start { $0.map { ($0.reply, self.reseed(for: $0.request)) } }
         // The last process may have ended between an erasure and its checkpoint.
-        if let store = site.lineup.writable { checkpointer.emptyLog(of: store) }
+        if let store = host.served.writable { checkpointer.emptyLog(of: store) }
     }
 
     /// How much disk space clients may hold in answers that they have not read.
     package var diskForUnreadAnswers: Int { spools.quota / 2 }
 
-    package func makeResponder() -> any Responder { Desk(api: self) }
+    package func makeResponder() -> any Responder { RequestDispatcher(api: self) }
 
     /// Makes readiness fail, so that load balancers stop sending requests.
     package func beginStopping() { isStopping.withLock { $0 = true } }
 
     /// Runs something that may change any collection, and then forgets the answers from before it.
-    package func changingSite<Result>(_ change: (Site) throws -> Result) rethrows -> Result {
+    package func changingStores<Result>(_ change: (StoreHost) throws -> Result) rethrows -> Result {
         defer { cache.invalidateAll() }
-        return try change(site)
+        return try change(host)
     }
 
     /// Finds a request's route and checks that its caller may use it so.
     func admit(_ request: Request) throws -> (route: Route, caller: Caller) {
-        let (segments, lineup) = (try request.segments(), site.lineup)
-        guard let route = Route(segments, in: lineup) else {
-            if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try gate.admit(request, as: .person) }
+        let (segments, served) = (try request.segments(), host.served)
+        guard let route = Route(segments, in: served) else {
+            if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
             throw Route.notFound(
-                segments, visible: lineup.visible(to: (try? gate.admit(request, as: .known)) ?? .nobody))
+                segments, visible: served.visible(to: (try? authorizer.admit(request, as: .known)) ?? .nobody))
         }
         let isAllowed: Bool =
             request.method.isRead && route.address != nil
             || route.methods(isFrozen: settings.isFrozen).contains(request.method)
         // Whoever may read a route may hear which methods it takes.
-        let caller: Caller = try gate.admit(
+        let caller: Caller = try authorizer.admit(
             request, as: route.role(toWrite: isAllowed && !request.method.isRead && request.method != .options))
         guard !isAllowed else { return (route, caller) }
         let isReadOnly: Bool =
@@ -101,7 +101,7 @@ package final class API: Sendable {
     private func start(_ queues: ReadQueues) {
         for stage in ReadQueues.Stage.allCases {
             queues[stage]?.start { [self] batch in
-                func read() -> [(Reply, Response)] { Reader(api: self, queues: queues, stage: stage).answer(batch) }
+                func read() -> [(Reply, Response)] { ReadBatch(api: self, queues: queues, stage: stage).answer(batch) }
                 return stage == .quick || stage == .modest ? read() : checkpointer.asLongRead(read)
             }
         }
@@ -120,17 +120,17 @@ package final class API: Sendable {
             guard (try? JSON(parsing: request.body.isEmpty ? Bytes("{}".utf8) : request.body)) == [:] else {
                 throw Refusal(.badQuery, "This takes no body. Put dry-run, reset and dataset in the query.")
             }
-            var reseeding = Site.Reseeding()
+            var reseeding = StoreHost.Reseeding()
             (reseeding.isDryRun, reseeding.isReset) = (try flag("dry-run"), try flag("reset"))
             reseeding.dataset = parameters["dataset"]?.text
-            guard !reseeding.isReset || settings.allowsReset && !site.isShared else {
+            guard !reseeding.isReset || settings.allowsReset && !host.isRemote else {
                 let remedy: String =
-                    site.isShared
+                    host.isRemote
                     ? "A store in PostgreSQL is reset only with seedbed seed --reset --yes."
                     : "Start the server with --allow-reset or --ephemeral to reset over HTTP."
                 throw Problem(403, "reset_not_allowed", remedy)
             }
-            let outcome = try changingSite { try $0.reseed(reseeding) }
+            let outcome = try changingStores { try $0.reseed(reseeding) }
             let body: JSON = [
                 "dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset),
                 "collections": JSON(elements: outcome.plans.map(\.json)),
@@ -145,6 +145,6 @@ package final class API: Sendable {
     }
 }
 
-extension Lineup {
+extension ServedCollections {
     func visible(to caller: Caller) -> [Entry] { entries.filter { !$0.access.isPrivate || caller.mayReadPrivate } }
 }

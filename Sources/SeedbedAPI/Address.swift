@@ -9,12 +9,12 @@ final class Address: Sendable {
     /// Thrown for a person who has no copy yet, which only the writer can give them.
     struct NoCopy: Error {}
 
-    let entry: Lineup.Entry
+    let entry: ServedCollections.Entry
     let isPersonal: Bool
     /// What follows the collection's name: an id, the name of a child level, an id, and so on.
     let path: ArraySlice<Bytes>
 
-    init(entry: Lineup.Entry, isPersonal: Bool, path: ArraySlice<Bytes>) {
+    init(entry: ServedCollections.Entry, isPersonal: Bool, path: ArraySlice<Bytes>) {
         self.entry = entry
         self.isPersonal = isPersonal
         self.path = path
@@ -48,7 +48,7 @@ final class Address: Sendable {
     }
 
     /// The list, or the list that the record is in.
-    func siblings(in transaction: Transaction, for person: Person?) throws -> Siblings {
+    func siblings(in transaction: Transaction, for person: Person?) throws -> RecordScope {
         guard var siblings = try transaction.records(of: entry.name, for: person) else {
             throw person == nil || transaction.catalog[entry.name] == nil
                 ? Refusal(.notFound, "\(entry.name) is no longer served.") : NoCopy()
@@ -67,7 +67,7 @@ final class Address: Sendable {
     }
 }
 
-extension Siblings {
+extension RecordScope {
     func existingRow(id: ByteSlice) throws -> Row {
         if let row = try row(id: id) { return row }
         throw Refusal(.notFound, "There is no record with the id \(JSON(utf8: id).brief) among these \(level.name).")

@@ -12,7 +12,7 @@ enum Route: Sendable {
     case snapshot(Address)
 
     /// Nil if there is nothing at this path.
-    init?(_ segments: [Bytes], in lineup: Lineup) {
+    init?(_ segments: [Bytes], in served: ServedCollections) {
         guard segments.first?.elementsEqual("v1".utf8) == true else {
             let fixed: [String: Route] = [
                 "": .home, "healthz": .health, "readyz": .readiness, "metrics": .metrics, "openapi.yaml": .openAPI,
@@ -24,7 +24,7 @@ enum Route: Sendable {
         let isPersonal: Bool = segments.dropFirst().first?.elementsEqual("me".utf8) == true
         let rest: ArraySlice<Bytes> = segments.dropFirst(isPersonal ? 2 : 1)
         func address(_ path: ArraySlice<Bytes>) -> Address? {
-            guard let entry = path.first.flatMap({ lineup[$0[...]] }), !isPersonal || entry.access.isPersonal else {
+            guard let entry = path.first.flatMap({ served[$0[...]] }), !isPersonal || entry.access.isPersonal else {
                 return nil
             }
             return Address(entry: entry, isPersonal: isPersonal, path: path.dropFirst())
@@ -61,7 +61,7 @@ enum Route: Sendable {
 
     func allow(isFrozen: Bool) -> Headers { ["Allow": methods(isFrozen: isFrozen).map(\.name).joined(separator: ", ")] }
 
-    func role(toWrite: Bool) -> Gate.Role {
+    func role(toWrite: Bool) -> Authorizer.Role {
         switch self {
         case .home, .health, .readiness: .anyone
         case .index, .openAPI: .known
@@ -74,7 +74,7 @@ enum Route: Sendable {
     }
 
     /// The answer for a path that names nothing, which points to the nearest that does among `visible`.
-    static func notFound(_ segments: [Bytes], visible: [Lineup.Entry]) -> Problem {
+    static func notFound(_ segments: [Bytes], visible: [ServedCollections.Entry]) -> Problem {
         let words: [String] = segments.map(\.text)
         var advice = "GET /v1 lists the collections, and /openapi.yaml all the routes."
         if let name = words.first, visible.contains(where: { $0.name == name }) {

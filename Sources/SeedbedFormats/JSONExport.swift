@@ -7,7 +7,7 @@ import SeedbedStore
 /// Writes collections as seed files again, a record to a line.
 package enum JSONExport {
     /// Makes a folder with a file for each collection, and a manifest if any of them needs one.
-    package static func write(_ collections: [Siblings], toFolder path: String) throws {
+    package static func write(_ collections: [RecordScope], toFolder path: String) throws {
         guard mkdir(path, 0o777) == 0 else { throw Failure.system("make \(path)") }
         var entries: [JSON.Member] = []
         for records in collections {
@@ -34,7 +34,7 @@ package enum JSONExport {
     }
 
     /// Makes one file: an object that holds an array for each collection.
-    package static func write(_ collections: [Siblings], toFile path: String) throws {
+    package static func write(_ collections: [RecordScope], toFile path: String) throws {
         try write(to: path) { text, flush in
             text.append(ascii: "{")
             for (index, records) in collections.enumerated() {
@@ -58,7 +58,8 @@ package enum JSONExport {
         try file.sync()
     }
 
-    private static func append(_ records: Siblings, to text: inout Bytes, flush: (inout Bytes) throws -> Void) throws {
+    private static func append(_ records: RecordScope, to text: inout Bytes, flush: (inout Bytes) throws -> Void) throws
+    {
         var isFirst = true
         text.append(ascii: "[")
         try records.forEachRow { row in

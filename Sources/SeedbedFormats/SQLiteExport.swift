@@ -7,7 +7,7 @@ import SeedbedStore
 /// Writes collections as a plain SQLite file for an app to bundle: a table for each level, a column for each field.
 /// The same records give the same bytes, so that a download can resume across a restart.
 package enum SQLiteExport {
-    package static func write(_ collections: [Siblings], to path: String) throws {
+    package static func write(_ collections: [RecordScope], to path: String) throws {
         let database = try SQLite.unjournaled(path)
         // Ids in no order land all over the index of the primary key.
         try database.run("PRAGMA cache_size = -16384")
@@ -86,7 +86,7 @@ private final class PlainTable {
     private var primaryKey: SQL { SQL(list: links + [columns[0].name]) }
 
     /// Finds the columns whose type would change a value: an id of another type, or an integer that a REAL would round.
-    func survey(_ records: Siblings) throws {
+    func survey(_ records: RecordScope) throws {
         let doubtful: [Int] = columns.indices.filter { $0 == 0 || columns[$0].types.contains(.fraction) }
         try records.forEachRow { row in
             for index in doubtful {
@@ -115,7 +115,7 @@ private final class PlainTable {
     }
 
     func copy(
-        _ records: Siblings, ancestors: [JSONView], through bulk: BulkInsert, to targets: [BulkInsert.Target]
+        _ records: RecordScope, ancestors: [JSONView], through bulk: BulkInsert, to targets: [BulkInsert.Target]
     ) throws {
         var values: [JSONView?] = columns.map { _ in nil }
         try records.forEachRow { row in

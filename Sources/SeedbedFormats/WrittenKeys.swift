@@ -4,18 +4,18 @@ import SeedbedStore
 
 /// Finds which of the fields that clients added are still in some record. A deleted record's keys must not be shown.
 struct WrittenKeys {
-    private let shapes: [Shape]
+    private let shapes: [InferredShape]
     /// For each level, the keys that clients added and that no record has been seen to hold.
     private var absent: [Set<JSON>]
 
-    init(of records: Siblings) throws {
+    init(of records: RecordScope) throws {
         shapes = records.shapes
         absent = shapes.map { Set($0.keys).subtracting($0.seededMembers.map(\.key)) }
         try look(through: records)
     }
 
     func inferredFields(at level: Level) -> [(JSON, Types)] {
-        let shape: Shape = shapes[level.number]
+        let shape: InferredShape = shapes[level.number]
         return zip(shape.keys, shape.members.map(\.types)).filter { key, _ in
             key == level.idKey || !absent[level.number].contains(key)
         }
@@ -23,7 +23,7 @@ struct WrittenKeys {
 
     func mayBeUnlisted(at level: Level) -> Bool { shapes[level.number].isPartial }
 
-    private mutating func look(through records: Siblings) throws {
+    private mutating func look(through records: RecordScope) throws {
         let level: Level = records.level
         guard level.flattened.contains(where: { !absent[$0.number].isEmpty }) else { return }
         try records.forEachRow { row in

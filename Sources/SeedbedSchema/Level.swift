@@ -66,7 +66,7 @@ package final class Level: Sendable {
     }
 
     /// The types that a new id may have.
-    package func idTypes(_ shape: Shape) -> Types {
+    package func idTypes(_ shape: InferredShape) -> Types {
         (fields[idKey]?.types ?? shape[idKey]?.allowed ?? .any).intersection([.integer, .string])
     }
 }

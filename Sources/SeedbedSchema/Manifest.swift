@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedJSON
 
 /// A collection's schema. Stores keep its `text`, and read that as they would a manifest.
-package struct Definition: Sendable {
+package struct CollectionSchema: Sendable {
     package let root: Level
     /// The manifest's entry, without what says where seeds come from and who may read them.
     package let text: JSON
@@ -34,7 +34,7 @@ package struct Definition: Sendable {
 /// The contents of `seedbed.json`.
 package struct Manifest: Sendable {
     package struct Item: Sendable {
-        package let definition: Definition
+        package let definition: CollectionSchema
         package let access: Access
         package let seedFile: String?
         /// The member of the seed file's object that holds the records.
@@ -69,7 +69,7 @@ package struct Manifest: Sendable {
             let schema = JSON(members: entry.value.members.filter { !Self.settings.contains($0.key) })
             items.append(
                 Item(
-                    definition: Definition(root: root, text: schema), access: Access(declared: entry.value),
+                    definition: CollectionSchema(root: root, text: schema), access: Access(declared: entry.value),
                     seedFile: reader.expect(entry["seed"], .string)?.string,
                     seedMember: reader.expect(entry["from"], .string)?.string,
                     generated: Self.generated(by: entry, reader: &reader), coreData: entry["coreData"]?.value))

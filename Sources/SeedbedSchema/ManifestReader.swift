@@ -26,7 +26,7 @@ struct ManifestReader {
     mutating func level(name: String, from entry: Entry, number: Int = 0, extraKeys: [JSON] = []) -> Level {
         allow(
             ["id", "fields", "additionalProperties", "match", "sort", "children", "description"] + extraKeys, in: entry)
-        if let reason = Definition.objection(toName: name) { object(to: entry, "\(reason) Choose another.") }
+        if let reason = CollectionSchema.objection(toName: name) { object(to: entry, "\(reason) Choose another.") }
         let idKey = expect(entry["id"], .string) ?? "id"
         let fields = fields(of: entry, isRecord: true)
         if let id = fields[idKey], id.fill != nil || id.types.isDisjoint(with: [.integer, .text]) {

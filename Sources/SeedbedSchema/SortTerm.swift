@@ -97,7 +97,7 @@ package struct SortTerm: Sendable, Equatable {
     }
 
     /// The keys of all values of the same type as the one with this key.
-    package static func kin(of key: Bytes) -> (lowest: Bytes, beyond: Bytes) {
+    package static func typeRange(of key: Bytes) -> (lowest: Bytes, beyond: Bytes) {
         let tag = (key.first ?? 0) & 0x70
         return ([tag], [tag + 0x10])
     }

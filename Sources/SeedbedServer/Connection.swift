@@ -84,7 +84,7 @@ final class Connection {
 
     /// Gives up what it holds, for the sake of other clients.
     func evict() {
-        for budget in [loop.shared.memory, loop.shared.disk] { budget.hold(nil, for: id) }
+        for budget in [loop.context.memory, loop.context.disk] { budget.hold(nil, for: id) }
         if deferred != nil, phase == .answer {
             // Requests that were sent ahead are dropped, and the one in hand is the last.
             unparsed = []
@@ -196,8 +196,8 @@ final class Connection {
             mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial, client: admission.address)
         if request.size > Self.freeBytes {
             // What was held while it arrived must not count twice.
-            if isInBudget { loop.shared.memory.hold(nil, for: id) }
-            reply.reservation = loop.shared.memory.reserve(request.size, for: client)
+            if isInBudget { loop.context.memory.hold(nil, for: id) }
+            reply.reservation = loop.context.memory.reserve(request.size, for: client)
             guard reply.reservation != nil else { return answer(request, exchange, with: Problem.noRoom.response) }
         }
         if let response = loop.intercept(request) ?? loop.responder.respond(to: request, reply: reply) {
@@ -310,11 +310,11 @@ final class Connection {
                 client: client, ownBytes: ownBytes, body: body, stalledSince: stalledSince ?? loop.now,
                 mailbox: loop.mailbox, descriptor: socket.descriptor)
         }
-        let shared: Shared = loop.shared
+        let context: LoopContext = loop.context
         // One answer that is larger than the budget can still be sent.
-        file = file.map { ($0.id, min(max($0.size, shared.leastFileSize), shared.disk.limit / 2)) }
-        shared.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
-        shared.disk.hold(holding(0, body: file), for: id)
+        file = file.map { ($0.id, min(max($0.size, context.leastFileSize), context.disk.limit / 2)) }
+        context.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
+        context.disk.hold(holding(0, body: file), for: id)
     }
 }
 

@@ -5,7 +5,7 @@ import SeedbedHTTP
 /// One worker's connections and buffers. The first loop also accepts, for all of them.
 /// Once `run` has begun only its thread touches the loop; others use the mailbox.
 final class Loop: @unchecked Sendable {
-    let shared: Shared
+    let context: LoopContext
     let limits: Limits
     let mailbox: Mailbox
     let poller: any Poller
@@ -25,26 +25,26 @@ final class Loop: @unchecked Sendable {
 
     private enum Accepting { case never, now, afterNextSweep }
 
-    private let tally: Locked<Metrics.Tally>
+    private let counters: Locked<Metrics.LoopCounters>
     private var openCount: Int = 0
     private var nextConnectionID: Int
     private var accepting: Accepting
     private var nextLoop: Int = 0
     private var nextSweep: Double = 0
 
-    init(number: Int, shared: Shared, tally: Locked<Metrics.Tally>, responder: any Responder) throws {
-        self.shared = shared
-        self.tally = tally
+    init(number: Int, context: LoopContext, counters: Locked<Metrics.LoopCounters>, responder: any Responder) throws {
+        self.context = context
+        self.counters = counters
         self.responder = responder
-        limits = shared.options.limits
-        mailbox = shared.mailboxes[number]
-        poller = try makePoller(portable: shared.options.usesPortablePoller)
+        limits = context.options.limits
+        mailbox = context.mailboxes[number]
+        poller = try makePoller(portable: context.options.usesPortablePoller)
         writer = ResponseWriter(
-            idPrefix: "\(shared.idPrefix)-\(number)-", crossOrigin: shared.crossOrigin,
-            isPlain: shared.options.tls == nil)
+            idPrefix: "\(context.idPrefix)-\(number)-", crossOrigin: context.crossOrigin,
+            isPlain: context.options.tls == nil)
         nextConnectionID = number << 48
         accepting = number == 0 ? .now : .never
-        guard poller.add(mailbox.descriptor), number > 0 || poller.add(shared.listener.descriptor) else {
+        guard poller.add(mailbox.descriptor), number > 0 || poller.add(context.listener.descriptor) else {
             throw Failure.system("watch for connections", remedy: "Lower --workers.")
         }
     }
@@ -59,7 +59,7 @@ final class Loop: @unchecked Sendable {
             handle(ready)
             if now >= nextSweep { sweep() }
             responder.flush()
-            tallyAnswers()
+            countAnswers()
         }
         for case let connection? in connections { connection.close() }
     }
@@ -71,22 +71,22 @@ final class Loop: @unchecked Sendable {
 
     /// The answer that the server gives by itself, if any.
     func intercept(_ request: Request) -> Response? {
-        shared.hostGuard?.refusal(of: request) ?? shared.crossOrigin?.preflight(request)
+        context.hostGuard?.refusal(of: request) ?? context.crossOrigin?.preflight(request)
     }
 
     func record(_ request: Request, _ exchange: Exchange, status: Int, bytes: Int) {
         answered.append((status, exchange.start))
-        let wasLogged: Bool? = shared.accessLog?.record(
+        let wasLogged: Bool? = context.accessLog?.record(
             request, id: writer.id(of: request, exchange), status: status, bytes: bytes,
             seconds: uptime() - exchange.start)
-        if wasLogged == false { tally.withLock { $0.droppedLogLines += 1 } }
+        if wasLogged == false { counters.withLock { $0.droppedLogLines += 1 } }
     }
 
     func forget(_ descriptor: Int32) {
         poller.remove(descriptor)
         connections[Int(descriptor)] = nil
         openCount -= 1
-        tally.withLock { $0.closed += 1 }
+        counters.withLock { $0.closed += 1 }
     }
 
     /// How long to wait for events, in milliseconds: for ever if no deadline can pass.
@@ -108,7 +108,7 @@ final class Loop: @unchecked Sendable {
                 connection.wake(isBroken: event.isBroken)
             } else if event.descriptor == mailbox.descriptor {
                 hasMail = true
-            } else if event.descriptor == shared.listener.descriptor {
+            } else if event.descriptor == context.listener.descriptor {
                 hasClients = true
             }
         }
@@ -130,14 +130,14 @@ final class Loop: @unchecked Sendable {
         do {
             for _ in 0..<count {
                 // The other loops are about to make room, or to close those that they have turned away.
-                guard shared.hasRoom else { return pauseAccepting(for: 0.005) }
-                guard let (descriptor, address) = try shared.listener.accept() else { return }
-                guard let admission = shared.admit(address) else {
+                guard context.hasRoom else { return pauseAccepting(for: 0.005) }
+                guard let (descriptor, address) = try context.listener.accept() else { return }
+                guard let admission = context.admit(address) else {
                     close(descriptor)
                     continue
                 }
-                let target: Mailbox = shared.mailboxes[nextLoop]
-                nextLoop = (nextLoop + 1) % shared.mailboxes.count
+                let target: Mailbox = context.mailboxes[nextLoop]
+                nextLoop = (nextLoop + 1) % context.mailboxes.count
                 if target === mailbox {
                     adopt(descriptor, admission)
                 } else {
@@ -152,36 +152,36 @@ final class Loop: @unchecked Sendable {
 
     /// The listener stays readable, so watching it would spin.
     private func pauseAccepting(for seconds: Double) {
-        poller.watch(shared.listener.descriptor, for: .nothing)
+        poller.watch(context.listener.descriptor, for: .nothing)
         accepting = .afterNextSweep
         nextSweep = min(nextSweep, now + seconds)
     }
 
     private func adopt(_ descriptor: Int32, _ offered: Admission) {
         let admission: Admission = offered.isServed ? offered : improve(offered)
-        let socket: Socket = Socket(descriptor: descriptor, tls: shared.options.tls?.session(on: descriptor))
-        if shared.isCrowded { socket.limitUnsentBytes() }
+        let socket: Socket = Socket(descriptor: descriptor, tls: context.options.tls?.session(on: descriptor))
+        if context.isCrowded { socket.limitUnsentBytes() }
         nextConnectionID += 1
         let connection: Connection = Connection(socket, id: nextConnectionID, admission: admission, loop: self)
         connections += repeatElement(nil, count: max(0, Int(descriptor) + 1 - connections.count))
         connections[Int(descriptor)] = connection
         openCount += 1
-        tally.withLock { $0.opened += 1 }
-        guard socket.tls != nil || shared.options.tls == nil, poller.add(descriptor) else { return connection.close() }
+        counters.withLock { $0.opened += 1 }
+        guard socket.tls != nil || context.options.tls == nil, poller.add(descriptor) else { return connection.close() }
         if !admission.isServed { connection.turnAway() }
     }
 
     /// A place among those that are served, if one is free or can be freed, and else the same refusal.
     private func improve(_ refusal: Admission) -> Admission {
-        if !shared.served.take(1) {
+        if !context.served.take(1) {
             let displaced: [Connection] = connectionsToDisplace()
             guard !displaced.isEmpty else { return refusal }
             // Taken first, so that no other loop gets it.
-            shared.served.overdraw(1)
+            context.served.overdraw(1)
             for connection in displaced { connection.close() }
         }
         refusal.quota.giveBack(1)
-        return Admission(quota: shared.served, isServed: true, address: refusal.address)
+        return Admission(quota: context.served, isServed: true, address: refusal.address)
     }
 
     /// Connections of the address that has the most, those first that have kept the server waiting longest. They are a
@@ -201,7 +201,7 @@ final class Loop: @unchecked Sendable {
         nextSweep = now + limits.tick
         for case let connection? in connections where connection.deadline <= now { connection.expire() }
         guard accepting == .afterNextSweep else { return }
-        poller.watch(shared.listener.descriptor, for: .read)
+        poller.watch(context.listener.descriptor, for: .read)
         accepting = .now
     }
 
@@ -211,21 +211,21 @@ final class Loop: @unchecked Sendable {
             // Clients already in the listener's queue may have sent a request.
             accept(atMost: 4096)
             accepting = .never
-            poller.remove(shared.listener.descriptor)
-            shared.listener.close()
+            poller.remove(context.listener.descriptor)
+            context.listener.close()
         }
         // Passed on from here, so that it reaches each loop after the last connection dealt to it.
-        if mailbox === shared.mailboxes.first {
-            for other in shared.mailboxes.dropFirst() { other.post([.stop(deadline: deadline)]) }
+        if mailbox === context.mailboxes.first {
+            for other in context.mailboxes.dropFirst() { other.post([.stop(deadline: deadline)]) }
         }
         for case let connection? in connections { connection.wake(isBroken: false) }
     }
 
     /// Once for a batch, so that a request costs neither a lock nor a look at the clock.
-    private func tallyAnswers() {
+    private func countAnswers() {
         guard !answered.isEmpty else { return }
         let end: Double = uptime()
-        tally.withLock { for (status, start) in answered { $0.count(status: status, seconds: end - start) } }
+        counters.withLock { for (status, start) in answered { $0.count(status: status, seconds: end - start) } }
         answered.removeAll(keepingCapacity: true)
     }
 }

@@ -3,7 +3,7 @@ import SeedbedBase
 /// The server's figures, in Prometheus's text format.
 package final class Metrics: Sendable {
     /// One loop's counts. Each loop has its own, so that loops never wait for each other.
-    struct Tally {
+    struct LoopCounters {
         /// The histogram's upper bounds, in seconds.
         static let bounds: [Double] = [0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, .infinity]
 
@@ -21,22 +21,22 @@ package final class Metrics: Sendable {
         }
     }
 
-    private let tallies: Locked<[Locked<Tally>]> = Locked([])
+    private let loopCounters: Locked<[Locked<LoopCounters>]> = Locked([])
 
     package init() {}
 
     package var text: String {
-        let all: [Tally] = tallies.current.map(\.current)
-        func total(_ count: (Tally) -> Int) -> Int { all.reduce(0) { $0 + count($1) } }
-        func single(_ name: String, _ type: String, _ help: String, _ count: (Tally) -> Int) -> String {
+        let all: [LoopCounters] = loopCounters.current.map(\.current)
+        func total(_ count: (LoopCounters) -> Int) -> Int { all.reduce(0) { $0 + count($1) } }
+        func single(_ name: String, _ type: String, _ help: String, _ count: (LoopCounters) -> Int) -> String {
             Self.family(name, type: type, help: help, samples: [("", "\(total(count))")])
         }
-        let statuses: [(String, String)] = Tally().statuses.indices.compactMap { status in
+        let statuses: [(String, String)] = LoopCounters().statuses.indices.compactMap { status in
             let count: Int = total { $0.statuses[status] }
             return count == 0 ? nil : ("{status=\"\(status)\"}", "\(count)")
         }
         var count: Int = 0
-        var durations: [(String, String)] = Tally.bounds.enumerated().map { bucket, bound in
+        var durations: [(String, String)] = LoopCounters.bounds.enumerated().map { bucket, bound in
             count += total { $0.buckets[bucket] }
             return ("_bucket{le=\"\(bound.isFinite ? "\(bound)" : "+Inf")\"}", "\(count)")
         }
@@ -60,9 +60,9 @@ package final class Metrics: Sendable {
             + samples.map { "\(name)\($0.suffix) \($0.value)\n" }.joined()
     }
 
-    func makeTally() -> Locked<Tally> {
-        let tally: Locked<Tally> = Locked(Tally())
-        tallies.withLock { $0.append(tally) }
-        return tally
+    func makeCounters() -> Locked<LoopCounters> {
+        let counters: Locked<LoopCounters> = Locked(LoopCounters())
+        loopCounters.withLock { $0.append(counters) }
+        return counters
     }
 }

@@ -3,7 +3,7 @@ import SeedbedBase
 
 /// An HTTP/1.1 server: one loop for each worker, with the connections dealt among them.
 package final class Server: Sendable {
-    private let shared: Shared
+    private let context: LoopContext
     private let unstarted: Locked<[Loop]>
     private let running: DispatchGroup = DispatchGroup()
 
@@ -12,11 +12,11 @@ package final class Server: Sendable {
     ) throws {
         // Neither OpenSSL nor sendfile can be told not to raise it.
         signal(SIGPIPE, SIG_IGN)
-        let shared: Shared = try Shared(listener: listener, options: options)
-        self.shared = shared
+        let context: LoopContext = try LoopContext(listener: listener, options: options)
+        self.context = context
         unstarted = Locked(
-            try shared.mailboxes.indices.map {
-                try Loop(number: $0, shared: shared, tally: metrics.makeTally(), responder: responder())
+            try context.mailboxes.indices.map {
+                try Loop(number: $0, context: context, counters: metrics.makeCounters(), responder: responder())
             })
     }
 
@@ -30,9 +30,9 @@ package final class Server: Sendable {
 
     /// Stops accepting, and returns when the requests in flight are answered or `grace` seconds have passed.
     package func stop(grace: Double) {
-        shared.mailboxes.first?.post([.stop(deadline: uptime() + grace)])
+        context.mailboxes.first?.post([.stop(deadline: uptime() + grace)])
         // The loops keep the deadline themselves; the extra second is for one that a responder has blocked.
-        if running.wait(timeout: .now() + grace + 1) == .success { shared.listener.close() }
-        shared.accessLog?.finish()
+        if running.wait(timeout: .now() + grace + 1) == .success { context.listener.close() }
+        context.accessLog?.finish()
     }
 }

@@ -5,40 +5,40 @@ import SeedbedStore
 // The commands that work on a data folder.
 
 func seed(_ arguments: Arguments) throws {
-    var request = Site.Reseeding()
+    var request = StoreHost.Reseeding()
     (request.isDryRun, request.isReset) = (try arguments.isOn(.dryRun), try arguments.isOn(.reset))
     request.dataset = arguments[.dataset]
     guard try !request.isReset || request.isDryRun || arguments.isOn(.yes) else {
         throw UsageError("a reset discards every edit. Add --yes to go ahead.")
     }
     let operand = try Operand(arguments)
-    var settings = Site.Settings()
+    var settings = StoreHost.Settings()
     (settings.seeds, settings.idField, settings.isOffline) = (try operand.seedFolder(), arguments[.id], true)
-    settings.shared = try arguments.sharedStore(mayBeNew: true)
+    settings.shared = try arguments.remoteStore(mayBeNew: true)
     // A running replica may own the data folder, and nothing in it is needed.
     let folder: DataFolder = try settings.shared == nil ? operand.dataFolder(arguments) : .temporary()
     defer { folder.removeIfTemporary() }
-    let site = try Site(settings, folder: folder)
-    defer { site.close() }
-    let outcome: Site.Outcome = try site.reseed(request)
+    let host = try StoreHost(settings, folder: folder)
+    defer { host.close() }
+    let outcome: StoreHost.Outcome = try host.reseed(request)
     for note in outcome.notes { log(note) }
     if let backup = outcome.backup { try output("Saved the store as it was to \(backup)") }
-    if site.isShared, request.isReset { log("A reset cannot save a backup of a store in PostgreSQL.") }
+    if host.isRemote, request.isReset { log("A reset cannot save a backup of a store in PostgreSQL.") }
     for plan in outcome.plans { try output("\(plan)") }
     try output(
         request.isDryRun
-            ? "This was a dry run: nothing has changed." : "The store in \(site.place) is up to date.")
+            ? "This was a dry run: nothing has changed." : "The store in \(host.place) is up to date.")
 }
 
 func backup(_ arguments: Arguments) throws {
     let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
-    try (arguments.sharedStore(mayBeNew: false) ?? DataFolder(path: arguments.required(.data)).peek()).backUp(to: path)
+    try (arguments.remoteStore(mayBeNew: false) ?? DataFolder(path: arguments.required(.data)).peek()).backUp(to: path)
     try output("Wrote \(path)")
 }
 
 func restore(_ arguments: Arguments) throws {
     guard let file = arguments.operand else { throw UsageError("name the backup to restore.") }
-    if let store = try arguments.sharedStore(mayBeNew: true) {
+    if let store = try arguments.remoteStore(mayBeNew: true) {
         try store.load(Store.prebuilt(at: file))
         return try output("Restored \(file) into \(store.name)")
     }

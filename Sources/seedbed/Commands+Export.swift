@@ -14,7 +14,7 @@ func export(_ arguments: Arguments) throws {
     let name: String = try arguments.required(.output)
     let isFolder: Bool = format == "json" && name.fileExtension != "json"
     let path: String
-    let write: ([Siblings], String) throws -> Void
+    let write: ([RecordScope], String) throws -> Void
     switch format {
     case "json":
         // An empty folder is fine to fill, and renaming onto it does that.
@@ -32,11 +32,11 @@ func export(_ arguments: Arguments) throws {
     }
     try source(of: arguments).withCollections(arguments, published: true) { all in
         // A folder has a manifest, which keeps a private collection private.
-        let collections: [Siblings] = try isFolder ? all : bundled(from: all, arguments)
+        let collections: [RecordScope] = try isFolder ? all : bundled(from: all, arguments)
         try publish(path, ownerOnly: !isFolder && collections.contains(where: \.isPrivate)) {
             try write(collections, $0)
         }
-        for records in collections { try output("\(records.level.name): \(counted(records.tally.records, "record"))") }
+        for records in collections { try output("\(records.level.name): \(counted(records.totals.records, "record"))") }
     }
     try output("Wrote \(name)")
 }
@@ -47,7 +47,7 @@ private func fillTemplate(_ arguments: Arguments) throws {
         try arguments.isOn(.dryRun) ? nil : outputFile(arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
     let export = try CoreDataExport(template: template)
     try source(of: arguments).withCollections(arguments, published: true) { all in
-        let collections: [Siblings] = try bundled(from: all, arguments)
+        let collections: [RecordScope] = try bundled(from: all, arguments)
         var overrides: [String: JSON] = [:]
         for records in collections { overrides[records.level.name] = records.stored?.coreData }
         func write(to file: String) throws -> [String] { try export.write(collections, overrides: overrides, to: file) }
@@ -61,17 +61,17 @@ private func source(of arguments: Arguments) throws -> Operand {
     guard arguments.operand == nil || !arguments.isTyped(.databaseURL) else {
         throw UsageError("two sources are named. Give one.")
     }
-    let shared: Store? = arguments.operand == nil ? try arguments.sharedStore(mayBeNew: false) : nil
+    let shared: Store? = arguments.operand == nil ? try arguments.remoteStore(mayBeNew: false) : nil
     return try shared.map(Operand.shared) ?? Operand(arguments)
 }
 
 /// The collections for a file that an app may bundle, where nothing says that one of them is private.
-private func bundled(from collections: [Siblings], _ arguments: Arguments) throws -> [Siblings] {
+private func bundled(from collections: [RecordScope], _ arguments: Arguments) throws -> [RecordScope] {
     guard try !arguments.isOn(.withPrivate) else { return collections }
     for records in collections where records.isPrivate {
         try output("\(records.level.name): left out, since it is private. --with-private includes it.")
     }
-    let kept: [Siblings] = collections.filter { !$0.isPrivate }
+    let kept: [RecordScope] = collections.filter { !$0.isPrivate }
     guard !kept.isEmpty || collections.isEmpty else {
         throw Failure("there is nothing to export but private collections. Add --with-private to include them.")
     }

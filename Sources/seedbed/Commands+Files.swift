@@ -32,7 +32,7 @@ func check(_ arguments: Arguments) throws {
                     }
                     try records.checkRecords()
                 }
-                try output("\(records.level.name): \(counted(records.tally.records, "record")), no problems")
+                try output("\(records.level.name): \(counted(records.totals.records, "record")), no problems")
             }
         }
     } catch let problems as SeedProblems {

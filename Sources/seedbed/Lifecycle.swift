@@ -53,7 +53,7 @@ final class Lifecycle: Sendable {
 /// Applies the seeds whenever their files have changed and then been still for a moment.
 struct Watcher {
     let api: API
-    let site: Site
+    let host: StoreHost
     let applied: String
 
     func start() {
@@ -61,12 +61,13 @@ struct Watcher {
             var (applied, seen) = (applied, applied)
             while true {
                 usleep(150_000)
-                let stamp: String = site.seedStamp
+                let stamp: String = host.seedStamp
                 defer { seen = stamp }
                 guard stamp == seen, stamp != applied else { continue }
                 applied = stamp
                 do {
-                    for plan in try api.changingSite({ try $0.reseed(Site.Reseeding()) }).plans where !plan.isEmpty {
+                    for plan in try api.changingStores({ try $0.reseed(StoreHost.Reseeding()) }).plans
+                    where !plan.isEmpty {
                         log("\(plan)")
                     }
                 } catch {

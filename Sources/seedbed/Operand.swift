@@ -98,7 +98,7 @@ enum Operand {
 
     /// Reads the shared collections, wherever they are. Seeds go through a store that is gone afterwards.
     func withCollections(
-        _ arguments: Arguments, published: Bool = false, _ body: ([Siblings]) throws -> Void
+        _ arguments: Arguments, published: Bool = false, _ body: ([RecordScope]) throws -> Void
     ) throws {
         var stores: [Store] = []
         switch self {
@@ -114,7 +114,7 @@ enum Operand {
         }
         let transactions: [Transaction] = try stores.map { try $0.beginRead() }
         var seen: Set<String> = []
-        let all: [Siblings] = try transactions.flatMap { transaction in
+        let all: [RecordScope] = try transactions.flatMap { transaction in
             try transaction.catalog.collections.filter { seen.insert($0.name).inserted }.compactMap {
                 try transaction.records(of: $0.name)
             }

@@ -30,7 +30,7 @@ extension ServerOptions {
     }
 }
 
-extension SignIn {
+extension JWTVerifier {
     /// Nil if people cannot sign in.
     convenience init?(_ arguments: Arguments) throws {
         let secret: Bytes? = try arguments.secret("SEEDBED_JWT_SECRET", minimum: 32)
@@ -50,12 +50,12 @@ extension Arguments {
     }
 
     /// The store in PostgreSQL, if one is named.
-    func sharedStore(mayBeNew: Bool) throws -> Store? {
+    func remoteStore(mayBeNew: Bool) throws -> Store? {
         try databaseURL.map { try Store.shared(at: $0, mayBeNew: mayBeNew) }
     }
 }
 
-extension Site.Settings {
+extension StoreHost.Settings {
     init(_ arguments: Arguments, operand: Operand, folder: DataFolder, readers: Int) throws {
         self.init()
         var storePath: String? = arguments[.store]
@@ -82,6 +82,6 @@ extension Site.Settings {
         guard seeds != nil || !arguments.isTyped(.databaseURL) else {
             throw UsageError("a STORE is read-only. To serve it beside --database-url, give it as --store.")
         }
-        if seeds != nil { shared = try arguments.sharedStore(mayBeNew: true) }
+        if seeds != nil { shared = try arguments.remoteStore(mayBeNew: true) }
     }
 }

@@ -28,18 +28,18 @@ import Testing
         var isEdited = false
         var id: JSON?
         var children: [String: Node] = [:]
-        var buried: Set<String> = []
+        var deleted: Set<String> = []
 
         init(_ values: [Int], isSeed: Bool) { (self.values, seed) = (values, isSeed ? values : nil) }
 
         var isUntouched: Bool { seed != nil && !isEdited && children.values.allSatisfy(\.isUntouched) }
 
         func upgrade(to items: [Item]) {
-            for item in items where !buried.contains(item.name) {
+            for item in items where !deleted.contains(item.name) {
                 let child = children[item.name] ?? Node(item.values, isSeed: true)
                 children[item.name] = child
                 guard let old = child.seed else {
-                    buried.insert(item.name)
+                    deleted.insert(item.name)
                     continue
                 }
                 for field in 0..<2 where child.values[field] == old[field] { child.values[field] = item.values[field] }
@@ -60,7 +60,7 @@ import Testing
         }
     }
 
-    func edit(_ siblings: Siblings, _ parent: Node, isKnownByID: Bool, random: inout SeededRandom) throws {
+    func edit(_ siblings: RecordScope, _ parent: Node, isKnownByID: Bool, random: inout SeededRandom) throws {
         let (name, value) = ("n\(random.number(below: 7))", 10 + random.number(below: 1000))
         let editor = Editor(siblings, mayRemoveChildren: false)
         guard let node = parent.children[name], let row = try node.id.flatMap({ try siblings.row(id: $0.utf8) }) else {
@@ -74,14 +74,14 @@ import Testing
         } else if random.chance(oneIn: 3) {
             try siblings.delete(row)
             parent.children[name] = nil
-            if node.seed != nil { parent.buried.insert(name) }
+            if node.seed != nil { parent.deleted.insert(name) }
         } else {
             _ = try editor.patch(row, with: ["a": JSON(value)])
             (node.values[0], node.isEdited) = (value, true)
         }
     }
 
-    func compare(_ siblings: Siblings, with parent: Node, seeds: [Item]) throws {
+    func compare(_ siblings: RecordScope, with parent: Node, seeds: [Item]) throws {
         var names: [String] = []
         try siblings.forEachRow { view in
             let row = Row(copying: view)
@@ -117,13 +117,13 @@ import Testing
                     try sandbox.write(
                         "things.json",
                         JSON(elements: items.map { $0.json(isKnownByID: isKnownByID) }).description + padding)
-                    let version = try transaction.records(of: "things")?.tally.version
+                    let version = try transaction.records(of: "things")?.totals.version
                     try SeedReader.read(SeedFolder(path: sandbox.path)).apply(in: transaction)
                     let records = try #require(try transaction.records(of: "things"))
                     try compare(records, with: model, seeds: items)
                     try #require(
-                        try records.tally.records == model.children.count
-                            && (padding == "" || records.tally.version == version))
+                        try records.totals.records == model.children.count
+                            && (padding == "" || records.totals.version == version))
                 }
                 let records = try #require(try transaction.records(of: "things"))
                 for _ in 0..<3 { try edit(records, model, isKnownByID: isKnownByID, random: &random) }

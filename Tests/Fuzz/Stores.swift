@@ -44,7 +44,7 @@ private let store = Result {
 }
 
 /// Runs `body` on the collection and then undoes it. A refusal is a right answer.
-private func withThings(_ body: (Siblings) throws -> Void) throws {
+private func withThings(_ body: (RecordScope) throws -> Void) throws {
     struct Undo: Error {}
     do {
         try store.get().write {
@@ -54,7 +54,7 @@ private func withThings(_ body: (Siblings) throws -> Void) throws {
     } catch is Undo, is Refusal, is Problem, is JSONError {}
 }
 
-private func page(_ query: Query, of records: Siblings) throws -> (keys: [Int], cursor: String?) {
+private func page(_ query: Query, of records: RecordScope) throws -> (keys: [Int], cursor: String?) {
     var keys: [Int] = []
     let cursor = try Selection(query, over: records).page { row in
         _ = try JSON(parsing: Bytes(records.rendered(Row(copying: row)).bytes))
@@ -65,7 +65,7 @@ private func page(_ query: Query, of records: Siblings) throws -> (keys: [Int], 
     return (keys, cursor)
 }
 
-private func checkPaging(_ parameters: [Query.Parameter], over records: Siblings) throws {
+private func checkPaging(_ parameters: [Query.Parameter], over records: RecordScope) throws {
     let selectors = parameters.filter { !["limit", "offset", "cursor"].contains($0.name.text) }
     let query = try Query(selectors, over: records)
     let all = try page(query, of: records).keys

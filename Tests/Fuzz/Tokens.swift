@@ -14,13 +14,13 @@ private let keys = """
 private let claims = #"{"iss":"i","aud":["a"],"sub":"s","exp":2000.5,"nbf":1}"#
 private let joseWords =
     jsonWords + #""alg": "kid": "crit": "none" "HS256" "RS256" "ES256" "aud": "exp": "kty": "EC" "RSA" ="#
-private let usual = Result { try signIn(keys: Bytes(keys.utf8)) }
+private let usual = Result { try jwtVerifier(keys: Bytes(keys.utf8)) }
 
-private func signIn(keys: Bytes) throws -> SignIn {
+private func jwtVerifier(keys: Bytes) throws -> JWTVerifier {
     let path = "keys-\(getpid()).json"
     try Data(keys).write(to: URL(filePath: path))
     defer { unlink(path) }
-    return try SignIn(secret: secret, keysPath: path, issuer: "i", audience: "a")
+    return try JWTVerifier(secret: secret, keysPath: path, issuer: "i", audience: "a")
 }
 
 private func token(_ parts: Bytes...) -> ByteSlice { ByteSlice(parts.map(\.base64URL).joined(separator: ".").utf8) }
@@ -32,21 +32,21 @@ extension Target {
             Bytes(#"{"alg":"\#($0)","kid":"r"}\#n\#(claims)\#n"#.utf8) + Bytes(repeating: 0x41, count: $1)
         }, words: joseWords
     ) { input in
-        let (parts, signIn) = (input.lines(3), try usual.get())
+        let (parts, jwtVerifier) = (input.lines(3), try usual.get())
         let signature = hmacSHA256(token(parts[0], parts[1]), key: secret)
-        _ = try? signIn.verify(token(parts[0], parts[1], signature), now: now)
+        _ = try? jwtVerifier.verify(token(parts[0], parts[1], signature), now: now)
         for forged in [input[...], token(parts[0], parts[1], parts[2])] where parts[2] != signature {
-            check((try? signIn.verify(forged, now: now)) == nil, "a forged token is refused")
+            check((try? jwtVerifier.verify(forged, now: now)) == nil, "a forged token is refused")
         }
     }
 
     static let jwks = Target(starts: texts(keys), words: joseWords) { input in
         do {
-            let signIn = try signIn(keys: input)
+            let jwtVerifier = try jwtVerifier(keys: input)
             for (algorithm, size) in [("RS256", 256), ("ES256", 64)] {
                 let header = Bytes(#"{"alg":"\#(algorithm)"}"#.utf8)
                 let forged = token(header, Bytes(claims.utf8), Bytes(repeating: 0x41, count: size))
-                check((try? signIn.verify(forged, now: now)) == nil, "a forged token is refused")
+                check((try? jwtVerifier.verify(forged, now: now)) == nil, "a forged token is refused")
             }
         } catch is Failure {}
     }

@@ -11,7 +11,7 @@ package struct OpenAPI {
     /// Each level's name in schemas and operation ids.
     private var names: [ObjectIdentifier: String] = [:]
 
-    package static func document(for collections: [(records: Siblings, access: Access)]) -> String {
+    package static func document(for collections: [(records: RecordScope, access: Access)]) -> String {
         var api = OpenAPI()
         for (records, access) in collections { api.add(records.level, shapes: records.shapes, access: access) }
         if collections.contains(where: \.access.isPersonal) {
@@ -51,7 +51,7 @@ package struct OpenAPI {
         ["description": JSON(description), "content": JSON(members: [(type, ["schema": schema])])]
     }
 
-    private mutating func add(_ root: Level, shapes: [Shape], access: Access) {
+    private mutating func add(_ root: Level, shapes: [InferredShape], access: Access) {
         name(root, under: "")
         for level in root.flattened {
             let schema: RecordSchema = schema(of: level, shapes: shapes)
@@ -78,7 +78,7 @@ package struct OpenAPI {
     }
 
     private struct Scope {
-        let shapes: [Shape]
+        let shapes: [InferredShape]
         let reader: JSON?
         /// Nil where nobody may write.
         let writer: JSON?
@@ -163,7 +163,7 @@ package struct OpenAPI {
         }
     }
 
-    private func schema(of level: Level, shapes: [Shape]) -> RecordSchema {
+    private func schema(of level: Level, shapes: [InferredShape]) -> RecordSchema {
         RecordSchema(level: level, shape: shapes[level.number], childName: name(of:))
     }
 

@@ -11,7 +11,7 @@ struct RecordSchema {
     }
 
     let level: Level
-    let shape: Shape
+    let shape: InferredShape
     /// The name of a child level's schema.
     let childName: (Level) -> String
 
@@ -67,7 +67,7 @@ struct RecordSchema {
             ))
     }
 
-    private static func schema(of shape: Shape, depth: Int) -> JSON {
+    private static func schema(of shape: InferredShape, depth: Int) -> JSON {
         let members: [JSON.Member] =
             depth < 8 ? shape.seededMembers.map { ($0, schema(of: $1, depth: depth + 1)) } : []
         return ["type": type(shape.allowed), "properties": members.isEmpty ? nil : JSON(members: members)]

@@ -85,17 +85,18 @@ final class Cache: Sendable {
         }
     }
 
-    func keep(_ answer: Representation, for call: Call, of collection: String, version: Int?, wasCheap: Bool) {
-        let key: Int = Self.key(of: call.request, isGzip: call.request.acceptsGzip)
+    func keep(_ answer: Representation, for routed: RoutedRequest, of collection: String, version: Int?, wasCheap: Bool)
+    {
+        let key: Int = Self.key(of: routed.request, isGzip: routed.request.acceptsGzip)
         state.withLock { state in
             if wasCheap, case let hash = key ^ (version ?? 0), state.recent[hash & 4095] != hash {
                 state.recent[hash & 4095] = hash
                 return
             }
-            guard call.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0) else { return }
+            guard routed.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0) else { return }
             if state.shelves[collection]?.version != version { state.clear(collection) }
-            guard state.answer(to: call.request, version: version) == nil else { return }
-            let entry = Entry(answer, to: call.request, version: version)
+            guard state.answer(to: routed.request, version: version) == nil else { return }
+            let entry = Entry(answer, to: routed.request, version: version)
             var (memory, disk) = (entry.target.count + 640, 0)
             switch answer.response.body {
             case .bytes(let bytes): memory += bytes.capacity

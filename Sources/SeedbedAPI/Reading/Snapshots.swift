@@ -22,39 +22,40 @@ final class Snapshots: Sendable {
     init(spools: Spools) { self.spools = spools }
 
     /// Nil if it has yet to be made.
-    func ready(for request: Request, at address: Address, of records: Siblings) throws -> Response? {
+    func ready(for request: Request, at address: Address, of records: RecordScope) throws -> Response? {
         try current(of: records).flatMap { response(to: request, at: address, from: $0) }
     }
 
-    /// All the calls came before the read that makes their snapshot, so one snapshot does for them all.
-    func answer(_ calls: [Call]) -> [(Reply, Response)] {
+    /// All the requests came before the read that makes their snapshot, so one snapshot does for them all.
+    func answer(_ requests: [RoutedRequest]) -> [(Reply, Response)] {
         var made: [ObjectIdentifier: Result<Snapshot, any Error>] = [:]
-        return calls.compactMap { call in
-            guard let address = call.route.address else { return nil }
+        return requests.compactMap { routed in
+            guard let address = routed.route.address else { return nil }
             let entry = ObjectIdentifier(address.entry)
             let result = Result {
                 let snapshot: Snapshot =
                     try made[entry]?.get()
                     ?? address.entry.store.read { transaction in
-                        let records: Siblings = try address.siblings(in: transaction, for: nil)
+                        let records: RecordScope = try address.siblings(in: transaction, for: nil)
                         return try current(of: records) ?? make(of: records)
                     }
-                return try keep(snapshot, for: call.request, at: address)
+                return try keep(snapshot, for: routed.request, at: address)
             }
             made[entry] = result
-            do { return try response(to: call.request, at: address, from: result.get()).map { (call.reply, $0) } } catch
-            {
-                return (call.reply, Response(error))
+            do {
+                return try response(to: routed.request, at: address, from: result.get()).map { (routed.reply, $0) }
+            } catch {
+                return (routed.reply, Response(error))
             }
         }
     }
 
-    private func current(of records: Siblings) throws -> Snapshot? {
+    private func current(of records: RecordScope) throws -> Snapshot? {
         let token: String = try records.currentToken()
         return latest.current[records.level.name].flatMap { $0.token == token ? $0 : nil }
     }
 
-    private func make(of records: Siblings) throws -> Snapshot {
+    private func make(of records: RecordScope) throws -> Snapshot {
         let file: OpenFile = try spools.makeFile { try SQLiteExport.write([records], to: $0) }
         return Snapshot(token: try records.currentToken(), plain: try Self.digested(.file(file, 0..<file.size)))
     }

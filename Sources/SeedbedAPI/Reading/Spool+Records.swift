@@ -3,7 +3,7 @@ import SeedbedJSON
 import SeedbedStore
 
 extension Spool {
-    mutating func append(_ row: RowView, of records: Siblings, projection: Projection?) throws {
+    mutating func append(_ row: RowView, of records: RecordScope, projection: Projection?) throws {
         guard let projection else { return try append(row, of: records) }
         guard !records.level.children.isEmpty else { return projection.append(row.body, to: &text) }
         var own: Bytes = []
@@ -12,13 +12,13 @@ extension Spool {
     }
 
     /// Appends the record with this id, with its children.
-    mutating func append(id: ByteSlice, of records: Siblings, projection: Projection? = nil) throws {
+    mutating func append(id: ByteSlice, of records: RecordScope, projection: Projection? = nil) throws {
         let row: Row = try records.existingRow(id: id)
         if records.hasDistantChildren, projection == nil { try records.expectChildren(of: [row.key]) }
         try row.withView { try append($0, of: records, projection: projection) }
     }
 
-    mutating func appendChanges(to records: Siblings, parameters: [String: Bytes]) throws {
+    mutating func appendChanges(to records: RecordScope, parameters: [String: Bytes]) throws {
         let limit: Int = try parameters["limit"].map { try Query.number($0, named: "limit", in: Query.limits) } ?? 1000
         text.append(literal: #"{"upserts":"#)
         let page = try appendArray(of: records) {
@@ -30,7 +30,7 @@ extension Spool {
     }
 
     mutating func appendArray<Result>(
-        of records: Siblings, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
+        of records: RecordScope, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
     ) throws -> Result {
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")

@@ -137,7 +137,7 @@ struct Spool {
     }
 
     /// Appends a record with its children.
-    @inline(__always) mutating func append(_ row: RowView, of records: Siblings) throws {
+    @inline(__always) mutating func append(_ row: RowView, of records: RecordScope) throws {
         if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels {
             text += row.body.bytes
         } else {

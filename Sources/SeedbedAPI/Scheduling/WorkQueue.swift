@@ -2,32 +2,32 @@ import Foundation
 import SeedbedHTTP
 import SeedbedServer
 
-/// A bounded queue of calls, and the fixed set of threads that take them off in batches. When there are more calls
+/// A bounded queue of requests, and the fixed set of threads that take them off in batches. When there are more requests
 /// than one batch takes, their flows take turns.
 final class WorkQueue: @unchecked Sendable {
-    /// The calls that one thread has taken. It stops giving them out when its time is up, and the rest wait again.
+    /// The requests that one thread has taken. It stops giving them out when its time is up, and the rest wait again.
     final class Batch: Sequence, IteratorProtocol {
         private static let seconds: Double = 0.03
 
-        private(set) var rest: ArraySlice<Call>
-        fileprivate private(set) var latest: Call?
+        private(set) var rest: ArraySlice<RoutedRequest>
+        fileprivate private(set) var latest: RoutedRequest?
         private var end: DispatchTime?
 
-        fileprivate init(_ calls: [Call]) { rest = calls[...] }
+        fileprivate init(_ requests: [RoutedRequest]) { rest = requests[...] }
 
         var isOvertime: Bool { end.map { .now() > $0 } ?? false }
 
-        func next() -> Call? {
-            guard let call = rest.first else { return nil }
+        func next() -> RoutedRequest? {
+            guard let routed = rest.first else { return nil }
             // A large body is sure to take long, and those before it should not wait for their answers.
-            if end != nil, isOvertime || call.request.body.count > 1 << 18 { return nil }
+            if end != nil, isOvertime || routed.request.body.count > 1 << 18 { return nil }
             if end == nil { end = .now() + Self.seconds }
             latest = rest.removeFirst()
-            return call
+            return routed
         }
 
         /// Gives out all that are left, whatever the time.
-        func takeRest() -> [Call] {
+        func takeRest() -> [RoutedRequest] {
             defer { rest = [] }
             return Array(rest)
         }
@@ -45,9 +45,9 @@ final class WorkQueue: @unchecked Sendable {
 
     private let condition = NSCondition()
     /// Sorting calls into flows is put off until some of them have to wait.
-    private var arrivals: [Call] = []
-    private var backlog = FairQueue<Call>()
-    /// Those of the calls being worked on, if threads are spared.
+    private var arrivals: [RoutedRequest] = []
+    private var backlog = FairQueue<RoutedRequest>()
+    /// Those of the requests being worked on, if threads are spared.
     private var runningFlows: [[Int]] = []
     private var idleThreads = 0
 
@@ -73,10 +73,10 @@ final class WorkQueue: @unchecked Sendable {
     }
 
     /// Where there is no room, those of the longest flow get 503.
-    func submit(_ calls: [Call]) {
-        guard !calls.isEmpty else { return }
-        let refused: [Call] = condition.withLock {
-            arrivals += calls
+    func submit(_ requests: [RoutedRequest]) {
+        guard !requests.isEmpty else { return }
+        let refused: [RoutedRequest] = condition.withLock {
+            arrivals += requests
             guard arrivals.count + backlog.count > capacity else { return [] }
             sortArrivals()
             return (capacity..<backlog.count).compactMap { _ in backlog.shed() }
@@ -85,34 +85,34 @@ final class WorkQueue: @unchecked Sendable {
         if !refused.isEmpty { Reply.send(refused.map { ($0.reply, Self.overloaded) }) }
     }
 
-    /// Whether a call is waiting that no thread is free for.
+    /// Whether a request is waiting that no thread is free for.
     var isBehind: Bool { condition.withLock { arrivals.count + backlog.count > idleThreads } }
 
     private func take() -> (batch: Batch, flow: [Int]?) {
         condition.lock()
         defer { condition.unlock() }
-        var calls: [Call] = nextCalls()
-        while calls.isEmpty {
+        var requests: [RoutedRequest] = nextRequests()
+        while requests.isEmpty {
             idleThreads += 1
             condition.wait()
             idleThreads -= 1
-            calls = nextCalls()
+            requests = nextRequests()
         }
         if backlog.count > 0 { condition.signal() }
-        let flow: [Int]? = sparesThreads ? calls[0].flow : nil
+        let flow: [Int]? = sparesThreads ? requests[0].flow : nil
         if let flow { runningFlows.append(flow) }
-        return (Batch(calls), flow)
+        return (Batch(requests), flow)
     }
 
-    private func nextCalls() -> [Call] {
-        var calls: [Call] = []
+    private func nextRequests() -> [RoutedRequest] {
+        var requests: [RoutedRequest] = []
         if backlog.count == 0, arrivals.count <= batchSize, !sparesThreads {
-            swap(&calls, &arrivals)
-            return calls
+            swap(&requests, &arrivals)
+            return requests
         }
         sortArrivals()
-        while calls.count < batchSize, let call = backlog.take(isHeldBack: hasItsShare) { calls.append(call) }
-        return calls
+        while requests.count < batchSize, let routed = backlog.take(isHeldBack: hasItsShare) { requests.append(routed) }
+        return requests
     }
 
     /// A client may have all the threads but one, and its calls to one collection all but two.
@@ -121,7 +121,7 @@ final class WorkQueue: @unchecked Sendable {
     }
 
     private func sortArrivals() {
-        for call in arrivals { backlog.add(call, to: call.flow[...]) }
+        for routed in arrivals { backlog.add(routed, to: routed.flow[...]) }
         arrivals = []
     }
 
@@ -130,7 +130,7 @@ final class WorkQueue: @unchecked Sendable {
         condition.withLock {
             if let index = flow.flatMap(runningFlows.firstIndex) { runningFlows.remove(at: index) }
             sortArrivals()
-            for call in batch.rest.reversed() { backlog.add(call, to: call.flow[...], hadItsTurn: true) }
+            for routed in batch.rest.reversed() { backlog.add(routed, to: routed.flow[...], hadItsTurn: true) }
             if let latest = batch.latest { backlog.sendToBack(latest.flow[...]) }
         }
     }

@@ -8,15 +8,15 @@ struct KnownDigest: Sendable {
     /// How often it has been worked out for this write.
     let attempts: Int
 
-    init(of records: Siblings, for call: Call) throws {
-        let id: ByteSlice? = call.route.address?.id
+    init(of records: RecordScope, for routed: RoutedRequest) throws {
+        let id: ByteSlice? = routed.route.address?.id
         digest = try Self.digest(of: records, id: id)
         version = try records.version(id: id)
-        attempts = (call.digest?.attempts ?? 0) + 1
+        attempts = (routed.digest?.attempts ?? 0) + 1
     }
 
     /// Of the record with this id, or with none of the whole list. Empty if there is no such record.
-    static func digest(of records: Siblings, id: ByteSlice?) throws -> Bytes {
+    static func digest(of records: RecordScope, id: ByteSlice?) throws -> Bytes {
         var spool = Spool(.discard)
         do {
             if let id {

@@ -13,7 +13,7 @@ struct Write {
     let reads: ReadQueues
 
     /// Throws `WorkLimit.Exceeded` if its precondition needs a `KnownDigest`.
-    func apply(to records: Siblings) throws -> Response {
+    func apply(to records: RecordScope) throws -> Response {
         if !request.query.isEmpty { _ = try request.parameters(among: []) }
         let editor = Editor(records, mayRemoveChildren: request[.ifMatch] != nil)
         guard let id = address.id else {
@@ -39,7 +39,7 @@ struct Write {
     }
 
     /// RFC 9110 §13.1, inside the write's own transaction.
-    private func checkPreconditions(in records: Siblings, exists: Bool) throws {
+    private func checkPreconditions(in records: RecordScope, exists: Bool) throws {
         guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return }
         let preconditions = try Preconditions(of: request)
         var tags: [Bytes]? = exists ? [] : nil
@@ -52,7 +52,7 @@ struct Write {
         }
     }
 
-    private func digest(in records: Siblings) throws -> Bytes {
+    private func digest(in records: RecordScope) throws -> Bytes {
         if let known, try known.version == records.version(id: address.id), !known.digest.isEmpty {
             return known.digest
         }
@@ -66,7 +66,7 @@ struct Write {
         return try KnownDigest.digest(of: records, id: address.id)
     }
 
-    private func answer(created rows: [Row], in records: Siblings) throws -> Response {
+    private func answer(created rows: [Row], in records: RecordScope) throws -> Response {
         var spool = Spool(.disk(spools))
         try spool.appendArray(of: records) { append in
             for row in rows { try row.withView(append) }
@@ -74,7 +74,7 @@ struct Write {
         return Self.response(201, try spool.finish().body, headers: [])
     }
 
-    private func answer(_ status: Int, _ row: Row, in records: Siblings) throws -> Response {
+    private func answer(_ status: Int, _ row: Row, in records: RecordScope) throws -> Response {
         var spool = Spool(.disk(spools))
         try records.expectChildren(of: [row.key])
         try row.withView { try spool.append($0, of: records) }

@@ -9,7 +9,7 @@ final class EntityReader {
     /// Starts the description of a to-many field, which tells its ids from plain values.
     static let linksLabel = "Ids of "
 
-    private typealias Property = (member: Reading.Member, entry: JSON?)
+    private typealias Property = (member: RowMapping.Member, entry: JSON?)
 
     private let map: StoreMap
     private let file: ForeignFile
@@ -50,7 +50,7 @@ final class EntityReader {
         }
     }
 
-    func all(notes: inout [String]) throws -> [Reading] {
+    func all(notes: inout [String]) throws -> [RowMapping] {
         let unknown: [Int] = map.links.indices.filter { map.links[$0] == nil }
         let others: [String] = try file.database.tables().map(\.name).filter { name in
             !map.tables.contains(name) && !["Z_", "ACHANGE", "ATRANSACTION", "ANSCK"].contains(where: name.hasPrefix)
@@ -66,22 +66,22 @@ final class EntityReader {
                     + "given as the bytes in its column."
             }
         }
-        return try model.entities.indices.sorted { map.numbers[$0] < map.numbers[$1] }.map(reading)
+        return try model.entities.indices.sorted { map.numbers[$0] < map.numbers[$1] }.map(mapping)
     }
 
-    private func reading(of entity: Int) throws -> Reading {
+    private func mapping(of entity: Int) throws -> RowMapping {
         let root: Int = model.root(of: entity)
         let filter: SQL = entity == root ? "" : "WHERE Z_ENT IN (\(map.family(of: entity)))"
-        var reading = Reading(
+        var mapping = RowMapping(
             name: model.entities[entity].collectionName, origin: "the entity \(model.entities[entity].name)",
             source: "\(SQL(name: map.table(of: entity))) AS t NOT INDEXED \(filter)")
         // An attribute's slot is its place in the query.
-        reading.columns = map.columns[root].map { SQL(name: $0.name) }
-        let (key, number) = (reading.select("Z_PK"), reading.select("Z_ENT"))
+        mapping.columns = map.columns[root].map { SQL(name: $0.name) }
+        let (key, number) = (mapping.select("Z_PK"), mapping.select("Z_ENT"))
         let indexed: [String] = try file.database.indexedColumns(of: map.table(of: entity))
         let hasRelatives: Bool = model.family(of: root).count > 1
         var linked: [Int: Property] = [:]
-        var members: [Int: [Reading.Member]] = [:]
+        var members: [Int: [RowMapping.Member]] = [:]
         var entries: [(key: JSON, entry: JSON?)] = []
         for each in model.family(of: entity) {
             var properties: [Property] = map.attributes(of: each).map {
@@ -89,7 +89,7 @@ final class EntityReader {
             }
             for index in model.relationships(of: each) {
                 linked[index] =
-                    linked[index] ?? property(forRelationship: index, key: key, indexed: indexed, in: &reading)
+                    linked[index] ?? property(forRelationship: index, key: key, indexed: indexed, in: &mapping)
                 if let property = linked[index] { properties.append(property) }
             }
             var leading: [Property] = [(writer.member("id", at: key, .integer), ["type": "integer"])]
@@ -98,14 +98,14 @@ final class EntityReader {
             }
             if hasRelatives {
                 let name = JSON(model.entities[each].name)
-                leading.append((Reading.Member(key: Self.entityKey) { $1 += name.bytes }, ["type": "string"]))
+                leading.append((RowMapping.Member(key: Self.entityKey) { $1 += name.bytes }, ["type": "string"]))
             }
             var names = FreeNames(besides: properties.map(\.member.key.utf8.text))
             properties = properties.map { member, entry in
                 guard member.key == "$key" || leading.contains(where: { $0.member.key == member.key }) else {
                     return (member, entry)
                 }
-                return (Reading.Member(key: JSON(names.spare(member.key.utf8.text)), write: member.write), entry)
+                return (RowMapping.Member(key: JSON(names.spare(member.key.utf8.text)), write: member.write), entry)
             }
             members[map.numbers[each]] = (leading + properties).map(\.member)
             for (member, entry) in leading + properties {
@@ -117,10 +117,10 @@ final class EntityReader {
                 if entries[twin].entry != entry { entries[twin].entry = nil }
             }
         }
-        let own: [Reading.Member] = members[map.numbers[entity]] ?? []
-        reading.members = { [members] in hasRelatives ? members[$0.integer(number)] ?? own : own }
-        reading.fields = entries.compactMap { key, entry in entry.map { (key, $0) } }
-        return reading
+        let own: [RowMapping.Member] = members[map.numbers[entity]] ?? []
+        mapping.members = { [members] in hasRelatives ? members[$0.integer(number)] ?? own : own }
+        mapping.fields = entries.compactMap { key, entry in entry.map { (key, $0) } }
+        return mapping
     }
 
     private func property(for attribute: Attribute, root: Int, indexed: [String]) -> Property {
@@ -133,14 +133,14 @@ final class EntityReader {
         let elements: [Property] = attribute.elements.map { property(for: $0, root: root, indexed: indexed) }
         if attribute.form == .rawValue { return elements[0] }
         let (members, leaves) = (elements.map(\.member), attribute.leaves)
-        let member = Reading.Member(key: key) { row, text in
+        let member = RowMapping.Member(key: key) { row, text in
             let present: [Attribute] = leaves.filter { row.value($0.slot) != .null }
             guard let first = present.first else {
                 text += JSON.null.bytes
                 return
             }
             guard attribute.form == .cases, present.count == 1, row.value(first.slot) == SQLValue(first.name) else {
-                return try Reading.write(members, of: row, to: &text)
+                return try RowMapping.write(members, of: row, to: &text)
             }
             text += JSON(first.name).bytes
         }
@@ -150,7 +150,7 @@ final class EntityReader {
     }
 
     private func property(
-        forRelationship index: Int, key: Int, indexed: [String], in reading: inout Reading
+        forRelationship index: Int, key: Int, indexed: [String], in mapping: inout RowMapping
     ) -> Property? {
         guard let links = map.links[index] else { return nil }
         let relationship: Model.Relationship = model.relationships[index]
@@ -160,9 +160,9 @@ final class EntityReader {
             let entry: JSON = [
                 "indexed": JSON(indexed.contains(links.target)), "description": JSON("An id of \(collection)."),
             ]
-            return (writer.member(JSON(relationship.name), at: reading.select(sql), kind), entry)
+            return (writer.member(JSON(relationship.name), at: mapping.select(sql), kind), entry)
         }
-        let member = Reading.Member(key: JSON(relationship.name)) { [file, writer] row, text in
+        let member = RowMapping.Member(key: JSON(relationship.name)) { [file, writer] row, text in
             text.append(ascii: "[")
             let start: Int = text.count
             try file.database.scanValues("SELECT id FROM temp.\(list) WHERE owner = \(row.integer(key)) ORDER BY rowid")

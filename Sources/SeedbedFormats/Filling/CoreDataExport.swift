@@ -31,9 +31,9 @@ package struct CoreDataExport {
 
     /// Makes the store at `path`, or nowhere if that is empty, and says what went where. `overrides` holds the
     /// manifest's `coreData` objects by collection.
-    package func write(_ collections: [Siblings], overrides: [String: JSON], to path: String) throws -> [String] {
+    package func write(_ collections: [RecordScope], overrides: [String: JSON], to path: String) throws -> [String] {
         var report: [String] = []
-        var feeds: [(records: Siblings, mapping: Mapping)] = []
+        var feeds: [(records: RecordScope, mapping: Mapping)] = []
         for records in collections {
             if let mapping = try mapping(for: records, overrides: overrides[records.level.name]) {
                 feeds.append((records, mapping))
@@ -62,7 +62,7 @@ package struct CoreDataExport {
         return feeds.flatMap(\.mapping.report) + report
     }
 
-    private func mapping(for records: Siblings, overrides text: JSON?) throws -> Mapping? {
+    private func mapping(for records: RecordScope, overrides text: JSON?) throws -> Mapping? {
         let (name, entities) = (records.level.name, map.model.entities)
         let overrides = try Overrides(text, at: "\(name).coreData")
         let entity: Int? =
@@ -75,7 +75,7 @@ package struct CoreDataExport {
         }
     }
 
-    private func fill(_ database: SQLite, with feeds: [(records: Siblings, mapping: Mapping)]) throws {
+    private func fill(_ database: SQLite, with feeds: [(records: RecordScope, mapping: Mapping)]) throws {
         // History may still name the keys of deleted rows, so those are not used again.
         let lastKeys: [Int] = try map.numbers.map {
             min(max(0, try database.integer("SELECT Z_MAX FROM Z_PRIMARYKEY WHERE Z_ENT = \($0)")), 1 << 62)

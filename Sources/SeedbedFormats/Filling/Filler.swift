@@ -9,8 +9,8 @@ import SeedbedStore
 /// Writes records as the rows of an empty store, and notes their links for a `Linker` to make.
 final class Filler {
     /// A record in a store, which may have children and members that Seedbed added.
-    private struct Home {
-        let siblings: Siblings
+    private struct StoredRecord {
+        let siblings: RecordScope
         let row: Row
         let origin: Origin
     }
@@ -37,10 +37,10 @@ final class Filler {
         }
     }
 
-    func fill(_ records: Siblings, by mapping: Mapping) throws {
+    func fill(_ records: RecordScope, by mapping: Mapping) throws {
         let isTarget: Bool = model.relationships.contains { model.root(of: $0.destination) == mapping.root }
         let isCovered: Bool = model.lineage(of: mapping.entity).dropLast().contains(where: fed.contains)
-        let progress = Progress("Filling \(mapping.entityName)", total: try records.tally.records)
+        let progress = Progress("Filling \(mapping.entityName)", total: try records.totals.records)
         var done = 0
         try records.forEachEntry { row, origin in
             let id: JSON = records.id(of: row)
@@ -51,8 +51,8 @@ final class Filler {
                 return try linker.note(id, of: row.body, entity: mapping.entity, key: nil)
             }
             do {
-                let home = Home(siblings: records, row: row, origin: origin)
-                let (key, entity) = try add(row.body, by: mapping, home: home, preferredKey: id.integer)
+                let stored = StoredRecord(siblings: records, row: row, origin: origin)
+                let (key, entity) = try add(row.body, by: mapping, stored: stored, preferredKey: id.integer)
                 if isTarget || mapping.hasRelatives { try linker.note(id, of: row.body, entity: entity, key: key) }
             } catch let failure as Failure {
                 throw Failure("\(mapping.trail)/\(id.utf8.text): \(failure)")
@@ -61,7 +61,7 @@ final class Filler {
     }
 
     private func add(
-        _ body: JSON, by general: Mapping, home: Home? = nil, preferredKey: Int? = nil
+        _ body: JSON, by general: Mapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
     ) throws -> (key: Int, entity: Int) {
         var mapping: Mapping = general
         if general.hasRelatives, let name = body[EntityReader.entityKey],
@@ -81,12 +81,12 @@ final class Filler {
             do {
                 switch try mapping.target(of: name) {
                 case .attribute(let index, let isJSON):
-                    let isAssigned: Bool = home?.origin.hasAssignedID == true && name == mapping.idKey
+                    let isAssigned: Bool = stored?.origin.hasAssignedID == true && name == mapping.idKey
                     let given: JSON = isAssigned ? assignedID(value, key: key, for: index, in: mapping) : value
                     try mapping.encoders[index](given, isJSON, &row)
                 case .relationship(let index):
-                    try link(key, through: index, to: value, name: name, from: mapping, home: home)
-                case .nowhere where !isDispensable(name, value, in: mapping, home: home):
+                    try link(key, through: index, to: value, name: name, from: mapping, stored: stored)
+                case .nowhere where !isDispensable(name, value, in: mapping, stored: stored):
                     let advice: String = suggestion(for: name.utf8.text, among: mapping.propertyNames)
                     throw Failure(
                         "\(mapping.entityName) has no such property. \(advice) In the manifest, \"coreData\": "
@@ -127,16 +127,16 @@ final class Filler {
     }
 
     /// Whether a member says nothing that the seeds said: it is a key, or empty, or Seedbed added it.
-    private func isDispensable(_ name: JSON, _ value: JSON, in mapping: Mapping, home: Home?) -> Bool {
-        if name == mapping.idKey { return value.kind == .number || home?.origin.hasAssignedID == true }
-        guard let home else { return false }
-        if let child = home.siblings.children(of: home.row.key).first(where: { $0.level.key == name }) {
-            return (try? child.tally.records) == 0
+    private func isDispensable(_ name: JSON, _ value: JSON, in mapping: Mapping, stored: StoredRecord?) -> Bool {
+        if name == mapping.idKey { return value.kind == .number || stored?.origin.hasAssignedID == true }
+        guard let stored else { return false }
+        if let child = stored.siblings.children(of: stored.row.key).first(where: { $0.level.key == name }) {
+            return (try? child.totals.records) == 0
         }
-        let defaults: JSON = home.origin.parts(of: home.origin.pristine ?? home.row.body).defaults
+        let defaults: JSON = stored.origin.parts(of: stored.origin.pristine ?? stored.row.body).defaults
         if defaults[name] == value { return true }
         // A record that a client made does not say which of its values were defaults.
-        return switch home.origin.isSeeded ? nil : mapping.level?.fields[name]?.fill {
+        return switch stored.origin.isSeeded ? nil : mapping.level?.fields[name]?.fill {
         case .value(let fill): fill == value
         case .now, .last: true
         case nil: false
@@ -144,16 +144,16 @@ final class Filler {
     }
 
     private func link(
-        _ key: Int, through index: Int, to value: JSON, name: JSON, from mapping: Mapping, home: Home?
+        _ key: Int, through index: Int, to value: JSON, name: JSON, from mapping: Mapping, stored: StoredRecord?
     ) throws {
         let relationship: Model.Relationship = model.relationships[index]
         func inner() throws -> Mapping { try mapping.mapping(under: name, to: relationship.destination) }
-        if let home, let child = mapping.level?.children.firstIndex(where: { $0.key == name }) {
-            let children: Siblings = home.siblings.children(child, of: home.row.key)
+        if let stored, let child = mapping.level?.children.firstIndex(where: { $0.key == name }) {
+            let children: RecordScope = stored.siblings.children(child, of: stored.row.key)
             return try children.forEachEntry { row, origin in
                 do {
-                    let home = Home(siblings: children, row: row, origin: origin)
-                    try linker.note(key, through: index, to: add(row.body, by: inner(), home: home).key)
+                    let stored = StoredRecord(siblings: children, row: row, origin: origin)
+                    try linker.note(key, through: index, to: add(row.body, by: inner(), stored: stored).key)
                 } catch let failure as Failure {
                     throw Failure("\(children.id(of: row).utf8.text): \(failure)")
                 }
@@ -167,11 +167,11 @@ final class Filler {
                 case let values = try inner(), values.attributes.count == 1
             {
                 // Where a row can have many owners, equal values share one.
-                let isShared: Bool = relationship.inverse.map { !model.relationships[$0].isToOne } ?? false
+                let isRemote: Bool = relationship.inverse.map { !model.relationships[$0].isToOne } ?? false
                 let target: Int =
                     try sharedValues[values.entity]?[element]
                     ?? add([JSON(values.attributes[0].name): element], by: values).key
-                if isShared {
+                if isRemote {
                     sharedValues[values.entity, default: [:]][JSON(trusting: element.bytes.map { $0 }[...])] = target
                 }
                 try linker.note(key, through: index, to: target)

@@ -137,9 +137,9 @@ final class Mapping {
         }
         guard let index else { return .nowhere }
         guard index < attributes.count else { return .relationship(relationships[index - attributes.count]) }
-        if let rival = targets.first(where: { $0.target.attribute == index }) {
+        if let conflict = targets.first(where: { $0.target.attribute == index }) {
             throw Failure(
-                "\(rival.key) also goes to \(entityName).\(names[index]). Send one elsewhere in the manifest.")
+                "\(conflict.key) also goes to \(entityName).\(names[index]). Send one elsewhere in the manifest.")
         }
         return .attribute(index, isJSON: overrides.json.contains(key))
     }

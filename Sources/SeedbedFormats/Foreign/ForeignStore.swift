@@ -24,25 +24,25 @@ package enum ForeignStore {
             }
         }
         let writer = ValueWriter(path: path, keepsFractions: keepsFractions)
-        let readings: [Reading] =
+        let mappings: [RowMapping] =
             try model.map {
                 try EntityReader(StoreMap($0, in: file), in: file, writer: writer).all(notes: &seeds.notes)
             }
             ?? TableReader(file: file, writer: writer).all(notes: &seeds.notes)
-        guard !readings.isEmpty else {
+        guard !mappings.isEmpty else {
             throw SeedProblems(seeds.notes + ["\(path): there are no tables to read. Is its -wal file missing?"])
         }
         let digest: String = try SHA256.of(texts: revision, SHA256.of(file.content).hex).hex
-        var names = FreeNames(besides: readings.map(\.name))
-        for reading in readings {
-            var name: String = reading.name
-            if Definition.objection(toName: name) != nil {
+        var names = FreeNames(besides: mappings.map(\.name))
+        for mapping in mappings {
+            var name: String = mapping.name
+            if CollectionSchema.objection(toName: name) != nil {
                 name = names.spare("table-" + name.utf8.map { $0 < 0x20 || $0 == "/" ? 0x2D : $0 }.prefix(60).text)
             } else if seeds.collections.contains(where: { $0.name.utf8.elementsEqual(name.utf8) }) {
                 name = names.spare(name)
             }
-            if name != reading.name { seeds.notes.append("\(path): \(reading.origin) is served as \(name).") }
-            seeds.collections.append(try reading.seed(named: name, in: file, digest: digest))
+            if name != mapping.name { seeds.notes.append("\(path): \(mapping.origin) is served as \(name).") }
+            seeds.collections.append(try mapping.seed(named: name, in: file, digest: digest))
         }
         return seeds
     }

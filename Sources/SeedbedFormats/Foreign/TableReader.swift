@@ -9,7 +9,7 @@ struct TableReader {
 
     private var database: SQLite { file.database }
 
-    func all(notes: inout [String]) throws -> [Reading] {
+    func all(notes: inout [String]) throws -> [RowMapping] {
         try database.tables().compactMap { name, kind, hasRowID in
             let origin = "the \(kind == "view" ? "view" : "table") \(JSON(name).brief)"
             var reason = "it is a \(kind) table."
@@ -25,7 +25,7 @@ struct TableReader {
         }
     }
 
-    private func table(_ name: String, origin: String, hasRowID: Bool, notes: inout [String]) throws -> Reading {
+    private func table(_ name: String, origin: String, hasRowID: Bool, notes: inout [String]) throws -> RowMapping {
         let source: SQL = "main.\(SQL(name: name)) AS t NOT INDEXED"
         let all: [SourceColumn] = try database.columns(of: name)
         let columns: [SourceColumn] = all.filter { column in
@@ -38,13 +38,13 @@ struct TableReader {
             hasRowID && !all.contains { $0.name.lowercased() == name }
         }
         return try read(
-            Reading(name: name, origin: origin, source: source), columns: columns, named: columns.map(\.name),
+            RowMapping(name: name, origin: origin, source: source), columns: columns, named: columns.map(\.name),
             rowID: rowID.map { "t.\(SQL(name: $0))" } ?? "row_number() OVER ()",
             indexed: database.indexedColumns(of: name))
     }
 
     /// A view is a program. It runs once, with room and time in proportion to the file.
-    private func view(_ name: String, origin: String) throws -> Reading {
+    private func view(_ name: String, origin: String) throws -> RowMapping {
         let columns: [SourceColumn] = try database.columns(of: name)
         let names: [String] = columns.indices.map { "c\($0)" }
         let size: Int = file.content.size
@@ -55,18 +55,18 @@ struct TableReader {
             try file.scratchTable(columns: names.map(SQL.init(name:)), from: "SELECT * FROM main.\(SQL(name: name))")
         }
         return try read(
-            Reading(name: name, origin: origin, source: "temp.\(copy) AS t"), columns: columns, named: names,
+            RowMapping(name: name, origin: origin, source: "temp.\(copy) AS t"), columns: columns, named: names,
             rowID: "t.rowid", indexed: [])
     }
 
     private func read(
-        _ start: Reading, columns: [SourceColumn], named: [String], rowID: SQL, indexed: [String]
-    ) throws -> Reading {
-        var reading: Reading = start
-        reading.columns = named.map { "t.\(SQL(name: $0))" }
+        _ start: RowMapping, columns: [SourceColumn], named: [String], rowID: SQL, indexed: [String]
+    ) throws -> RowMapping {
+        var mapping: RowMapping = start
+        mapping.columns = named.map { "t.\(SQL(name: $0))" }
         let kinds: [ValueKind] = columns.map { ValueKind(declared: $0.type) }
         let types: [JSON?] = try ValueKind.types(
-            of: Array(zip(reading.columns, kinds)), from: reading.source, in: database)
+            of: Array(zip(mapping.columns, kinds)), from: mapping.source, in: database)
         let key: [Int] = columns.indices.filter { columns[$0].keyPlace > 0 }.sorted {
             columns[$0].keyPlace < columns[$1].keyPlace
         }
@@ -80,17 +80,17 @@ struct TableReader {
                 return true
             }
             return try database.identifies(
-                "SELECT \(reading.columns[index]) FROM \(reading.source)",
+                "SELECT \(mapping.columns[index]) FROM \(mapping.source)",
                 by: writer.member("id", at: 0, kinds[index]).write)
         }
-        var members: [Reading.Member] = []
+        var members: [RowMapping.Member] = []
         if let idColumn {
-            reading.idKey = JSON(columns[idColumn].name)
+            mapping.idKey = JSON(columns[idColumn].name)
         } else {
-            let query: SQL = "SELECT \(SQL(list: key.map { reading.columns[$0] })) FROM \(reading.source)"
+            let query: SQL = "SELECT \(SQL(list: key.map { mapping.columns[$0] })) FROM \(mapping.source)"
             let usesKey: Bool = try !key.isEmpty && database.identifies(query, by: joined(Array(key.indices)).write)
-            members = [usesKey ? joined(key) : writer.member("id", at: reading.select(rowID), .integer)]
-            reading.fields = [("id", ["type": usesKey ? "string" : "integer"])]
+            members = [usesKey ? joined(key) : writer.member("id", at: mapping.select(rowID), .integer)]
+            mapping.fields = [("id", ["type": usesKey ? "string" : "integer"])]
         }
         var names = FreeNames(besides: columns.map(\.name))
         for (index, column) in columns.enumerated() {
@@ -99,16 +99,16 @@ struct TableReader {
             members.append(writer.member(key, at: index, kinds[index]))
             let type: JSON? = index == idColumn && kinds[index] == .boolean ? nil : types[index]
             if let entry = JSON(fieldOf: type, isIndexed: index != idColumn && indexed.contains(column.name)) {
-                reading.fields.append((key, entry))
+                mapping.fields.append((key, entry))
             }
         }
-        reading.members = { [members] _ in members }
-        return reading
+        mapping.members = { [members] _ in members }
+        return mapping
     }
 
     /// An id made of the values of a key, with commas between them.
-    private func joined(_ columns: [Int]) -> Reading.Member {
-        Reading.Member(key: "id") { row, text in
+    private func joined(_ columns: [Int]) -> RowMapping.Member {
+        RowMapping.Member(key: "id") { row, text in
             let parts: [ByteSlice] = columns.map { column in
                 var part: Bytes = []
                 writer.append(row.value(column), as: .any, to: &part)

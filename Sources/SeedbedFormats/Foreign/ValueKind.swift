@@ -71,8 +71,8 @@ final class ValueWriter {
         self.keepsFractions = keepsFractions
     }
 
-    func member(_ key: JSON, at column: Int, _ kind: ValueKind) -> Reading.Member {
-        Reading.Member(key: key) { row, text in self.append(row.value(column), as: kind, to: &text) }
+    func member(_ key: JSON, at column: Int, _ kind: ValueKind) -> RowMapping.Member {
+        RowMapping.Member(key: key) { row, text in self.append(row.value(column), as: kind, to: &text) }
     }
 
     func append(_ value: SQLValue, as kind: ValueKind, to text: inout Bytes) {

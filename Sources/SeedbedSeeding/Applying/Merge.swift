@@ -8,20 +8,20 @@ import SeedbedStore
 struct Merge {
     private(set) var plan: Plan
     private let seed: Seed
-    private let planter: Planter
+    private let inserter: SeedInserter
     /// Nil if the schema is as it was.
-    private let former: Definition?
+    private let former: CollectionSchema?
 
-    init(_ seed: Seed, former: Definition?, planter: Planter) {
+    init(_ seed: Seed, former: CollectionSchema?, inserter: SeedInserter) {
         self.seed = seed
         self.former = former
-        self.planter = planter
+        self.inserter = inserter
         plan = Plan(seed.name)
         plan.changesSchema = former != nil
     }
 
     /// Gives the shapes of the new seed.
-    mutating func run(on records: Siblings) throws -> [Shape] {
+    mutating func run(on records: RecordScope) throws -> [InferredShape] {
         var pairing = try pairing(for: records)
         var pass = SeedPass(seed)
         var pending = Sorter()
@@ -34,25 +34,25 @@ struct Merge {
         }
         if pairing.sawRepeatedID { pass.suspectsRepeats = true }
         try pass.finish()
-        var drafter = pass.drafter
+        var validator = pass.validator
         try apply(&pairing, to: records, trail: seed.name) { visit in
             try pending.scan { number, text in
                 var none: [Violation] = []
                 try visit(
                     number.bigEndian,
-                    drafter.seed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
+                    validator.seed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
                 return true
             }
         }
-        return pass.drafter.shapes
+        return pass.validator.shapes
     }
 
-    private func pairing(for siblings: Siblings) throws -> Pairing {
+    private func pairing(for siblings: RecordScope) throws -> Pairing {
         let before: Level? = former?.root.flattened.first { $0.key == siblings.level.key }
         return try Pairing(siblings, formerChildKeys: before?.children.map(\.key) ?? [])
     }
 
-    private mutating func merge(_ drafts: [Draft], into children: Siblings, trail: String) throws {
+    private mutating func merge(_ drafts: [CheckedRecord], into children: RecordScope, trail: String) throws {
         var pairing = try pairing(for: children)
         for draft in drafts where try pairing.pair(draft) { try draft.id.map(children.reserve) }
         try apply(&pairing, to: children, trail: trail) { visit in
@@ -62,10 +62,10 @@ struct Merge {
 
     /// `drafts` visits, with its number, each record of the new seed that may need something done.
     private mutating func apply(
-        _ pairing: inout Pairing, to siblings: Siblings, trail: String,
-        drafts: ((Int, Draft) throws -> Void) throws -> Void
+        _ pairing: inout Pairing, to siblings: RecordScope, trail: String,
+        drafts: ((Int, CheckedRecord) throws -> Void) throws -> Void
     ) throws {
-        let (keys, moved) = try pairing.arrange(siblings, planter: planter)
+        let (keys, moved) = try pairing.arrange(siblings, inserter: inserter)
         plan.count(.moved, moved)
         var written: [Int] = []
         try drafts { number, draft in
@@ -79,10 +79,10 @@ struct Merge {
                     try update(row, origin, to: draft, in: siblings, trail: trail)
                     written.append(row.key)
                 } else {
-                    let (body, new) = try planter.complete(
+                    let (body, new) = try inserter.complete(
                         draft, id: siblings.id(of: row), in: siblings, earlier: row.body)
                     if body != row.body || new.seedKey != origin.seedKey || new.hasAssignedID != origin.hasAssignedID {
-                        try siblings.rebury(row, origin: new.keeping(body))
+                        try siblings.updateTombstone(row, origin: new.keeping(body))
                     }
                 }
             }
@@ -104,16 +104,17 @@ struct Merge {
         }
         var unique = UniqueCheck(siblings)
         for key in siblings.level.uniqueTerms.isEmpty ? [] : written {
-            try siblings.row(key: key).map { try siblings.refuseRival(of: $0, under: trail, with: &unique) }
+            try siblings.row(key: key).map { try siblings.refuseUniqueConflict(of: $0, under: trail, with: &unique) }
         }
     }
 
-    private mutating func add(_ draft: Draft, to siblings: Siblings, key: Int, createdTwin: Int?, trail: String) throws
-    {
+    private mutating func add(
+        _ draft: CheckedRecord, to siblings: RecordScope, key: Int, createdTwin: Int?, trail: String
+    ) throws {
         let holder: Row? = try draft.id.flatMap { try siblings.row(id: $0.utf8) }
         guard let (stored, origin) = try (holder?.key ?? createdTwin).flatMap(siblings.entry) else {
-            var highest: Planter.Highest?
-            try planter.plant(draft, in: siblings, key: key, isLast: siblings.highestKey() < key, highest: &highest)
+            var highest: SeedInserter.Highest?
+            try inserter.insert(draft, in: siblings, key: key, isLast: siblings.highestKey() < key, highest: &highest)
             return try siblings.row(key: key).map { plan.note(.added, siblings.label($0, under: trail)) } ?? ()
         }
         // Seeds exported from this store hold its records, with the ids and the defaults that it gave them.
@@ -131,18 +132,20 @@ struct Merge {
                     + "\(stored.body.brief). Give the new record another id.")
         }
         // A tombstone keeps the seed record out for good, even if the client's one is deleted later.
-        let (body, declined) = try planter.complete(draft, id: draft.id ?? planter.freshID(in: siblings), in: siblings)
-        try siblings.bury(key: stored.key, origin: declined.keeping(body))
+        let (body, declined) = try inserter.complete(
+            draft, id: draft.id ?? inserter.freshID(in: siblings), in: siblings)
+        try siblings.addTombstone(key: stored.key, origin: declined.keeping(body))
         if origin.isSeeded { try siblings.update(stored, to: stored.body, origin: Origin()) }
         plan.note(.kept, "\(siblings.label(stored, under: trail)): it was stored before the seed had it")
     }
 
     private mutating func update(
-        _ row: Row, _ origin: Origin, to draft: Draft, in siblings: Siblings, trail: String
+        _ row: Row, _ origin: Origin, to draft: CheckedRecord, in siblings: RecordScope, trail: String
     ) throws {
         let before: JSON = origin.pristine ?? row.body
         let id: JSON = siblings.id(of: row)
-        let (after, new) = try planter.complete(draft, id: id, in: siblings, earlier: origin.parts(of: before).defaults)
+        let (after, new) = try inserter.complete(
+            draft, id: id, in: siblings, earlier: origin.parts(of: before).defaults)
         if new.keeping(after) != origin.keeping(before) {
             let (body, conflicts) = origin.isUntouched ? (after, []) : row.body.merging(from: before, to: after)
             try siblings.update(row, to: body, origin: origin.isUntouched ? new : new.keeping(after))

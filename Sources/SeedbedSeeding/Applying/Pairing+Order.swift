@@ -3,7 +3,7 @@ import SeedbedStore
 extension Pairing {
     /// Puts the stored records in the new seed's order, moving as few as it can, and gives the key for each new
     /// record by its number. Records that a client has moved stay where they are.
-    mutating func arrange(_ siblings: Siblings, planter: Planter) throws -> (keys: [Int: Int], moved: Int) {
+    mutating func arrange(_ siblings: RecordScope, inserter: SeedInserter) throws -> (keys: [Int: Int], moved: Int) {
         let liveCount: Int = liveCount
         let placed: [Int32] = pairs.indices.compactMap { number in
             let old = Int(pairs[number])
@@ -33,7 +33,7 @@ extension Pairing {
             }
             start = anchor + 1
         }
-        for number in placed[start...] { try place(number, at: planter.nextKey(in: siblings)) }
+        for number in placed[start...] { try place(number, at: inserter.nextKey(in: siblings)) }
         return (keys, moved)
     }
 

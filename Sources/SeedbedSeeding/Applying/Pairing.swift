@@ -16,13 +16,13 @@ struct Pairing {
         fileprivate(set) var isPaired = false
     }
 
-    private let siblings: Siblings
+    private let siblings: RecordScope
     /// The id, and keys that are or were children. A record's content is its other fields.
     private let ignoredKeys: [JSON]
 
     /// The seed records in the store, in key order, and then the deleted ones.
     var olds: [Old] = []
-    let buried: [(row: Row, origin: Origin)]
+    let deleted: [(row: Row, origin: Origin)]
     /// For each new record, its index in `olds`, or -1.
     private(set) var pairs: [Int32] = []
     private(set) var sawRepeatedID = false
@@ -30,10 +30,10 @@ struct Pairing {
     /// The keys of records that clients created, by their `match`.
     private var created: [Int: Int] = [:]
 
-    init(_ siblings: Siblings, formerChildKeys: [JSON]) throws {
+    init(_ siblings: RecordScope, formerChildKeys: [JSON]) throws {
         self.siblings = siblings
         ignoredKeys = [siblings.level.idKey] + siblings.level.children.map(\.key) + formerChildKeys
-        buried = try siblings.buriedSeeds()
+        deleted = try siblings.deletedSeeds()
         try siblings.forEachEntry { row, origin in
             if origin.isSeeded {
                 olds.append(old(row, origin))
@@ -41,20 +41,20 @@ struct Pairing {
                 created[match] = row.key
             }
         }
-        olds += buried.map(old)
+        olds += deleted.map(old)
         firstTwins.reserveCapacity(olds.count)
         for index in olds.indices.sorted(by: { olds[$0].rank < olds[$1].rank }).reversed() {
             olds[index].nextTwin = firstTwins.updateValue(Int32(clamping: index), forKey: olds[index].identity) ?? -1
         }
     }
 
-    var liveCount: Int { olds.count - buried.count }
+    var liveCount: Int { olds.count - deleted.count }
 
     /// Whether a record that was known only by its content is missing from the new seed.
     var hasLostAnonymous: Bool { olds.contains { !$0.isPaired && $0.rank > 0 } }
 
     /// Pairs the next record of the new seed, and says whether it is new or differs.
-    mutating func pair(_ draft: Draft) throws -> Bool {
+    mutating func pair(_ draft: CheckedRecord) throws -> Bool {
         let text: Int = Self.hash(3, draft.body.bytes, draft.seedKey?.bytes ?? []) &+ draft.treeHash
         let index: Int? = try continued(by: draft).map { twin(from: $0, withText: text) ?? $0 }
         pairs.append(Int32(clamping: index ?? -1))
@@ -68,7 +68,7 @@ struct Pairing {
     }
 
     func entry(_ index: Int) throws -> (row: Row, origin: Origin)? {
-        index < liveCount ? try siblings.entry(key: olds[index].key) : buried[index - liveCount]
+        index < liveCount ? try siblings.entry(key: olds[index].key) : deleted[index - liveCount]
     }
 
     /// The key of the record that a client created with the same `match`.
@@ -85,7 +85,7 @@ struct Pairing {
     }
 
     /// A seed that gains an id or a `$key` is still the record that it was known as before.
-    private mutating func continued(by draft: Draft) throws -> Int? {
+    private mutating func continued(by draft: CheckedRecord) throws -> Int? {
         if let id = draft.id {
             let identity: Int = Self.hash(0, id.utf8)
             if let known = firstTwins[identity] {

@@ -5,8 +5,8 @@ import SeedbedStore
 
 /// Carries stored records over to a new schema, or finds the record that does not fit it.
 struct SchemaChange {
-    let old: Definition
-    let new: Definition
+    let old: CollectionSchema
+    let new: CollectionSchema
 
     /// Refuses if going on would change the top-level ids, or lose what only the store has at a level that goes: an
     /// edit, a deletion or a person's record. A child level whose ids come from another field counts as going.
@@ -17,14 +17,14 @@ struct SchemaChange {
                 "the ids of \(old.name) are in \(old.root.idKey), and would now be in \(new.root.idKey). Name the old "
                     + "field with --id or in the manifest, or start again with seedbed seed --reset --yes.")
         }
-        func check(_ siblings: Siblings, becoming level: Level?, trail: String?) throws {
+        func check(_ siblings: RecordScope, becoming level: Level?, trail: String?) throws {
             func refusal(_ what: String) -> UpgradeRefusal {
                 UpgradeRefusal(
                     "\(what), and the new schema has no place for that. Keep that level as it was, or export "
                         + "the data and start a new store from it."
                 )
             }
-            if level == nil, try !siblings.buriedSeeds().isEmpty {
+            if level == nil, try !siblings.deletedSeeds().isEmpty {
                 throw refusal("a record was deleted from \(trail ?? "")")
             }
             try siblings.forEachEntry { row, origin in
@@ -50,17 +50,17 @@ struct SchemaChange {
 
     /// Once the store has the new schema: turns arrays that have become children into rows, and clears the places of
     /// children that have gone.
-    func rearrange(_ records: Siblings, planter: Planter) throws {
+    func rearrange(_ records: RecordScope, inserter: SeedInserter) throws {
         guard Self.hasLevels(new.root, missingFrom: old.root) || Self.hasLevels(old.root, missingFrom: new.root) else {
             return
         }
-        try rearrange(records, was: old.root, planter: planter, trail: new.name)
+        try rearrange(records, was: old.root, inserter: inserter, trail: new.name)
         try records.transaction.forEachCopy(of: new.name) {
-            try rearrange($0, was: old.root, planter: planter, trail: nil)
+            try rearrange($0, was: old.root, inserter: inserter, trail: nil)
         }
     }
 
-    private func rearrange(_ siblings: Siblings, was: Level, planter: Planter, trail: String?) throws {
+    private func rearrange(_ siblings: RecordScope, was: Level, inserter: SeedInserter, trail: String?) throws {
         let gone: [JSON] = was.children.filter { siblings.level.child(like: $0) == nil }.map(\.key)
         try siblings.forEachEntry { row, origin in
             var body: JSON = gone.reduce(row.body) { $0.setting($1, to: nil) }
@@ -71,22 +71,23 @@ struct SchemaChange {
                 let key: JSON = children.level.key
                 if let before = was.child(like: children.level) {
                     try rearrange(
-                        children, was: before, planter: planter,
+                        children, was: before, inserter: inserter,
                         trail: trail.map { siblings.trail(to: children, of: row, under: $0) })
                     continue
                 }
-                var drafter = Drafter(shapes: siblings.shapes, source: .store)
+                var validator = RecordValidator(shapes: siblings.shapes, source: .store)
                 var violations: [Violation] = []
                 let seeded: JSON = origin.isSeeded ? seed[key] ?? [] : []
                 // The new seed replaces whatever the old one got wrong by the new rules.
-                let drafts: [Draft] = drafter.drafts(seeded, at: children.level, violations: &violations)
+                let drafts: [CheckedRecord] = validator.drafts(seeded, at: children.level, violations: &violations)
                 var ids: Set<ByteSlice> = []
-                try planter.plant(
+                try inserter.insert(
                     drafts.filter { $0.body.kind == .object && $0.id.map { ids.insert($0.utf8).inserted } != false },
                     in: children)
                 if !seeded.means(body[key] ?? []) {
                     violations = []
-                    var edited: [Draft] = drafter.drafts(body[key] ?? [], at: children.level, violations: &violations)
+                    var edited: [CheckedRecord] = validator.drafts(
+                        body[key] ?? [], at: children.level, violations: &violations)
                     if let violation = violations.first {
                         throw trail.map { Self.misfit(siblings.label(row, under: $0), violation.inside(key)) }
                             ?? UpgradeRefusal("a person's \(key) do not fit the new children. Loosen the manifest.")
@@ -107,19 +108,21 @@ struct SchemaChange {
 
     /// Checks the records that did not come straight from the seeds, gives them any new defaults, and learns their
     /// shapes. With an unchanged schema there is nothing to find but the shapes.
-    static func conform(_ siblings: Siblings, isNew: Bool, drafter: inout Drafter, trail: String) throws {
+    static func conform(_ siblings: RecordScope, isNew: Bool, validator: inout RecordValidator, trail: String) throws {
         var unique = UniqueCheck(siblings)
         try siblings.forEachEntry(changedOnly: siblings.level.number == 0 && !isNew) { row, origin in
             let body: JSON = row.body.joined(
                 with: JSON(members: try siblings.defaults(for: row.body, isSeed: origin.isSeeded)))
             var violations: [Violation] = []
-            _ = drafter.draft(body, at: siblings.level, violations: &violations)
+            _ = validator.draft(body, at: siblings.level, violations: &violations)
             if let violation = violations.first { throw misfit(siblings.label(row, under: trail), violation) }
             try siblings.update(row, to: body)
-            if isNew { try siblings.refuseRival(of: Row(key: row.key, body: body), under: trail, with: &unique) }
+            if isNew {
+                try siblings.refuseUniqueConflict(of: Row(key: row.key, body: body), under: trail, with: &unique)
+            }
             for children in siblings.children(of: row.key) {
                 try conform(
-                    children, isNew: isNew, drafter: &drafter,
+                    children, isNew: isNew, validator: &validator,
                     trail: siblings.trail(to: children, of: row, under: trail))
             }
         }
@@ -136,10 +139,10 @@ struct SchemaChange {
     }
 }
 
-extension Siblings {
+extension RecordScope {
     /// Gives each draft that has no id that of a record with the same content, or else the same `match`, so that an
     /// edit to one element of an array does not count as the replacement of them all.
-    fileprivate func lendIDs(to drafts: inout [Draft]) throws {
+    fileprivate func lendIDs(to drafts: inout [CheckedRecord]) throws {
         let level: Level = level
         var rows: [Row] = []
         try forEachEntry { row, origin in if origin.hasAssignedID { rows.append(row) } }

@@ -8,7 +8,7 @@ import SeedbedSchema
 struct SeedPass {
     private let source: (any RecordSource)?
     private let level: Level
-    private(set) var drafter: Drafter
+    private(set) var validator: RecordValidator
     private var problems: [String] = []
     /// Whether two records may share a value that must be distinct. Ids of one type are left for the caller to notice,
     /// which costs it nothing.
@@ -17,12 +17,12 @@ struct SeedPass {
     init(_ seed: Seed) {
         source = seed.source
         level = seed.definition.root
-        drafter = Drafter(shapes: level.flattened.map { _ in Shape() }, source: .seed)
+        validator = RecordValidator(shapes: level.flattened.map { _ in InferredShape() }, source: .seed)
         suspectsRepeats = !level.uniqueTerms.isEmpty
     }
 
     /// Gives `body` each record, until one has a problem.
-    mutating func run(_ activity: String, _ body: (Draft, JSON) throws -> Void) throws {
+    mutating func run(_ activity: String, _ body: (CheckedRecord, JSON) throws -> Void) throws {
         guard let source else { return }
         let progress = Progress("\(activity) \(level.name)", total: source.extent)
         var number = 0
@@ -30,7 +30,7 @@ struct SeedPass {
         do {
             try source.scan { record, position in
                 var violations: [Violation] = []
-                let draft: Draft = drafter.seed(record, at: level, violations: &violations)
+                let draft: CheckedRecord = validator.seed(record, at: level, violations: &violations)
                 for violation in violations {
                     problems.append(
                         "\(source.place(of: violation.path, inRecord: number, at: position)): \(violation.reason)")
@@ -59,11 +59,11 @@ struct SeedPass {
     private func repeats() throws -> [String] {
         guard let source else { return [] }
         var sorter = Sorter()
-        var (drafter, number) = (drafter, 0)
+        var (validator, number) = (validator, 0)
         try source.scan { record, position in
             var ignored: [Violation] = []
             for (path, value, identity) in level.distinctValues(
-                of: drafter.draft(record, at: level, violations: &ignored))
+                of: validator.draft(record, at: level, violations: &ignored))
             {
                 var key: Bytes = []
                 key.append(bigEndian: identity.count)
@@ -98,11 +98,13 @@ struct SeedPass {
     }
 }
 
-extension Drafter {
+extension RecordValidator {
     /// Drafts a top-level seed record.
-    @inline(__always) mutating func seed(_ record: JSON, at level: Level, violations: inout [Violation]) -> Draft {
+    @inline(__always) mutating func seed(
+        _ record: JSON, at level: Level, violations: inout [Violation]
+    ) -> CheckedRecord {
         guard !level.children.isEmpty else { return draft(record, at: level, violations: &violations) }
-        var draft: Draft = draft(record, at: level, violations: &violations)
+        var draft: CheckedRecord = draft(record, at: level, violations: &violations)
         draft.treeHash = SHA256.of(record.bytes).bigEndian
         return draft
     }

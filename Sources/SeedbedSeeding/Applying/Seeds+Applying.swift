@@ -22,7 +22,7 @@ extension Seed {
     /// Whether the collection was never seeded and holds no records, so that a boot may seed it.
     func isAwaited(in transaction: Transaction) throws -> Bool {
         guard let records = try transaction.records(of: name) else { return true }
-        return try transaction.catalog[name]?.seedDigest == nil && records.tally.records == 0
+        return try transaction.catalog[name]?.seedDigest == nil && records.totals.records == 0
             && !isApplied(in: transaction.catalog)
     }
 
@@ -33,31 +33,31 @@ extension Seed {
             guard isReset || source != nil || stored?.seedDigest == nil else {
                 throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
             }
-            let definition: Definition =
+            let definition: CollectionSchema =
                 stored.flatMap { !isReset && $0.has(self.definition) ? $0.definition : nil } ?? definition
             let change = stored.flatMap {
                 $0.definition.text == definition.text ? nil : SchemaChange(old: $0.definition, new: definition)
             }
             try change?.refuseLosses(in: transaction, isReset: isReset)
             if isReset { try transaction.empty(name) }
-            let records: Siblings = try transaction.define(definition)
-            let planter = Planter(definition.root, isEmpty: false)
-            try change?.rearrange(records, planter: planter)
-            var shapes: [Shape]
+            let records: RecordScope = try transaction.define(definition)
+            let inserter = SeedInserter(definition.root, isEmpty: false)
+            try change?.rearrange(records, inserter: inserter)
+            var shapes: [InferredShape]
             if stored == nil || isReset {
-                shapes = try Planter.sow(self, in: records)
+                shapes = try SeedInserter.seedEmpty(self, in: records)
                 // Only now are there defaults that could repeat a unique value.
                 if definition.root.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
-                    var drafter = Drafter(shapes: shapes, source: .store)
-                    try SchemaChange.conform(records, isNew: true, drafter: &drafter, trail: name)
+                    var validator = RecordValidator(shapes: shapes, source: .store)
+                    try SchemaChange.conform(records, isNew: true, validator: &validator, trail: name)
                 }
                 plan.isFirst = true
-                plan.count(.added, try records.tally.records)
+                plan.count(.added, try records.totals.records)
             } else {
-                var merge = Merge(self, former: change?.old, planter: planter)
-                var drafter = Drafter(shapes: try merge.run(on: records), source: .store)
-                try SchemaChange.conform(records, isNew: change != nil, drafter: &drafter, trail: name)
-                (plan, shapes) = (merge.plan, drafter.shapes)
+                var merge = Merge(self, former: change?.old, inserter: inserter)
+                var validator = RecordValidator(shapes: try merge.run(on: records), source: .store)
+                try SchemaChange.conform(records, isNew: change != nil, validator: &validator, trail: name)
+                (plan, shapes) = (merge.plan, validator.shapes)
             }
             if stored?.schemaBeforeMigration != nil, change != nil {
                 plan.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
@@ -86,7 +86,7 @@ extension Seeds {
         for stored in transaction.catalog.collections where !plans.contains(where: { $0.collection == stored.name }) {
             try transaction.empty(stored.name)
         }
-        try transaction.forgetAnswers()
+        try transaction.forgetIdempotencyKeys()
         return plans
     }
 
@@ -148,9 +148,9 @@ extension Seeds {
     }
 }
 
-extension Definition {
+extension CollectionSchema {
     /// A note for each field that the settings of an open level name and no record has, which is most likely a typo.
-    fileprivate func unseenFields(among shapes: [Shape]) -> [String] {
+    fileprivate func unseenFields(among shapes: [InferredShape]) -> [String] {
         zip(root.flattened, shapes).filter { !$1.keys.isEmpty && !$1.isPartial }.flatMap { level, shape in
             let named: [JSON] = level.match + level.sort.compactMap(\.path.first) + [level.idKey]
             return named.filter { $0 != "id" && level.fields.isOpen && level.fields[$0] == nil && shape[$0] == nil }.map

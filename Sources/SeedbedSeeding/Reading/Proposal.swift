@@ -28,16 +28,16 @@ private struct Proposal {
     let records: ((Int, JSON) -> Void) throws -> Void
 
     func level() throws -> JSON {
-        var drafter = Drafter(shapes: [Shape()], source: .seed)
-        let open: Level = try Definition(name: "records", text: [:]).root
+        var validator = RecordValidator(shapes: [InferredShape()], source: .seed)
+        let open: Level = try CollectionSchema(name: "records", text: [:]).root
         var ignored: [Violation] = []
         var withFractions: Set<[JSON]> = []
         try records { _, record in
             Self.findFractions(in: record, at: [], adding: &withFractions)
-            _ = drafter.draft(record, at: open, violations: &ignored)
+            _ = validator.draft(record, at: open, violations: &ignored)
             ignored.removeAll()
         }
-        let shape: Shape = drafter.shapes[0]
+        let shape: InferredShape = validator.shapes[0]
         var id: JSON = idKey
         if shape[idKey] == nil {
             id = try shape.keys.first { try Self.soundsLikeID($0) && identifies($0, mayBeMissing: false) } ?? idKey
@@ -49,7 +49,7 @@ private struct Proposal {
             ? ["name", "title"].first { try shape[$0] != nil && identifies($0, mayBeMissing: false) } : nil
         let childKeys: [JSON] = shape.keys.filter {
             shape[$0]?.types == .array && shape[$0]?.items.first?.types == .object
-                && Definition.objection(toName: $0.utf8.text) == nil
+                && CollectionSchema.objection(toName: $0.utf8.text) == nil
         }
         let children: [JSON.Member] = try childKeys.map { key in
             let proposal = Proposal(idKey: "id") { visit in
@@ -88,7 +88,7 @@ private struct Proposal {
                 return
             }
             identifies =
-                value.withView(Drafter.objection) == nil
+                value.withView(RecordValidator.objection) == nil
                 && seen.insert(ByteKey(value.utf8).hashValue &+ parent.hashValue).inserted
         }
         return identifies
@@ -109,8 +109,8 @@ private struct Proposal {
         for element in value.elements { findFractions(in: element, at: path + [.null], adding: &found) }
     }
 
-    private static func field(_ shape: Shape, at path: [JSON], withFractions: Set<[JSON]>) -> JSON {
-        func inner(_ step: JSON, _ shape: Shape) -> JSON {
+    private static func field(_ shape: InferredShape, at path: [JSON], withFractions: Set<[JSON]>) -> JSON {
+        func inner(_ step: JSON, _ shape: InferredShape) -> JSON {
             field(shape, at: path + [step], withFractions: withFractions)
         }
         let descends: Bool = path.count <= depthLimit

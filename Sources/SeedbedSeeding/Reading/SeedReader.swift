@@ -162,13 +162,14 @@ package struct SeedReader {
                 }
                 for (name, source) in try reader.sources(in: file) {
                     let place: String = file.place(source.member?.position ?? Position())
-                    if let reason = Definition.objection(toName: name) {
+                    if let reason = CollectionSchema.objection(toName: name) {
                         throw SeedProblems(["\(place): \(reason) Rename it."])
                     }
                     if let other = origins.updateValue(place, forKey: name) {
                         throw SeedProblems(["\(place): the collection \(JSON(name)) is also at \(other). Rename one."])
                     }
-                    let definition = try Definition(name: name, text: ["id": source.idKey == "id" ? nil : source.idKey])
+                    let definition = try CollectionSchema(
+                        name: name, text: ["id": source.idKey == "id" ? nil : source.idKey])
                     reader.seeds.collections.append(Seed(definition: definition, access: Access(), source: source))
                 }
             }

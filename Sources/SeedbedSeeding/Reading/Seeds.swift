@@ -17,14 +17,14 @@ package protocol RecordSource: Sendable {
 }
 
 package struct Seed: Sendable {
-    package let definition: Definition
+    package let definition: CollectionSchema
     package var access: Access
     /// Nil for a collection that starts empty.
     package let source: (any RecordSource)?
     /// The manifest's overrides for filling a Core Data store.
     package var coreData: JSON?
 
-    package init(definition: Definition, access: Access, source: (any RecordSource)?) {
+    package init(definition: CollectionSchema, access: Access, source: (any RecordSource)?) {
         self.definition = definition
         self.access = access
         self.source = source

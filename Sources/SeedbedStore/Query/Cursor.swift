@@ -6,7 +6,7 @@ extension Query {
     /// A longer sort key would make a cursor too long for a URL.
     private static let cursorKeyLimit = 1024
 
-    func cursor(after row: Row, in records: Siblings) -> String {
+    func cursor(after row: Row, in records: RecordScope) -> String {
         let key: Bytes = sort.key(of: row.body)
         let isLong: Bool = key.count > Self.cursorKeyLimit
         let place = Place(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
@@ -14,7 +14,7 @@ extension Query {
     }
 
     /// The place that the page begins after, if it is not the first.
-    func start(in records: Siblings) throws -> Place? {
+    func start(in records: RecordScope) throws -> Place? {
         guard let cursor else { return nil }
         guard let bytes = Bytes(sealed: cursor, context: fingerprint(over: records)), bytes.count >= 9,
             bytes.suffix(8).bigEndian >= 0

@@ -14,12 +14,12 @@ struct FieldName {
 /// Finds fields by name among what is declared and what was seen.
 final class FieldFinder {
     let level: Level
-    let shape: Shape
+    let shape: InferredShape
     /// People's copies may hold fields that the shared shape never saw.
     let isShapeComplete: Bool
-    private let records: Siblings
+    private let records: RecordScope
 
-    init(_ records: Siblings) {
+    init(_ records: RecordScope) {
         self.records = records
         level = records.level
         shape = records.shape
@@ -54,7 +54,7 @@ final class FieldFinder {
 
     /// A key may itself hold dots, so the longest one that leads somewhere wins.
     private func find(
-        _ name: ByteSlice, under path: [JSON], among declared: (fields: Fields, parent: Types), shape: Shape?,
+        _ name: ByteSlice, under path: [JSON], among declared: (fields: Fields, parent: Types), shape: InferredShape?,
         guessing: Bool
     ) -> FieldName? {
         var next: Int? = name.endIndex
@@ -89,24 +89,24 @@ final class FieldFinder {
     }
 
     /// Where the seeds showed no fields, any may come, and a query may ask for one before the first record has it.
-    private func mayHaveUnlistedKeys(_ shape: Shape, isRecord: Bool) -> Bool {
+    private func mayHaveUnlistedKeys(_ shape: InferredShape, isRecord: Bool) -> Bool {
         if shape.isPartial || !isShapeComplete { return true }
         guard !shape.hasSeededMembers else { return false }
         guard isRecord else { return shape.allowed.contains(.object) && shape.types.isDisjoint(with: .array) }
-        return level.fields.all.isEmpty || (try? records.tally.records) == 0
+        return level.fields.all.isEmpty || (try? records.totals.records) == 0
     }
 
-    private func types(of shape: Shape) -> Types {
+    private func types(of shape: InferredShape) -> Types {
         let types: Types = isShapeComplete ? shape.types : shape.allowed
         return types.isSubset(of: .null) ? .any : types
     }
 
     /// What a misspelt name may have meant.
     private var names: [String] {
-        func names(_ fields: Fields, _ shape: Shape, prefix: String) -> [String] {
+        func names(_ fields: Fields, _ shape: InferredShape, prefix: String) -> [String] {
             guard prefix.utf8.count < 64 else { return [] }
-            let members: [(JSON, Fields, Shape)] =
-                fields.all.map { ($0.key, $0.fields, Shape()) } + shape.seededMembers.map { ($0, Fields(), $1) }
+            let members: [(JSON, Fields, InferredShape)] =
+                fields.all.map { ($0.key, $0.fields, InferredShape()) } + shape.seededMembers.map { ($0, Fields(), $1) }
             return members.map { prefix + $0.0.utf8.text }
                 + members.flatMap { names($1, $2, prefix: "\(prefix)\($0.utf8.text).") }
         }

@@ -114,7 +114,7 @@ package final class Filter {
             bound.utf8.withView { SortTerm.appendPrefix($0, to: &key) }
             key.append(0)
         }
-        let (lowest, beyond) = SortTerm.kin(of: key)
+        let (lowest, beyond) = SortTerm.typeRange(of: key)
         let edge: Bytes = operation == .lte || operation == .gt ? key + [0] : key
         return operation == .lt || operation == .lte
             ? KeyRange(low: lowest, high: edge) : KeyRange(low: edge, high: beyond)

@@ -6,9 +6,9 @@ struct LearnedOrder: Lesson {
     let terms: [SortTerm]
     private(set) var keys: RowKeys
 
-    init(_ terms: [SortTerm], of records: Siblings) throws {
+    init(_ terms: [SortTerm], of records: RecordScope) throws {
         self.terms = terms
-        keys = RowKeys(reserving: try records.tally.records)
+        keys = RowKeys(reserving: try records.totals.records)
         var sorter = Sorter()
         var place: Bytes = []
         try records.scan(keys: 0..<Int.max) { row in
@@ -24,13 +24,13 @@ struct LearnedOrder: Lesson {
 
     var size: Int { keys.size }
 
-    mutating func revise(_ changed: [Int], in records: Siblings) throws -> Bool {
+    mutating func revise(_ changed: [Int], in records: RecordScope) throws -> Bool {
         keys.remove(changed)
         let places: [Place] = try changed.compactMap(records.row).map {
             Place(sortKey: terms.key(of: $0.body), row: $0.key)
         }
         // An upgrade that moves a row leaves no trace of the key that it had.
-        guard try keys.count + places.count == records.tally.records else { return false }
+        guard try keys.count + places.count == records.totals.records else { return false }
         let sorted: [Bytes] = places.map(\.bytes).sorted { $0[...].compare($1[...]) < 0 }
         let positions: [Int] = try sorted.map { try position(of: $0, in: records) }
         keys.insert(sorted.map { $0.suffix(8).bigEndian }, at: positions)
@@ -38,7 +38,7 @@ struct LearnedOrder: Lesson {
     }
 
     /// How many rows have a place, or only a sort key, below `bound`, of which there are at least `start`.
-    func position(of bound: Bytes, byPlace: Bool = true, from start: Int = 0, in records: Siblings) throws -> Int {
+    func position(of bound: Bytes, byPlace: Bool = true, from start: Int = 0, in records: RecordScope) throws -> Int {
         var place: Bytes = []
         func isAtOrAbove(_ position: Int) throws -> Bool {
             try records.visit(key: keys[position]) { row in
@@ -58,10 +58,10 @@ struct LearnedOrder: Lesson {
 final class LearnedIndex: Index {
     let followsKeys = false
     private let order: LearnedOrder
-    private let records: Siblings
+    private let records: RecordScope
     private var found: [KeyRange: Range<Int>] = [:]
 
-    init?(_ terms: [SortTerm], of records: Siblings) throws {
+    init?(_ terms: [SortTerm], of records: RecordScope) throws {
         let learned: LearnedOrder? = try records.transaction.learning?.lesson(.order(terms), of: records) {
             try LearnedOrder(terms, of: records)
         }

@@ -9,7 +9,7 @@ protocol Lesson: Sendable {
     var size: Int { get }
 
     /// Takes in the rows with these keys as they now are, or their absence. False if it has to be learned afresh.
-    mutating func revise(_ keys: [Int], in records: Siblings) throws -> Bool
+    mutating func revise(_ keys: [Int], in records: RecordScope) throws -> Bool
 }
 
 /// The indexes that a store keeps in memory though nobody declared them. Making one costs about as much as two
@@ -44,8 +44,8 @@ final class Learning: Sendable {
     private static func size(of entries: [Entry]) -> Int { entries.reduce(0) { $0 + ($1.known?.lesson.size ?? 0) } }
 
     /// Takes note that so many rows were read for want of a lesson.
-    func note(_ rows: Int, wanting subject: Subject, of records: Siblings) throws {
-        guard records.table.hasOneParent, case let count = try records.tally.records, count >= Self.leastRows else {
+    func note(_ rows: Int, wanting subject: Subject, of records: RecordScope) throws {
+        guard records.table.hasOneParent, case let count = try records.totals.records, count >= Self.leastRows else {
             return
         }
         if case .order(let terms) = subject, terms.count > 3 || count > Self.memoryLimit / 5 { return }
@@ -53,14 +53,14 @@ final class Learning: Sendable {
     }
 
     /// The lesson as of this transaction, if it is known or has come to be worth learning.
-    func lesson<Kind: Lesson>(_ subject: Subject, of records: Siblings, learn: () throws -> Kind) throws -> Kind? {
+    func lesson<Kind: Lesson>(_ subject: Subject, of records: RecordScope, learn: () throws -> Kind) throws -> Kind? {
         let table: Int = records.table.number
         guard let entry = entries.withLock({ $0.last { $0.table == table && $0.subject == subject } }) else {
             return nil
         }
-        let (transaction, tally) = (records.transaction, try records.tally)
+        let (transaction, totals) = (records.transaction, try records.totals)
         var lesson: Kind? = try entry.known.flatMap { try revised($0, for: records) }
-        let isNew: Bool = lesson == nil || entry.known?.change != tally.version
+        let isNew: Bool = lesson == nil || entry.known?.change != totals.version
         if lesson == nil, try claim(entry, of: records) {
             // The query that happens to pay for this is not to run out of time for it.
             var limit: WorkLimit = transaction.limit
@@ -74,21 +74,21 @@ final class Learning: Sendable {
             lesson = try? learn()
         }
         guard let lesson else { return nil }
-        let mark: Int? = isNew ? try transaction.mark(ofChange: tally.version) : nil
+        let mark: Int? = isNew ? try transaction.mark(ofChange: totals.version) : nil
         update(subject, of: records) { entry in
-            guard let mark, entry.known?.change ?? 0 <= tally.version else { return }
-            (entry.known, entry.wastedRows) = ((lesson, tally.version, mark), 0)
+            guard let mark, entry.known?.change ?? 0 <= totals.version else { return }
+            (entry.known, entry.wastedRows) = ((lesson, totals.version, mark), 0)
         }
         return lesson
     }
 
     /// Forgets a lesson that could not be revised, and says whether this query is the one to learn it.
-    private func claim(_ seen: Entry, of records: Siblings) throws -> Bool {
-        let tally: Tally = try records.tally
-        let price: Int = tally.records * 3 / 2
-        if seen.wastedRows >= price { try records.transaction.spend(max(1 << 18, tally.bytes * 2)) }
+    private func claim(_ seen: Entry, of records: RecordScope) throws -> Bool {
+        let totals: LevelTotals = try records.totals
+        let price: Int = totals.records * 3 / 2
+        if seen.wastedRows >= price { try records.transaction.spend(max(1 << 18, totals.bytes * 2)) }
         return update(seen.subject, of: records) { entry in
-            if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= tally.version {
+            if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= totals.version {
                 entry.known = nil
             }
             guard min(seen.wastedRows, entry.wastedRows) >= price else { return false }
@@ -100,22 +100,24 @@ final class Learning: Sendable {
 
     /// Nil for a lesson from another history, from after this transaction began, or from too long ago.
     private func revised<Kind: Lesson>(
-        _ known: (lesson: any Lesson, change: Int, mark: Int), for records: Siblings
+        _ known: (lesson: any Lesson, change: Int, mark: Int), for records: RecordScope
     ) throws -> Kind? {
-        let tally: Tally = try records.tally
-        guard var lesson = known.lesson as? Kind, known.change >= tally.born, known.change <= tally.version,
+        let totals: LevelTotals = try records.totals
+        guard var lesson = known.lesson as? Kind, known.change >= totals.historyStart, known.change <= totals.version,
             try records.transaction.mark(ofChange: known.change) == known.mark
         else { return nil }
-        guard known.change < tally.version else { return lesson }
+        guard known.change < totals.version else { return lesson }
         try records.transaction.spend(lesson.size / 8)
         // Finding a row's place takes some twenty lookups, and learning afresh about one for each four rows.
-        let limit: Int = tally.records / (records.database.isLocal ? 64 : 2048) + 16
+        let limit: Int = totals.records / (records.database.isLocal ? 64 : 2048) + 16
         let keys: [Int] = try records.events(after: known.change, limit: limit).map(\.key)
         return try keys.count < limit && lesson.revise(Set(keys).sorted(), in: records) ? lesson : nil
     }
 
     @discardableResult
-    private func update<Result>(_ subject: Subject, of records: Siblings, _ change: (inout Entry) -> Result) -> Result {
+    private func update<Result>(
+        _ subject: Subject, of records: RecordScope, _ change: (inout Entry) -> Result
+    ) -> Result {
         let table: Int = records.table.number
         return entries.withLock { entries in
             let index: Int? = entries.lastIndex { $0.table == table && $0.subject == subject }

@@ -21,7 +21,7 @@ package final class Query {
     /// What decides the matches and their order. A cursor is good for no other.
     private var selectors: [Parameter] = []
 
-    package init(_ parameters: [Parameter], over records: Siblings) throws {
+    package init(_ parameters: [Parameter], over records: RecordScope) throws {
         sort = records.level.sort
         guard !parameters.isEmpty else { return }
         let finder = FieldFinder(records)
@@ -63,7 +63,7 @@ package final class Query {
         throw Refusal(.badQuery, "\(name) takes a whole number from \(range.lowerBound) to \(range.upperBound).")
     }
 
-    func fingerprint(over records: Siblings) -> Bytes {
+    func fingerprint(over records: RecordScope) -> Bytes {
         var text: Bytes = []
         text.reserveCapacity(256)
         for number in [records.table.number, records.parent, sort.count] { text.append(bigEndian: number) }

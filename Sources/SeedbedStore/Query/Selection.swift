@@ -20,7 +20,7 @@ package final class Selection {
     private static let lookupCost = 10
 
     private let query: Query
-    private let records: Siblings
+    private let records: RecordScope
     /// How many matches have to be passed over one by one.
     private var offset: Int
     /// Each is looked for once: one that was learned meanwhile would seem to have been narrowed by its filters.
@@ -31,7 +31,7 @@ package final class Selection {
     /// What the filters and the search would have used, the most promising first.
     private var lacking: [Learning.Subject] = []
 
-    package init(_ query: Query, over records: Siblings) throws {
+    package init(_ query: Query, over records: RecordScope) throws {
         self.query = query
         self.records = records
         offset = query.offset
@@ -72,10 +72,10 @@ package final class Selection {
     /// How many records match, whatever the page.
     package func count() throws -> Int {
         if query.search == nil, query.filters.isEmpty {
-            guard records.ancestor != nil else { return try records.tally.records }
+            guard records.ancestor != nil else { return try records.totals.records }
             return try index(records.level.indexes[0])?.count(in: KeyRange(), limit: .max) ?? 0
         }
-        if let only = narrowings.first, Sieve(query, over: records, beyond: only.index).isEmpty {
+        if let only = narrowings.first, ResidualFilter(query, over: records, beyond: only.index).isEmpty {
             // The database counts entry by entry.
             if only.index is StoredIndex, let learned = try LearnedIndex(only.index.terms, of: records) {
                 return try learned.count(in: only.ranges, limit: .max)
@@ -108,7 +108,7 @@ package final class Selection {
         guard let found = sketch?.spans(thatMayHold: text) else { return lacking.append(.text(path)) }
         // Each span takes a statement.
         let cost: Int = found.rows + found.keys.count * (records.database.isLocal ? Self.lookupCost : 300)
-        if try cost < spans?.rows ?? records.tally.records { spans = (found.keys, cost) }
+        if try cost < spans?.rows ?? records.totals.records { spans = (found.keys, cost) }
     }
 
     /// The order that an index needs to have to serve the sort. One field's index serves both directions.
@@ -122,7 +122,7 @@ package final class Selection {
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
             noteWaste(
-                try min(query.offset, records.tally.records) / (records.database.isLocal ? 2 : 1),
+                try min(query.offset, records.totals.records) / (records.database.isLocal ? 2 : 1),
                 wanting: .order(query.sort))
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
@@ -133,13 +133,13 @@ package final class Selection {
         let order: Narrowing? = try query.sort.isEmpty ? narrowingInKeyOrder() : sortOrder()
         let others: [Narrowing] = narrowings.filter { $0.index.terms != order?.index.terms }
         // Nor may they cost more than a reading of the whole table.
-        let few: Int = order != nil || others.isEmpty ? Self.few : min(Self.few, try records.tally.records / 32 + 16)
+        let few: Int = order != nil || others.isEmpty ? Self.few : min(Self.few, try records.totals.records / 32 + 16)
         guard order != nil || query.sort.isEmpty, order == nil || spans?.rows ?? .max >= Self.few * Self.lookupCost,
             try !others.contains(where: { try $0.size(upTo: few) < few })
         else { return try sorted(after: start, body) }
-        let sieve = Sieve(query, over: records, beyond: order?.index)
-        defer { noteWaste(sieve.rejected * (order == nil ? 1 : Self.lookupCost)) }
-        func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
+        let residual = ResidualFilter(query, over: records, beyond: order?.index)
+        defer { noteWaste(residual.rejected * (order == nil ? 1 : Self.lookupCost)) }
+        func filtered(_ row: RowView) throws -> Bool { try residual.isEmpty || residual.passes(row) ? body(row) : true }
         guard let (index, ranges) = order.map({ ($0.index, $0.ranges) }) else {
             return try scanTable(after: start?.row ?? 0, filtered)
         }
@@ -169,7 +169,7 @@ package final class Selection {
     /// False if the answer is so much of the table that reading all of that is quicker.
     private func isWorthWalking(_ narrowing: Narrowing) throws -> Bool {
         guard records.table.hasOneParent, query.limit == nil || offset > Self.few else { return true }
-        let most: Int = max(Self.few, try records.tally.records / Self.lookupCost)
+        let most: Int = max(Self.few, try records.totals.records / Self.lookupCost)
         return try query.limit != nil && offset < most || narrowing.size(upTo: most) < most
     }
 
@@ -199,15 +199,15 @@ package final class Selection {
     }
 
     private func visitInAnyOrder(_ body: Visitor) throws {
-        let rows: Int = try spans?.rows ?? records.tally.records
+        let rows: Int = try spans?.rows ?? records.totals.records
         var best: (size: Int, narrowing: Narrowing?) = (max(Self.few, rows / Self.lookupCost), nil)
         for narrowing in narrowings {
             let size: Int = try narrowing.size(upTo: best.size)
             if size < best.size { best = (size, narrowing) }
         }
-        let sieve = Sieve(query, over: records, beyond: best.narrowing?.index)
-        defer { noteWaste(sieve.rejected * (best.narrowing == nil ? 1 : Self.lookupCost)) }
-        func filtered(_ row: RowView) throws -> Bool { try sieve.isEmpty || sieve.passes(row) ? body(row) : true }
+        let residual = ResidualFilter(query, over: records, beyond: best.narrowing?.index)
+        defer { noteWaste(residual.rejected * (best.narrowing == nil ? 1 : Self.lookupCost)) }
+        func filtered(_ row: RowView) throws -> Bool { try residual.isEmpty || residual.passes(row) ? body(row) : true }
         _ =
             try best.narrowing.map { try $0.index.walk(up: $0.ranges, after: nil, filtered) }
             ?? scanTable(after: 0, filtered)

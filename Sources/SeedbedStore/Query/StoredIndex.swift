@@ -4,10 +4,10 @@ import SeedbedSchema
 
 /// One of the indexes that the database keeps.
 final class StoredIndex: Index {
-    private let records: Siblings
+    private let records: RecordScope
     private let number: Int
 
-    init?(_ terms: [SortTerm], of records: Siblings) {
+    init?(_ terms: [SortTerm], of records: RecordScope) {
         guard let number = records.level.indexes.firstIndex(of: terms) else { return nil }
         self.records = records
         self.number = number
@@ -17,7 +17,7 @@ final class StoredIndex: Index {
 
     /// So it is for the index of ids, for as long as they rise.
     var followsKeys: Bool {
-        get throws { try number == 0 && records.table.hasOneParent && records.tally.lastID < .max }
+        get throws { try number == 0 && records.table.hasOneParent && records.totals.lastID < .max }
     }
 
     func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool {
@@ -59,7 +59,7 @@ final class StoredIndex: Index {
         let short = 1 << 14
         let counted: Int = try countEntries(in: range, limit: min(limit, short))
         guard counted == short, limit > short else { return counted }
-        try records.transaction.spend(min(limit, records.tally.records) * 16)
+        try records.transaction.spend(min(limit, records.totals.records) * 16)
         return try countEntries(in: range, limit: limit)
     }
 

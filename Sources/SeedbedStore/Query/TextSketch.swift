@@ -21,18 +21,18 @@ struct TextSketch: Lesson {
     /// A row's old text is never forgotten, so after this many changes the sketch rules out too little.
     private var revisionsLeft: Int
 
-    init(_ path: [JSON], of records: Siblings) throws {
-        let tally: Tally = try records.tally
+    init(_ path: [JSON], of records: RecordScope) throws {
+        let totals: LevelTotals = try records.totals
         self.path = path
-        rowsInBlock = max(tally.records / Self.mostBlocks + 1, min(32, 4096 * tally.records / max(1, tally.bytes)))
-        revisionsLeft = tally.records
+        rowsInBlock = max(totals.records / Self.mostBlocks + 1, min(32, 4096 * totals.records / max(1, totals.bytes)))
+        revisionsLeft = totals.records
         var scratch: Bytes = []
         try records.scan(keys: 0..<Int.max) { try add($0, of: records, scratch: &scratch) }
     }
 
     var size: Int { blocks.count * 576 }
 
-    mutating func revise(_ keys: [Int], in records: Siblings) throws -> Bool {
+    mutating func revise(_ keys: [Int], in records: RecordScope) throws -> Bool {
         var scratch: Bytes = []
         revisionsLeft -= keys.count
         return try revisionsLeft > 0 && records.visit(keys: keys) { try add($0, of: records, scratch: &scratch) }
@@ -51,7 +51,7 @@ struct TextSketch: Lesson {
         return (spans, rows)
     }
 
-    private mutating func add(_ row: RowView, of records: Siblings, scratch: inout Bytes) throws -> Bool {
+    private mutating func add(_ row: RowView, of records: RecordScope, scratch: inout Bytes) throws -> Bool {
         var index: Int = blocks.count - 1
         if row.key > lastKey {
             if blocks[index].rows >= rowsInBlock { blocks.append(Block(firstKey: row.key)) }

@@ -30,10 +30,10 @@ private struct ChangeToken {
     }
 }
 
-extension Siblings {
+extension RecordScope {
     /// The token for a copy that has exactly these top-level records.
     package func currentToken() throws -> String {
-        let version: Int = try tally.version
+        let version: Int = try totals.version
         return try text(of: ChangeToken(seen: version, since: version))
     }
 
@@ -49,11 +49,11 @@ extension Siblings {
     /// A number that changes whenever this list does, or with an `id` that record and those below it.
     package func version(id: ByteSlice?) throws -> Int {
         // Earlier writes of this transaction count.
-        try transaction.saveTallies()
+        try transaction.saveTotals()
         guard let top = try ancestor ?? id.flatMap(row)?.key else { return try version() }
         let change: Int = try database.integer("SELECT changed FROM \(root.sql) WHERE key = \(top)")
-        let born: Int = try transaction.tally(Tally.Key(table: root, owner: owner)).born
-        return [transaction.catalog.revision, born, top, change].hashValue
+        let historyStart: Int = try transaction.totals(LevelTotals.Key(table: root, owner: owner)).historyStart
+        return [transaction.catalog.revision, historyStart, top, change].hashValue
     }
 
     /// One page of what has changed since `token`. With none, all the records come first, in key order, and then
@@ -61,15 +61,15 @@ extension Siblings {
     package func changes(
         since text: ByteSlice?, limit: Int, upsert: (RowView) throws -> Void
     ) throws -> (deletes: [JSON], next: String, hasMore: Bool) {
-        let tally = try tally
-        var token = try text.map(ChangeToken.init) ?? ChangeToken(seen: tally.version, since: tally.version)
+        let totals = try totals
+        var token = try text.map(ChangeToken.init) ?? ChangeToken(seen: totals.version, since: totals.version)
         guard
             try text == nil
-                || token.since >= tally.born && token.seen <= tally.version && token.mark == mark(token.seen)
+                || token.since >= totals.historyStart && token.seen <= totals.version && token.mark == mark(token.seen)
         else {
             throw Refusal(.foreignToken, "This token is not from this store's history. Start again with no since.")
         }
-        token.seen = tally.version
+        token.seen = totals.version
         var deletes: [JSON] = []
         if text == nil || token.key != 0 {
             var count = 0
@@ -80,7 +80,7 @@ extension Siblings {
                 return true
             }
             if isComplete { token.key = 0 }
-        } else if token.since < tally.version {
+        } else if token.since < totals.version {
             let events = try events(after: token.since, limit: limit + 1)
             var deleted: Set<JSON> = []
             for (_, key, id) in events.prefix(limit) {
@@ -91,9 +91,9 @@ extension Siblings {
                 // An id that is in use again is reported by its upsert alone, so a page can be applied in any order.
                 if try row(id: id.utf8) == nil, deleted.insert(id).inserted { deletes.append(id) }
             }
-            token.since = events.count > limit ? events[limit - 1].change : tally.version
+            token.since = events.count > limit ? events[limit - 1].change : totals.version
         }
-        return (deletes, try self.text(of: token), token.key != 0 || token.since < tally.version)
+        return (deletes, try self.text(of: token), token.key != 0 || token.since < totals.version)
     }
 
     /// The rows that were written or deleted after a change, in order: all of them if there are fewer than `limit`.

@@ -4,11 +4,11 @@ import SeedbedSchema
 
 /// Applies a client's write to a list of siblings. It may throw halfway, so it runs inside a savepoint.
 package struct Editor {
-    private let records: Siblings
+    private let records: RecordScope
     /// Whether the client has shown that it knows the children that its write removes.
     private let mayRemoveChildren: Bool
 
-    package init(_ records: Siblings, mayRemoveChildren: Bool) {
+    package init(_ records: RecordScope, mayRemoveChildren: Bool) {
         self.records = records
         self.mayRemoveChildren = mayRemoveChildren
     }
@@ -17,10 +17,10 @@ package struct Editor {
     package func create(_ body: JSON) throws -> [Row] {
         let isMany = body.kind == .array
         try records.refuseOversized(body)
-        let drafts: [Draft] = try checked { drafter, violations in
+        let drafts: [CheckedRecord] = try checked { validator, violations in
             isMany
-                ? drafter.drafts(body, at: records.level, violations: &violations)
-                : [drafter.draft(body, at: records.level, violations: &violations)]
+                ? validator.drafts(body, at: records.level, violations: &violations)
+                : [validator.draft(body, at: records.level, violations: &violations)]
         }
         return try create(drafts, in: records) { isMany ? JSONPath() + $0.index : JSONPath() }
     }
@@ -40,7 +40,7 @@ package struct Editor {
         } else if body.kind == .object {
             body = body.prepending(idKey, row.map(records.id) ?? asNumber ?? string)
         }
-        let draft: Draft = try checked { $0.draft(body, at: records.level, violations: &$1) }
+        let draft: CheckedRecord = try checked { $0.draft(body, at: records.level, violations: &$1) }
         guard let row else { return try create([draft], in: records) { _ in JSONPath() }[0] }
         let replaced = try replace(row, with: draft, in: records, at: JSONPath())
         var unique = UniqueCheck(records)
@@ -65,7 +65,7 @@ package struct Editor {
     }
 
     /// Makes `children` hold what `drafts` says: matched by id, created if new, removed if missing.
-    package func replace(_ children: Siblings, with drafts: [Draft], at path: JSONPath) throws {
+    package func replace(_ children: RecordScope, with drafts: [CheckedRecord], at path: JSONPath) throws {
         var stored: [ByteKey: Row] = [:]
         let named = Set(drafts.compactMap { $0.id.map { ByteKey($0.utf8) } })
         try children.forEachEntry { row, _ in
@@ -103,18 +103,20 @@ package struct Editor {
 
     /// Drafts a request's body, and lets later queries know of the fields that it adds. What a person writes is not
     /// learned from, since the shapes are everyone's.
-    private func checked<Result>(_ draft: (inout Drafter, inout [Violation]) -> Result) throws -> Result {
-        var drafter = Drafter(shapes: records.shapes, source: .request, learns: records.owner == 0)
+    private func checked<Result>(_ draft: (inout RecordValidator, inout [Violation]) -> Result) throws -> Result {
+        var validator = RecordValidator(shapes: records.shapes, source: .request, learns: records.owner == 0)
         var violations: [Violation] = []
-        let result = draft(&drafter, &violations)
+        let result = draft(&validator, &violations)
         guard violations.isEmpty else { throw Refusal(invalid: violations) }
-        if drafter.hasLearned {
-            records.transaction.catalog.update(records.root.level.name) { $0.shapes = drafter.shapes }
+        if validator.hasLearned {
+            records.transaction.catalog.update(records.root.level.name) { $0.shapes = validator.shapes }
         }
         return result
     }
 
-    private func create(_ drafts: [Draft], in siblings: Siblings, at path: (Draft) -> JSONPath) throws -> [Row] {
+    private func create(
+        _ drafts: [CheckedRecord], in siblings: RecordScope, at path: (CheckedRecord) -> JSONPath
+    ) throws -> [Row] {
         if drafts.count > 1 { for id in drafts.compactMap(\.id) { try siblings.reserve(id: id) } }
         var unique = UniqueCheck(siblings)
         return try drafts.map { draft in
@@ -129,7 +131,7 @@ package struct Editor {
         }
     }
 
-    private func insert(_ draft: Draft, in siblings: Siblings, at path: JSONPath) throws -> Row {
+    private func insert(_ draft: CheckedRecord, in siblings: RecordScope, at path: JSONPath) throws -> Row {
         let level = siblings.level
         var body: JSON = level.fields.normalized(draft.body, stored: nil)
         var origin = Origin()
@@ -146,7 +148,9 @@ package struct Editor {
         return row
     }
 
-    private func replace(_ row: Row, with draft: Draft, in siblings: Siblings, at path: JSONPath) throws -> Row {
+    private func replace(
+        _ row: Row, with draft: CheckedRecord, in siblings: RecordScope, at path: JSONPath
+    ) throws -> Row {
         let level = siblings.level
         var body: JSON = level.fields.normalized(draft.body, stored: row.body).setting(
             level.idKey, to: siblings.id(of: row))
@@ -164,11 +168,12 @@ package struct Editor {
 
 extension UniqueCheck {
     fileprivate mutating func refuseConflict(with row: Row, at path: @autoclosure () -> JSONPath) throws {
-        guard let rival = try conflict(with: row) else { return }
+        guard let conflict = try conflict(with: row) else { return }
         let path: JSONPath = path()
-        let reason = "must be unique, and the record \(rival.id.brief) has \(rival.value.brief). Choose another value."
+        let reason =
+            "must be unique, and the record \(conflict.id.brief) has \(conflict.value.brief). Choose another value."
         throw Refusal(
-            .valueTaken, "\(path + rival.path) \(reason)", violations: [Violation(at: path + rival.path, reason)])
+            .valueTaken, "\(path + conflict.path) \(reason)", violations: [Violation(at: path + conflict.path, reason)])
     }
 }
 

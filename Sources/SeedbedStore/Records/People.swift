@@ -25,7 +25,9 @@ extension Transaction {
     package func ensureCopy(of name: String, for person: Person) throws {
         guard try records(of: name, for: person) == nil, let index = catalog.index(of: name) else { return }
         let collection = catalog.collections[index]
-        let sizes: [Tally] = try collection.shared.flattened.map { try tally(Tally.Key(table: $0, owner: 0)) }
+        let sizes: [LevelTotals] = try collection.commonTable.flattened.map {
+            try totals(LevelTotals.Key(table: $0, owner: 0))
+        }
         guard sizes.map(\.records).reduce(0, +) <= Person.recordLimit,
             sizes.map(\.bytes).reduce(0, +) <= Person.byteLimit
         else {
@@ -44,15 +46,17 @@ extension Transaction {
             owner = try database.integer("SELECT max(owner) FROM seedbed_people") + 1
             try database.run("INSERT INTO seedbed_people VALUES (\(owner), \(blob: person.identity))")
         }
-        func copy(_ shared: Siblings, to own: Siblings) throws {
+        func copy(_ shared: RecordScope, to own: RecordScope) throws {
             try shared.forEachEntry { row, _ in
                 let key: Int = try own.nextCreatedKey()
                 try own.insert(row.body, key: key, id: own.id(of: row), origin: Origin())
                 for (from, to) in zip(shared.children(of: row.key), own.children(of: key)) { try copy(from, to: to) }
             }
         }
-        let own = Siblings(in: self, table: collection.copies, owner: owner)
-        try withinQuota(of: person) { try copy(Siblings(in: self, table: collection.shared, owner: 0), to: own) }
+        let own = RecordScope(in: self, table: collection.copies, owner: owner)
+        try withinQuota(of: person) {
+            try copy(RecordScope(in: self, table: collection.commonTable, owner: 0), to: own)
+        }
         try own.beginHistory()
     }
 
@@ -60,7 +64,7 @@ extension Transaction {
     package func withinQuota<Result>(of person: Person?, _ write: () throws -> Result) throws -> Result {
         guard let owner = try person.flatMap(owner) else { return try write() }
         func usage() throws -> (records: Int, bytes: Int) {
-            try saveTallies()
+            try saveTotals()
             let sql: SQL = """
                 SELECT CAST(sum(records) AS BIGINT), CAST(sum(bytes) AS BIGINT) FROM seedbed_tallies WHERE owner = \(owner)
                 """
@@ -77,11 +81,11 @@ extension Transaction {
     package func erase(_ person: Person) throws {
         guard let owner = try owner(for: person) else { return }
         for collection in catalog.collections where collection.hasCopies {
-            let copy = Siblings(in: self, table: collection.copies, owner: owner)
+            let copy = RecordScope(in: self, table: collection.copies, owner: owner)
             try copy.forEachEntry { row, _ in try copy.erase(row) }
             try copy.forgetTombstones()
         }
-        try saveTallies()
+        try saveTotals()
         for table: SQL in ["seedbed_tallies", "seedbed_answers", "seedbed_people"] {
             try database.run("DELETE FROM \(table) WHERE owner = \(owner)")
         }
@@ -95,15 +99,15 @@ extension Transaction {
     }
 
     /// Visits every person's copy of a collection, for a change of schema.
-    package func forEachCopy(of name: String, _ body: (Siblings) throws -> Void) throws {
+    package func forEachCopy(of name: String, _ body: (RecordScope) throws -> Void) throws {
         guard let collection = catalog[name], collection.hasCopies else { return }
         for owner in try database.all("SELECT owner FROM seedbed_people ORDER BY owner", { $0.integer(0) }) {
-            try body(Siblings(in: self, table: collection.copies, owner: owner))
+            try body(RecordScope(in: self, table: collection.copies, owner: owner))
         }
     }
 }
 
-extension Siblings {
+extension RecordScope {
     /// Keeps what a person's deletions leave behind within bounds. Their clients then sync afresh.
     func limitTombstones() throws {
         let sql: SQL =
@@ -115,7 +119,7 @@ extension Siblings {
 
     /// Stops a person's write as soon as one level alone is past the quota.
     func refuseExcess() throws {
-        if owner != 0, try tally.records > Person.recordLimit { throw Refusal.overQuota }
+        if owner != 0, try totals.records > Person.recordLimit { throw Refusal.overQuota }
     }
 }
 

@@ -9,12 +9,12 @@ package struct UniqueCheck {
     /// The first two holders of each value, by the value's identity.
     private typealias Holders = [ByteKey: [Holder]]
 
-    private let records: Siblings
+    private let records: RecordScope
     /// For each unique field, by sort key. Values that differ only in case or accents share one, and reading them all
     /// again for each row would take quadratic time.
     private var known: [[ByteKey: Holders]]
 
-    package init(_ records: Siblings) {
+    package init(_ records: RecordScope) {
         self.records = records
         known = records.level.uniqueTerms.map { _ in [:] }
     }

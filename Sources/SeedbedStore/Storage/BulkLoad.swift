@@ -6,13 +6,13 @@ final class BulkLoad {
     let insert: BulkInsert
     let targets: [BulkInsert.Target]
     /// One for each level, kept here because they change with every row.
-    @exclusivity(unchecked) var tallies: [Tally]
-    private let records: Siblings
+    @exclusivity(unchecked) var levelTotals: [LevelTotals]
+    private let records: RecordScope
     private var hasIDIndex = true
 
-    fileprivate init(_ records: Siblings) throws {
-        tallies = try records.table.flattened.map {
-            try records.transaction.tally(Tally.Key(table: $0, owner: records.owner))
+    fileprivate init(_ records: RecordScope) throws {
+        levelTotals = try records.table.flattened.map {
+            try records.transaction.totals(LevelTotals.Key(table: $0, owner: records.owner))
         }
         let insert = BulkInsert(records.database)
         self.records = records
@@ -29,7 +29,7 @@ final class BulkLoad {
     }
 }
 
-extension Siblings {
+extension RecordScope {
     /// Fills an empty collection at speed: `insert` is all that `body` may do. Throws a `constraint` error if two
     /// top-level records share an id.
     package func inBulk(_ body: () throws -> Void) throws {
@@ -43,8 +43,8 @@ extension Siblings {
         try body()
         try bulk.insert.finish()
         transaction.bulk = nil
-        for (table, tally) in zip(tables, bulk.tallies) {
-            try transaction.updateTally(Tally.Key(table: table, owner: owner)) { $0 = tally }
+        for (table, totals) in zip(tables, bulk.levelTotals) {
+            try transaction.updateTotals(LevelTotals.Key(table: table, owner: owner)) { $0 = totals }
         }
         // In PostgreSQL a repeated id would otherwise end the transaction, with other seeds still to be checked.
         try transaction.savepoint {

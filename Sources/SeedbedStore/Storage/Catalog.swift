@@ -6,9 +6,9 @@ import SeedbedSchema
 
 /// What a store knows about one collection.
 package struct StoredCollection: Sendable {
-    package let definition: Definition
+    package let definition: CollectionSchema
     /// One for each level.
-    package var shapes: [Shape]
+    package var shapes: [InferredShape]
     package var access = Access()
     /// The manifest's overrides for filling a Core Data store.
     package var coreData: JSON?
@@ -18,21 +18,21 @@ package struct StoredCollection: Sendable {
     package var seedDigest: String?
     /// Whether the tables for people's own copies exist.
     var hasCopies = false
-    let shared: Table
+    let commonTable: Table
     let copies: Table
 
-    package init(_ definition: Definition) {
+    package init(_ definition: CollectionSchema) {
         self.definition = definition
-        shapes = definition.root.flattened.map { _ in Shape() }
-        shared = Table(definition.root, holdsCopies: false)
+        shapes = definition.root.flattened.map { _ in InferredShape() }
+        commonTable = Table(definition.root, holdsCopies: false)
         copies = Table(definition.root, holdsCopies: true)
     }
 
     package var name: String { definition.name }
-    var roots: [Table] { hasCopies ? [shared, copies] : [shared] }
+    var roots: [Table] { hasCopies ? [commonTable, copies] : [commonTable] }
 
     /// Whether a manifest that gives this schema asks for no change.
-    package func has(_ schema: Definition) -> Bool {
+    package func has(_ schema: CollectionSchema) -> Bool {
         schema.text == definition.text || schema.text == schemaBeforeMigration
     }
 }
@@ -76,7 +76,7 @@ package struct Catalog: Sendable {
     }
 
     func index(of name: String) -> Int? {
-        collections.indices.first { collections[$0].shared.level.name == name }
+        collections.indices.first { collections[$0].commonTable.level.name == name }
     }
 
     static func createTables(in database: any Database) throws {
@@ -136,8 +136,8 @@ package struct Catalog: Sendable {
         catalog.editions = (text["editions"] ?? []).elements.compactMap(\.string)
         catalog.served = (text["served"] ?? []).elements.compactMap(\.string)
         for (name, entry) in (text["collections"] ?? [:]).members {
-            var collection = StoredCollection(try Definition(name: name.utf8.text, text: entry["schema"] ?? [:]))
-            let shapes: [Shape] = (entry["shapes"] ?? []).elements.map(Shape.init(stored:))
+            var collection = StoredCollection(try CollectionSchema(name: name.utf8.text, text: entry["schema"] ?? [:]))
+            let shapes: [InferredShape] = (entry["shapes"] ?? []).elements.map(InferredShape.init(stored:))
             if shapes.count == collection.shapes.count { collection.shapes = shapes }
             collection.access = Access(stored: entry["access"] ?? [:])
             collection.coreData = entry["coreData"]

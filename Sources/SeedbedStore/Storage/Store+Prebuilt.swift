@@ -71,7 +71,7 @@ extension Store {
     }
 }
 
-extension Siblings {
+extension RecordScope {
     /// Throws if a stored record is not JSON, which SQLite's own check cannot tell.
     package func checkRecords() throws {
         try forEachRow { row in

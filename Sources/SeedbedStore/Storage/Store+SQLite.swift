@@ -81,8 +81,8 @@ extension Store {
     /// Writes a checked copy of one moment, whatever is being written meanwhile. The copy stays in its format
     /// unless it takes the place of a `replaced` store, whose manifest and private collections it inherits.
     package func backUp(to path: String, inheriting replaced: Catalog? = nil) throws {
-        try Store.make(at: path, from: isShared ? nil : self, isWritable: true) { copy in
-            if isShared { try read(copy.fill) }
+        try Store.make(at: path, from: isRemote ? nil : self, isWritable: true) { copy in
+            if isRemote { try read(copy.fill) }
             if let replaced {
                 copy.catalog.privateNames.formUnion(replaced.privateNames)
                 copy.catalog.manifest = replaced.manifest ?? copy.catalog.manifest

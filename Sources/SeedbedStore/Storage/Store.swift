@@ -31,7 +31,7 @@ package final class Store: Sendable {
         isWritable = connectWriter != nil
     }
 
-    package var isShared: Bool { server != nil }
+    package var isRemote: Bool { server != nil }
     package var learnedBytes: Int { learning.size }
 
     func connect(readers count: Int) throws {
@@ -131,7 +131,7 @@ package final class Store: Sendable {
     }
 
     /// In bytes; zero where there is no write-ahead log of ours.
-    package var logSize: Int { isWritable && !isShared ? FileStatus(path: name + "-wal").size : 0 }
+    package var logSize: Int { isWritable && !isRemote ? FileStatus(path: name + "-wal").size : 0 }
 
     /// Folds the write-ahead log into the store and cuts it to nothing, which takes every read that uses it to end.
     /// Writes wait meanwhile, so it gives up after `patience` seconds. Says whether the log is empty.

@@ -4,11 +4,11 @@ import SeedbedSchema
 extension Transaction {
     /// Adds a collection, or gives one a new schema. Levels that the new schema lacks are dropped with their records.
     @discardableResult
-    package func define(_ definition: Definition) throws -> Siblings {
+    package func define(_ definition: CollectionSchema) throws -> RecordScope {
         var new = StoredCollection(definition)
-        let records = Siblings(in: self, table: new.shared, owner: 0)
+        let records = RecordScope(in: self, table: new.commonTable, owner: 0)
         guard let index = catalog.index(of: definition.name) else {
-            for table in new.shared.flattened { try table.create(in: database) }
+            for table in new.commonTable.flattened { try table.create(in: database) }
             catalog.collections.append(new)
             try records.beginHistory()
             return records
@@ -27,13 +27,13 @@ extension Transaction {
             try table.reindex(from: earlier, in: database)
         }
         catalog.collections[index] = new
-        _ = try tick(records.tallyKey)
+        _ = try tick(records.totalsKey)
         // Children in another order change every parent, and no row says so.
         if newTables.contains(where: { table in
             table.level.number > 0 && oldTables.contains { $0.name == table.name && $0.level.sort != table.level.sort }
         }) {
             try records.beginHistory()
-            try forEachCopy(of: definition.name) { if try $0.tally.born > 0 { try $0.beginHistory() } }
+            try forEachCopy(of: definition.name) { if try $0.totals.historyStart > 0 { try $0.beginHistory() } }
         }
         return records
     }
@@ -42,13 +42,13 @@ extension Transaction {
     package func empty(_ name: String) throws {
         guard let index = catalog.index(of: name) else { return }
         let old = catalog.collections[index]
-        for table in old.shared.flattened {
+        for table in old.commonTable.flattened {
             try drop(table)
             try table.create(in: database)
         }
-        catalog.collections[index].shapes = old.shapes.map { _ in Shape() }
+        catalog.collections[index].shapes = old.shapes.map { _ in InferredShape() }
         catalog.collections[index].seedDigest = nil
-        try Siblings(in: self, table: old.shared, owner: 0).beginHistory()
+        try RecordScope(in: self, table: old.commonTable, owner: 0).beginHistory()
     }
 
     /// Takes a collection out of a pre-built store. A writable store never drops one.
@@ -61,7 +61,7 @@ extension Transaction {
 
     private func drop(_ table: Table) throws {
         try excludeReaders()
-        try saveTallies()
+        try saveTotals()
         try database.run("DROP TABLE \(table.sql)")
         try database.run("DELETE FROM seedbed_tombstones WHERE level = \(text: table.name)")
         try database.run("DELETE FROM seedbed_tallies WHERE level = \(text: table.name)")

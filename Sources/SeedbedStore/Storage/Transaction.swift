@@ -31,7 +31,7 @@ package final class Transaction {
     private(set) var clock: Int
     let firstChange: Int
     private var isCatalogDirty = false
-    private var tallies: [Tally.Key: Tally] = [:]
+    private var levelTotals: [LevelTotals.Key: LevelTotals] = [:]
     @exclusivity(unchecked) private var unclockedWork = 0
 
     init(_ database: any Database, known: Catalog) throws {
@@ -44,12 +44,12 @@ package final class Transaction {
 
     /// The way to all records: what is not `person`'s, or shared if there is none, cannot be reached from the result.
     /// Nil if there is no such collection, or the person has no copy of it yet.
-    package func records(of name: String, for person: Person? = nil) throws -> Siblings? {
+    package func records(of name: String, for person: Person? = nil) throws -> RecordScope? {
         guard let index = catalog.index(of: name) else { return nil }
-        guard let person else { return Siblings(in: self, table: catalog.collections[index].shared, owner: 0) }
+        guard let person else { return RecordScope(in: self, table: catalog.collections[index].commonTable, owner: 0) }
         guard catalog.collections[index].hasCopies, let owner = try owner(for: person) else { return nil }
-        let copy = Siblings(in: self, table: catalog.collections[index].copies, owner: owner)
-        return try copy.tally.born > 0 ? copy : nil
+        let copy = RecordScope(in: self, table: catalog.collections[index].copies, owner: owner)
+        return try copy.totals.historyStart > 0 ? copy : nil
     }
 
     /// Has the commit bring a store of an earlier format up to date.
@@ -57,7 +57,7 @@ package final class Transaction {
 
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
-        let before = (catalog, isCatalogDirty, tallies, clock)
+        let before = (catalog, isCatalogDirty, levelTotals, clock)
         try database.run(Self.beginStep)
         do {
             let result = try body()
@@ -69,7 +69,7 @@ package final class Transaction {
         } catch {
             try database.run("ROLLBACK TO step")
             try database.run(Self.endStep)
-            (catalog, isCatalogDirty, tallies, clock) = before
+            (catalog, isCatalogDirty, levelTotals, clock) = before
             lastTouched = []
             throw error
         }
@@ -78,7 +78,7 @@ package final class Transaction {
     /// A new epoch begins unless this writer made the change before: a store put back from a copy uses the same change
     /// numbers again, but under another mark.
     func commit(continuing lastChange: inout Int?) throws {
-        try saveTallies()
+        try saveTotals()
         if isCatalogDirty { try catalog.save(in: database) }
         let previous = lastChange
         if clock >= firstChange {
@@ -104,10 +104,10 @@ package final class Transaction {
     }
 
     /// The number for one more change to the top-level records in `table`.
-    func tick(_ key: Tally.Key) throws -> Int {
+    func tick(_ key: LevelTotals.Key) throws -> Int {
         clock += 1
         let change = clock
-        try updateTally(key) { $0.version = change }
+        try updateTotals(key) { $0.version = change }
         if key.owner == 0 { changedCollections.insert(key.table.level.name) }
         return change
     }
@@ -120,32 +120,32 @@ package final class Transaction {
         try limit.check(step: bytes)
     }
 
-    func tally(_ key: Tally.Key) throws -> Tally {
-        if let tally = bulk?.tallies[key.table.level.number] ?? tallies[key] { return tally }
-        let tally = try Tally(key, in: database)
-        tallies[key] = tally
-        return tally
+    func totals(_ key: LevelTotals.Key) throws -> LevelTotals {
+        if let totals = bulk?.levelTotals[key.table.level.number] ?? levelTotals[key] { return totals }
+        let totals = try LevelTotals(key, in: database)
+        levelTotals[key] = totals
+        return totals
     }
 
-    @inline(__always) func updateTally(_ key: Tally.Key, _ change: (inout Tally) -> Void) throws {
-        if let bulk { return change(&bulk.tallies[key.table.level.number]) }
-        guard let index = tallies.index(forKey: key) else {
-            var tally = try Tally(key, in: database)
-            change(&tally)
-            tally.isDirty = true
-            tallies[key] = tally
+    @inline(__always) func updateTotals(_ key: LevelTotals.Key, _ change: (inout LevelTotals) -> Void) throws {
+        if let bulk { return change(&bulk.levelTotals[key.table.level.number]) }
+        guard let index = levelTotals.index(forKey: key) else {
+            var totals = try LevelTotals(key, in: database)
+            change(&totals)
+            totals.isDirty = true
+            levelTotals[key] = totals
             return
         }
-        change(&tallies.values[index])
-        tallies.values[index].isDirty = true
+        change(&levelTotals.values[index])
+        levelTotals.values[index].isDirty = true
     }
 
-    /// Brings the table of tallies up to date, for statements that read or change it directly.
-    func saveTallies() throws {
-        let dirty = tallies.filter(\.value.isDirty).sorted {
+    /// Brings the table of totals up to date, for statements that read or change it directly.
+    func saveTotals() throws {
+        let dirty = levelTotals.filter(\.value.isDirty).sorted {
             ($0.key.owner, $0.key.table.name) < ($1.key.owner, $1.key.table.name)
         }
-        for (key, tally) in dirty { try tally.save(key, in: database) }
-        tallies.removeAll()
+        for (key, totals) in dirty { try totals.save(key, in: database) }
+        levelTotals.removeAll()
     }
 }

@@ -4,7 +4,7 @@ import SeedbedSchema
 import SeedbedStore
 
 /// Keeps a server's stores in step with its seeds, and says which store serves each collection.
-package final class Site: Sendable {
+package final class StoreHost: Sendable {
     package struct Settings: Sendable {
         /// Nil to serve only the pre-built store.
         package var seeds: SeedFolder?
@@ -43,11 +43,11 @@ package final class Site: Sendable {
     package let folder: DataFolder
     private let settings: Settings
     /// Held for the whole of each change, so that they happen one at a time.
-    private let stores: Locked<Stores>
-    private let current = Locked(Lineup([], writable: nil))
+    private let stores: Locked<OpenStores>
+    private let current = Locked(ServedCollections([], writable: nil))
 
-    package var lineup: Lineup { current.current }
-    package var isShared: Bool { settings.shared != nil }
+    package var served: ServedCollections { current.current }
+    package var isRemote: Bool { settings.shared != nil }
     /// Where the writable store is, for messages.
     package var place: String { settings.shared?.name ?? folder.path }
 
@@ -55,16 +55,16 @@ package final class Site: Sendable {
     package init(_ settings: Settings, folder: DataFolder) throws {
         self.settings = settings
         self.folder = folder
-        stores = Locked(try Stores(settings, folder: folder))
+        stores = Locked(try OpenStores(settings, folder: folder))
         guard settings.seeds?.isBundled == true, try stores.current.catalog?.isFromBundledSeeds == false else { return }
         throw Failure(
             "the store in \(place) was not made from the bundled seeds. Name its seeds, or choose another "
-                + (isShared ? "database." : "--data."))
+                + (isRemote ? "database." : "--data."))
     }
 
     /// Seeds what was never seeded. Other changes to the seeds are applied if `upgrades`, and otherwise reported.
     package func boot(upgrades: Bool) throws {
-        func run(_ goal: Stores.Goal) throws {
+        func run(_ goal: OpenStores.Goal) throws {
             let outcome: Outcome = try change { try $0.apply(goal) }
             for line in outcome.notes + outcome.plans.filter({ !$0.isEmpty }).map(\.description) { log(line) }
         }
@@ -114,11 +114,11 @@ package final class Site: Sendable {
     package func close() { stores.withLock { $0.writable?.close() } }
 
     /// The lineup is renewed even if `body` fails, which may yet have made a collection private.
-    private func change<Value>(_ body: (inout Stores) throws -> Value) throws -> Value {
+    private func change<Value>(_ body: (inout OpenStores) throws -> Value) throws -> Value {
         try stores.withLock { stores in
             let result = Result { try body(&stores) }
-            let lineup = try Lineup(stores, settings: settings)
-            current.withLock { $0 = lineup }
+            let served = try ServedCollections(stores, settings: settings)
+            current.withLock { $0 = served }
             return try result.get()
         }
     }

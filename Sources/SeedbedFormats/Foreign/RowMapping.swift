@@ -5,7 +5,7 @@ import SeedbedSchema
 import SeedbedSeeding
 
 /// How the rows of a query become the records of a collection.
-struct Reading {
+struct RowMapping {
     struct Member {
         let key: JSON
         let write: (SQLiteStatement, inout Bytes) throws -> Void
@@ -34,8 +34,8 @@ struct Reading {
         ]
         let count: Int = try file.database.integer("SELECT count(*) FROM \(source)")
         return Seed(
-            definition: try Definition(name: name, text: text), access: Access(),
-            source: QuerySource(reading: self, file: file, digest: digest, extent: count))
+            definition: try CollectionSchema(name: name, text: text), access: Access(),
+            source: QuerySource(mapping: self, file: file, digest: digest, extent: count))
     }
 
     static func write(_ members: [Member], of row: SQLiteStatement, to text: inout Bytes) throws {
@@ -52,7 +52,7 @@ struct Reading {
 
 /// Seeds are read by one thread at a time, as the connection needs.
 private struct QuerySource: RecordSource, @unchecked Sendable {
-    let reading: Reading
+    let mapping: RowMapping
     let file: ForeignFile
     let digest: String
     let extent: Int
@@ -60,9 +60,9 @@ private struct QuerySource: RecordSource, @unchecked Sendable {
     func scan(_ body: (JSON, Position) throws -> Void) throws {
         var position = Position()
         var text: Bytes = []
-        try file.database.scanValues("SELECT \(SQL(list: reading.columns)) FROM \(reading.source)") { row in
+        try file.database.scanValues("SELECT \(SQL(list: mapping.columns)) FROM \(mapping.source)") { row in
             text.removeAll(keepingCapacity: true)
-            try Reading.write(reading.members(row), of: row, to: &text)
+            try RowMapping.write(mapping.members(row), of: row, to: &text)
             position.offset += 1
             try body(JSON(trusting: text[...]), position)
             return true
@@ -71,7 +71,7 @@ private struct QuerySource: RecordSource, @unchecked Sendable {
     }
 
     func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String {
-        "\(file.path): \(reading.origin), row \(number + 1): \(path)"
+        "\(file.path): \(mapping.origin), row \(number + 1): \(path)"
     }
 }
 
@@ -84,7 +84,7 @@ extension SQLite {
             var text: Bytes = []
             try id(row, &text)
             let value = JSON(trusting: text[...])
-            isUsable = value.withView(Drafter.objection) == nil
+            isUsable = value.withView(RecordValidator.objection) == nil
             hashes.append(ByteKey(value.utf8).hashValue)
             return isUsable
         }

@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedHTTP
 import SeedbedServer
 
-extension Call {
+extension RoutedRequest {
     /// Whom it takes turns with: its client, then what it asks of, then how. A proxy makes many people one client, and
     /// the last two keep a flood of one dear request from holding up their other requests.
     var flow: [Int] { [reply.client.id, target, shape] }

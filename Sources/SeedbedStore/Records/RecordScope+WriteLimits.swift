@@ -2,7 +2,7 @@ import SeedbedJSON
 import SeedbedSchema
 
 // Writes take turns, so what one of them may cost is bounded before any work on it begins.
-extension Siblings {
+extension RecordScope {
     private static let recordsInOneWrite = 100_000
     private static let valuesForPerson = 250_000
     /// Comparing and patching read a value once for each level that it is nested in.

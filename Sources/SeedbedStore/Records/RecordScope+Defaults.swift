@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
 
-extension Siblings {
+extension RecordScope {
     /// The members that `body` lacks and that have defaults. Those that `earlier` has keep its values.
     /// `highest` finds the greatest value of a field among the siblings, for callers who know without asking the store.
     package func defaults(

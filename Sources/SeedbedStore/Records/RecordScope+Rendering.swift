@@ -1,7 +1,7 @@
 import SeedbedBase
 import SeedbedJSON
 
-extension Siblings {
+extension RecordScope {
     /// How much text may gather before it is offered to `flush`.
     private static let pieceSize = 1 << 18
 
@@ -21,7 +21,7 @@ extension Siblings {
                 guard let index = level.childIndex(of: key) else { continue }
                 try append(rest[...place.bytes.startIndex], to: &text)
                 rest = rest[max(place.bytes.startIndex + 1, place.bytes.endIndex - 1)...]
-                let children: Siblings = children(index, of: row.key)
+                let children: RecordScope = children(index, of: row.key)
                 var isFirst = true
                 try children.forEachRow { child in
                     if !isFirst { text.append(ascii: ",") }
@@ -64,7 +64,7 @@ extension Siblings {
     package func expectChildren(of keys: [Int]) throws {
         guard hasDistantChildren else { return }
         for index in table.children.indices {
-            let lists: [Siblings] = keys.prefix(1024).map { children(index, of: $0) }
+            let lists: [RecordScope] = keys.prefix(1024).map { children(index, of: $0) }
             try lists.first?.expectChildren(of: database.expect(lists.map(\.listing)))
         }
     }

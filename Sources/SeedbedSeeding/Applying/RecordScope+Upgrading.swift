@@ -2,14 +2,14 @@ import SeedbedBase
 import SeedbedJSON
 import SeedbedStore
 
-extension Siblings {
+extension RecordScope {
     /// A record's path under `/v1`, and its `match` to know it by.
     func label(_ row: Row, under trail: String) -> String {
         let names: [String] = level.match.compactMap { row.body[$0]?.brief }
         return path(of: row, under: trail) + (names.isEmpty ? "" : " (\(names.joined(separator: ", ")))")
     }
 
-    func trail(to children: Siblings, of row: Row, under trail: String) -> String {
+    func trail(to children: RecordScope, of row: Row, under trail: String) -> String {
         "\(path(of: row, under: trail))/\(children.level.name)"
     }
 
@@ -27,11 +27,11 @@ extension Siblings {
         return isUntouched
     }
 
-    func refuseRival(of row: Row, under trail: String, with check: inout UniqueCheck) throws {
-        guard let rival = try check.conflict(with: row) else { return }
+    func refuseUniqueConflict(of row: Row, under trail: String, with check: inout UniqueCheck) throws {
+        guard let conflict = try check.conflict(with: row) else { return }
         throw UpgradeRefusal(
-            "\(label(row, under: trail)) and the record \(rival.id.brief) would both "
-                + "have \(rival.value.brief) as their "
-                + "\(rival.path), which must be unique. Change one of them.")
+            "\(label(row, under: trail)) and the record \(conflict.id.brief) would both "
+                + "have \(conflict.value.brief) as their "
+                + "\(conflict.path), which must be unique. Change one of them.")
     }
 }

@@ -31,7 +31,7 @@ struct Admission: Sendable {
 }
 
 /// What the loops of one server have in common.
-final class Shared: Sendable {
+final class LoopContext: Sendable {
     let options: ServerOptions
     let listener: Listener
     let mailboxes: [Mailbox]

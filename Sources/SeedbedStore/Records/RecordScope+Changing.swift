@@ -3,8 +3,8 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 
-// Each of these keeps the tallies and the change feed in step with the rows.
-extension Siblings {
+// Each of these keeps the totals and the change feed in step with the rows.
+extension RecordScope {
     /// `isLast` says that no row of this level has a higher key.
     package func insert(_ body: JSON, key: Int, id: JSON, origin: Origin, isLast: Bool = true) throws {
         try body.withView { body in
@@ -15,17 +15,17 @@ extension Siblings {
     private func insert(_ row: RowView, id: JSONView, origin: Origin, isLast: Bool) throws {
         let number: Int? = id.unquoted.decimal
         var idsRise = false
-        try transaction.updateTally(tallyKey) { tally in
-            tally.records += 1
-            tally.bytes += row.body.bytes.count
-            tally.reserve(number)
-            idsRise = isLast && id.kind == .number && number ?? 0 > tally.lastID
-            tally.lastID = idsRise ? number ?? .max : .max
+        try transaction.updateTotals(totalsKey) { totals in
+            totals.records += 1
+            totals.bytes += row.body.bytes.count
+            totals.reserve(number)
+            idsRise = isLast && id.kind == .number && number ?? 0 > totals.lastID
+            totals.lastID = idsRise ? number ?? .max : .max
         }
         guard let bulk = transaction.bulk else {
             var values = RowBatch(reserving: (table.columns.count, row.body.bytes.count + 128))
             try append(
-                row, id: id, origin: origin, change: ancestor == nil ? transaction.tick(tallyKey) : 0, to: &values)
+                row, id: id, origin: origin, change: ancestor == nil ? transaction.tick(totalsKey) : 0, to: &values)
             try database.run(table.insertion.binding(values.values))
             if ancestor != nil { try touch(row.key) }
             return
@@ -64,7 +64,7 @@ extension Siblings {
         }
         // An id can only change its type, from 7 to "7".
         let respellsID: Bool = body[level.idKey] != row.body[level.idKey]
-        if respellsID { try transaction.updateTally(tallyKey) { $0.lastID = .max } }
+        if respellsID { try transaction.updateTotals(totalsKey) { $0.lastID = .max } }
         // SQLite rewrites the index of every column that is set, changed or not.
         for index in (respellsID ? 0 : 1)..<level.indexes.count {
             guard case let key = table.sortKey(index, of: body), key != table.sortKey(index, of: row.body) else {
@@ -73,9 +73,9 @@ extension Siblings {
             settings.append("\(table.keyColumns[index]) = \(key)")
         }
         if body != row.body {
-            try transaction.updateTally(tallyKey) { $0.bytes += body.bytes.count - row.body.bytes.count }
+            try transaction.updateTotals(totalsKey) { $0.bytes += body.bytes.count - row.body.bytes.count }
             if ancestor == nil {
-                settings.append("changed = \(try transaction.tick(tallyKey))")
+                settings.append("changed = \(try transaction.tick(totalsKey))")
             } else {
                 try touch(row.key)
             }
@@ -90,7 +90,7 @@ extension Siblings {
         try erase(row)
         let change: Int = try touch(row.key)
         if ancestor == nil || origin.pristine != nil {
-            try bury(key: row.key, origin: origin, id: ancestor == nil ? id(of: row) : nil, change: change)
+            try addTombstone(key: row.key, origin: origin, id: ancestor == nil ? id(of: row) : nil, change: change)
             try limitTombstones()
         }
     }
@@ -104,7 +104,7 @@ extension Siblings {
                 "UPDATE seedbed_tombstones SET parent = \(newKey) WHERE level = \(text: child.name) AND parent = \(key)"
             )
         }
-        try transaction.updateTally(tallyKey) { $0.lastID = .max }
+        try transaction.updateTotals(totalsKey) { $0.lastID = .max }
         try touch(newKey)
     }
 
@@ -120,22 +120,22 @@ extension Siblings {
     }
 
     /// Keeps an id that is about to be used from being handed out first.
-    package func reserve(id: JSON) throws { try transaction.updateTally(tallyKey) { $0.reserve(id.utf8.decimal) } }
+    package func reserve(id: JSON) throws { try transaction.updateTotals(totalsKey) { $0.reserve(id.utf8.decimal) } }
 
     /// A number that no record of this level has had, as a string if its ids are strings.
     package func freshID(types: Types) throws -> JSON {
         var number = 0
         repeat {
-            try transaction.updateTally(tallyKey) { tally in
-                number = tally.nextID
-                tally.nextID += 1
+            try transaction.updateTotals(totalsKey) { totals in
+                number = totals.nextID
+                totals.nextID += 1
             }
         } while try number >= 1 << 52 && transaction.bulk == nil && row(id: JSON(number).bytes) != nil
         return types.contains(.integer) ? JSON(number) : JSON(String(number))
     }
 
     /// The seed records that were deleted here, and what each had been, in their old order.
-    package func buriedSeeds() throws -> [(row: Row, origin: Origin)] {
+    package func deletedSeeds() throws -> [(row: Row, origin: Origin)] {
         let sql: SQL = """
             SELECT key, pristine, origin, seed_key, pristine, CAST(0 AS BIGINT) FROM seedbed_tombstones
             WHERE level = \(text: table.name) AND parent = \(parent) AND pristine IS NOT NULL ORDER BY key, changed
@@ -144,7 +144,7 @@ extension Siblings {
     }
 
     /// Leaves a tombstone: for the change feed if it has an `id`, and for upgrades if `origin` has a pristine record.
-    package func bury(key: Int, origin: Origin, id: JSON? = nil, change: Int = 0) throws {
+    package func addTombstone(key: Int, origin: Origin, id: JSON? = nil, change: Int = 0) throws {
         try database.run(
             """
             INSERT INTO seedbed_tombstones VALUES (\(text: table.name), \(parent), \(change), \(SQLValue(json: id)),
@@ -152,8 +152,8 @@ extension Siblings {
             """)
     }
 
-    /// Brings one of `buriedSeeds` up to date, so that the seed after next still knows it.
-    package func rebury(_ row: Row, origin: Origin) throws {
+    /// Brings one of `deletedSeeds` up to date, so that the seed after next still knows it.
+    package func updateTombstone(_ row: Row, origin: Origin) throws {
         try database.run(
             """
             UPDATE seedbed_tombstones SET origin = \(origin.flags), seed_key = \(SQLValue(json: origin.seedKey)),
@@ -164,8 +164,8 @@ extension Siblings {
 
     /// From here on, older change tokens are refused.
     package func beginHistory() throws {
-        let change: Int = try transaction.tick(tallyKey)
-        try transaction.updateTally(tallyKey) { $0.born = change }
+        let change: Int = try transaction.tick(totalsKey)
+        try transaction.updateTotals(totalsKey) { $0.historyStart = change }
     }
 
     /// Removes a record and all below it without trace.
@@ -175,9 +175,9 @@ extension Siblings {
             try children.forgetTombstones()
         }
         try database.run("DELETE FROM \(table.sql) WHERE key = \(row.key) AND \(scope)")
-        try transaction.updateTally(tallyKey) { tally in
-            tally.records -= 1
-            tally.bytes -= row.body.bytes.count
+        try transaction.updateTotals(totalsKey) { totals in
+            totals.records -= 1
+            totals.bytes -= row.body.bytes.count
         }
     }
 
@@ -193,7 +193,7 @@ extension Siblings {
         if ancestor != nil, transaction.lastTouched == [root.number, top, transaction.clock] {
             return transaction.clock
         }
-        let change: Int = try transaction.tick(Tally.Key(table: root, owner: owner))
+        let change: Int = try transaction.tick(LevelTotals.Key(table: root, owner: owner))
         try database.run("UPDATE \(root.sql) SET changed = \(change) WHERE key = \(top)")
         transaction.lastTouched = [root.number, top, change]
         return change

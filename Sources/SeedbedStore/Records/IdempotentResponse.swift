@@ -3,7 +3,7 @@ import SeedbedCrypto
 import SeedbedSQL
 
 /// The answer to a write that carried an idempotency key.
-package struct Answer: Sendable {
+package struct IdempotentResponse: Sendable {
     package let status: Int
     package let headers: Bytes
     package let body: Bytes
@@ -22,21 +22,21 @@ extension Transaction {
 
     /// The answer first given under `key`, or else that of `perform`, which is kept with the write that it describes.
     /// `request` is whatever makes two requests the same. Each person's keys are their own.
-    package func once(
-        key: ByteSlice, request: [ByteSlice], for person: Person?, _ perform: () throws -> Answer
-    ) throws -> Answer {
+    package func idempotently(
+        key: ByteSlice, request: [ByteSlice], for person: Person?, _ perform: () throws -> IdempotentResponse
+    ) throws -> IdempotentResponse {
         let owner: Int? = if let person { try owner(for: person) } else { 0 }
         guard let owner else { return try perform() }
         let (key, request) = (SHA256.of(key), SHA256.of(parts: request))
         try database.run("DELETE FROM seedbed_answers WHERE given < \(now.seconds - Self.answerLifetime)")
         let sql: SQL =
             "SELECT request, status, headers, body FROM seedbed_answers WHERE owner = \(owner) AND key = \(blob: key)"
-        let earlier: Answer? = try database.first(sql) { row in
+        let earlier: IdempotentResponse? = try database.first(sql) { row in
             guard row.bytes(0) == request else {
                 throw Refusal(
                     .keyReused, "This Idempotency-Key was used for a different request. Use a new key for each.")
             }
-            return Answer(status: row.integer(1), headers: row.bytes(2), body: row.bytes(3))
+            return IdempotentResponse(status: row.integer(1), headers: row.bytes(2), body: row.bytes(3))
         }
         if let earlier { return earlier }
         let answer = try perform()
@@ -54,5 +54,5 @@ extension Transaction {
     }
 
     /// Forgets the operator's keys. People's keys go with their copies, which stay.
-    package func forgetAnswers() throws { try database.run("DELETE FROM seedbed_answers WHERE owner = 0") }
+    package func forgetIdempotencyKeys() throws { try database.run("DELETE FROM seedbed_answers WHERE owner = 0") }
 }

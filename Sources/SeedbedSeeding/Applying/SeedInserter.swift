@@ -5,7 +5,7 @@ import SeedbedSchema
 import SeedbedStore
 
 /// Turns seed records into rows: gives them ids, defaults and places in the order.
-final class Planter {
+final class SeedInserter {
     /// For each level, the highest key given to a seed.
     private var lastKeys: [Int?]
     /// For each level, the types that an assigned id may have.
@@ -13,25 +13,25 @@ final class Planter {
 
     init(_ root: Level, isEmpty: Bool) {
         lastKeys = root.flattened.map { _ in isEmpty ? 0 : nil }
-        idTypes = root.flattened.map { $0.idTypes(Shape()) }
+        idTypes = root.flattened.map { $0.idTypes(InferredShape()) }
     }
 
     /// Fills a collection that has never held a record, and gives the shapes of what it holds.
-    static func sow(_ seed: Seed, in records: Siblings) throws -> [Shape] {
+    static func seedEmpty(_ seed: Seed, in records: RecordScope) throws -> [InferredShape] {
         struct IDsOverlap: Error {}
-        func attempt(mayOverlap: Bool) throws -> [Shape] {
-            let planter = Planter(records.level, isEmpty: true)
+        func attempt(mayOverlap: Bool) throws -> [InferredShape] {
+            let inserter = SeedInserter(records.level, isEmpty: true)
             var pass = SeedPass(seed)
             var highest: Highest? = Highest()
             var hasAssigned = false
             do {
                 try records.inBulk {
                     try pass.run("Seeding") { draft, _ in
-                        if hasAssigned, mayOverlap, let id = draft.id?.utf8.decimal, try id < records.tally.nextID {
+                        if hasAssigned, mayOverlap, let id = draft.id?.utf8.decimal, try id < records.totals.nextID {
                             throw IDsOverlap()
                         }
                         hasAssigned = hasAssigned || draft.idKind == nil
-                        try planter.plant(draft, in: records, key: planter.nextKey(in: records), highest: &highest)
+                        try inserter.insert(draft, in: records, key: inserter.nextKey(in: records), highest: &highest)
                     }
                 }
             } catch let error as DatabaseError where error.kind == .constraint {
@@ -40,7 +40,7 @@ final class Planter {
                 throw error
             }
             try pass.finish()
-            return pass.drafter.shapes
+            return pass.validator.shapes
         }
         do { return try attempt(mayOverlap: true) } catch is IDsOverlap {
             // A record late in the file claims an id that was handed out. Start again, from above all that it has.
@@ -51,7 +51,7 @@ final class Planter {
     }
 
     /// A key after those of all the seeds at this level.
-    func nextKey(in siblings: Siblings) throws -> Int {
+    func nextKey(in siblings: RecordScope) throws -> Int {
         let key: Int =
             try max(
                 Row.keyBeforeSeeds, lastKeys[siblings.level.number] ?? siblings.highestKey(below: Row.firstCreatedKey))
@@ -61,7 +61,9 @@ final class Planter {
     }
 
     /// Stores a record and its children.
-    func plant(_ draft: Draft, in siblings: Siblings, key: Int, isLast: Bool = true, highest: inout Highest?) throws {
+    func insert(
+        _ draft: CheckedRecord, in siblings: RecordScope, key: Int, isLast: Bool = true, highest: inout Highest?
+    ) throws {
         if let id = draft.id, siblings.level.filledFields.isEmpty {
             try siblings.insert(draft.body, key: key, id: id, origin: Origin(of: draft), isLast: isLast)
         } else {
@@ -71,22 +73,24 @@ final class Planter {
             try siblings.insert(body, key: key, id: id, origin: origin, isLast: isLast)
         }
         for index in draft.children.indices {
-            try plant(draft.children[index] ?? [], in: siblings.children(index, of: key))
+            try insert(draft.children[index] ?? [], in: siblings.children(index, of: key))
         }
     }
 
     /// Stores the children of a parent that has none yet.
-    func plant(_ drafts: [Draft], in children: Siblings) throws {
+    func insert(_ drafts: [CheckedRecord], in children: RecordScope) throws {
         for id in drafts.compactMap(\.id) { try children.reserve(id: id) }
         var highest: Highest? = Highest()
-        for draft in drafts { try plant(draft, in: children, key: nextKey(in: children), highest: &highest) }
+        for draft in drafts { try insert(draft, in: children, key: nextKey(in: children), highest: &highest) }
     }
 
-    func freshID(in siblings: Siblings) throws -> JSON { try siblings.freshID(types: idTypes[siblings.level.number]) }
+    func freshID(in siblings: RecordScope) throws -> JSON {
+        try siblings.freshID(types: idTypes[siblings.level.number])
+    }
 
     /// A seed record with its id and its defaults, and the origin from which they can be taken off again.
     func complete(
-        _ draft: Draft, id: JSON, in siblings: Siblings, earlier: JSON? = nil, highest: Highest? = nil
+        _ draft: CheckedRecord, id: JSON, in siblings: RecordScope, earlier: JSON? = nil, highest: Highest? = nil
     ) throws -> (body: JSON, origin: Origin) {
         var origin = Origin(of: draft)
         let body: JSON = origin.hasAssignedID ? draft.body.prepending(siblings.level.idKey, id) : draft.body
@@ -112,7 +116,7 @@ final class Planter {
 }
 
 extension Origin {
-    fileprivate init(of draft: Draft) {
+    fileprivate init(of draft: CheckedRecord) {
         self.init(isSeeded: true)
         (hasAssignedID, seedKey, treeHash) = (draft.idKind == nil, draft.seedKey, draft.treeHash)
     }

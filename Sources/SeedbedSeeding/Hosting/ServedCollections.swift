@@ -3,7 +3,7 @@ import SeedbedSchema
 import SeedbedStore
 
 /// The collections being served, and the store that each is in.
-package struct Lineup: Sendable {
+package struct ServedCollections: Sendable {
     package final class Entry: Sendable {
         package let name: String
         package let store: Store
@@ -28,14 +28,14 @@ package struct Lineup: Sendable {
     }
 
     /// A collection comes from the first store that has it: the pre-built one, the writable one, or the built one.
-    init(_ stores: Stores, settings: Site.Settings) throws {
+    init(_ stores: OpenStores, settings: StoreHost.Settings) throws {
         let open: [(store: Store, catalog: Catalog)] = try [stores.prebuilt, stores.writable, stores.built].compactMap {
             store in
             try store.map { ($0, try $0.read(\.catalog)) }
         }
         let supplied: [StoredCollection] = try stores.prebuilt?.read(\.catalog.collections) ?? []
         let named: [(name: String, access: Access)] =
-            stores.seeds.served(beside: open.first(where: \.store.isShared)?.catalog)
+            stores.seeds.served(beside: open.first(where: \.store.isRemote)?.catalog)
             + supplied.map { ($0.name, $0.access) }
         let privateNames: Set<String> = Set(named.filter(\.access.isPrivate).map(\.name))
             .union(open.filter(\.store.isWritable).flatMap(\.catalog.privateNames))

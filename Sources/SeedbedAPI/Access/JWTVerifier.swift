@@ -5,7 +5,7 @@ import SeedbedJSON
 import SeedbedStore
 
 /// Checks the JWTs (RFC 7519, RFC 8725) by which an app's own sign-in vouches for people.
-package final class SignIn: Sendable {
+package final class JWTVerifier: Sendable {
     private struct Key {
         let id: JSON?
         let algorithm: JSON

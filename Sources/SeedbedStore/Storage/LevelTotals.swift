@@ -1,7 +1,7 @@
 import SeedbedSQL
 
 /// The running totals of one owner's records at one level.
-package struct Tally: Sendable {
+package struct LevelTotals: Sendable {
     struct Key: Hashable {
         let table: Table
         let owner: Int
@@ -19,7 +19,7 @@ package struct Tally: Sendable {
     /// The last record's id for as long as ids are integers that rise with the keys; then `Int.max`.
     var lastID = 0
     /// At the top level: the change with which this history began, or 0 if it has not, and the latest change.
-    var born = 0
+    var historyStart = 0
     package var version = 0
     var isDirty = false
 
@@ -30,9 +30,10 @@ package struct Tally: Sendable {
             """
         _ = try database.first(sql) { row in
             (records, bytes, nextID) = (row.integer(0), row.integer(1), row.integer(2))
-            (lastID, born, version) = (row.integer(3), row.integer(4), row.integer(5))
+            (lastID, historyStart, version) = (row.integer(3), row.integer(4), row.integer(5))
         }
-        guard [records, bytes, born, version].allSatisfy({ $0.magnitude < 1 << 44 }), nextID.magnitude < 1 << 53 else {
+        guard [records, bytes, historyStart, version].allSatisfy({ $0.magnitude < 1 << 44 }), nextID.magnitude < 1 << 53
+        else {
             throw DatabaseError(.damaged, "the store's totals are damaged. Restore a backup, or make it again.")
         }
     }
@@ -41,7 +42,7 @@ package struct Tally: Sendable {
         try database.run(
             """
             INSERT INTO seedbed_tallies VALUES (\(key.owner), \(text: key.table.name), \(records), \(bytes), \(nextID),
-            \(lastID), \(born), \(version)) ON CONFLICT (owner, level) DO UPDATE SET records = excluded.records,
+            \(lastID), \(historyStart), \(version)) ON CONFLICT (owner, level) DO UPDATE SET records = excluded.records,
             bytes = excluded.bytes, next_id = excluded.next_id, last_id = excluded.last_id, born = excluded.born,
             version = excluded.version
             """)

@@ -5,7 +5,7 @@ import SeedbedHTTP
 import SeedbedJSON
 
 /// What `/` answers: the explorer for a browser, and a short index for any other client.
-enum Home {
+enum RootPage {
     static func response(to request: Request) -> Response { request.asksForHTML ? explorer : index }
 
     private static let index = Response(

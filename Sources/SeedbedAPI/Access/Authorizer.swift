@@ -19,7 +19,7 @@ enum Caller: Sendable {
 }
 
 /// Checks tokens.
-package struct Gate: Sendable {
+package struct Authorizer: Sendable {
     enum Role {
         /// The token is not looked at.
         case anyone
@@ -30,17 +30,17 @@ package struct Gate: Sendable {
 
     private let writeToken: Secret?
     private let readToken: Secret?
-    private let signIn: SignIn?
+    private let jwtVerifier: JWTVerifier?
 
-    package init(writeToken: Bytes?, readToken: Bytes?, signIn: SignIn?) {
+    package init(writeToken: Bytes?, readToken: Bytes?, jwtVerifier: JWTVerifier?) {
         self.writeToken = writeToken.map { Secret($0[...]) }
         self.readToken = readToken.map { Secret($0[...]) }
-        self.signIn = signIn
+        self.jwtVerifier = jwtVerifier
     }
 
     func admit(_ request: Request, as role: Role) throws -> Caller {
         guard role != .anyone else { return .nobody }
-        guard role != .person || signIn != nil else {
+        guard role != .person || jwtVerifier != nil else {
             throw Self.unauthorized(
                 "Personal copies are off. Set SEEDBED_JWT_SECRET, or --jwt-keys with --jwt-issuer and --jwt-audience.")
         }
@@ -61,8 +61,10 @@ package struct Gate: Sendable {
     private func identify(_ token: ByteSlice) throws -> Caller {
         if writeToken?.matches(token) == true { return .writer }
         if readToken?.matches(token) == true { return .reader }
-        guard let signIn, token.contains(0x2E) else { throw Self.unauthorized("The token is wrong.", isInvalid: true) }
-        do { return .person(try signIn.verify(token, now: .now)) } catch let reason as Failure {
+        guard let jwtVerifier, token.contains(0x2E) else {
+            throw Self.unauthorized("The token is wrong.", isInvalid: true)
+        }
+        do { return .person(try jwtVerifier.verify(token, now: .now)) } catch let reason as Failure {
             throw Self.unauthorized("The JWT is refused: \(reason)", isInvalid: true)
         }
     }

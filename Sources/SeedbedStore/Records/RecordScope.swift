@@ -5,7 +5,7 @@ import SeedbedSchema
 
 /// The records under one parent: a collection's top level, for one owner, or one list of children. Every statement
 /// about records is made here and is confined to that parent, and only `Transaction.records` and `children` make one.
-package final class Siblings {
+package final class RecordScope {
     package let transaction: Transaction
     package let level: Level
     package let hasChildLevels: Bool
@@ -31,11 +31,13 @@ package final class Siblings {
         self.ancestor = ancestor
     }
 
-    package var tally: Tally { get throws { try transaction.tally(tallyKey) } }
+    package var totals: LevelTotals { get throws { try transaction.totals(totalsKey) } }
     /// Of the owner's records at this level and all below it.
     package var totalBytes: Int {
         get throws {
-            try table.flattened.reduce(0) { try $0 + transaction.tally(Tally.Key(table: $1, owner: owner)).bytes }
+            try table.flattened.reduce(0) {
+                try $0 + transaction.totals(LevelTotals.Key(table: $1, owner: owner)).bytes
+            }
         }
     }
     /// What the store knows about the collection that these are in.
@@ -43,24 +45,24 @@ package final class Siblings {
     package var isPrivate: Bool {
         stored?.access.isPrivate == true || transaction.catalog.privateNames.contains(root.level.name)
     }
-    package var shapes: [Shape] {
+    package var shapes: [InferredShape] {
         transaction.catalog.index(of: root.level.name).map { transaction.catalog.collections[$0].shapes } ?? []
     }
-    package var shape: Shape { shapes.dropFirst(level.number).first ?? Shape() }
+    package var shape: InferredShape { shapes.dropFirst(level.number).first ?? InferredShape() }
 
     var database: any Database { transaction.database }
-    var tallyKey: Tally.Key { Tally.Key(table: table, owner: owner) }
+    var totalsKey: LevelTotals.Key { LevelTotals.Key(table: table, owner: owner) }
     /// Leaving out a test that every row passes lets the database walk the table instead of an index.
     var scope: SQL { table.hasOneParent ? "TRUE" : "parent = \(parent)" }
 
     /// The children of the record with this key, at the level `level.children[index]`.
-    package func children(_ index: Int, of key: Int) -> Siblings {
-        Siblings(
+    package func children(_ index: Int, of key: Int) -> RecordScope {
+        RecordScope(
             transaction: transaction, table: table.children[index], owner: owner, parent: key, root: root,
             ancestor: ancestor ?? key)
     }
 
-    package func children(of key: Int) -> [Siblings] { table.children.indices.map { children($0, of: key) } }
+    package func children(of key: Int) -> [RecordScope] { table.children.indices.map { children($0, of: key) } }
 
     /// The record whose id is spelt so, as a number or as a string.
     package func row(id text: ByteSlice) throws -> Row? {
@@ -73,8 +75,8 @@ package final class Siblings {
     /// Seeds are most often numbered from 1 in order, and then the id tells the key, which spares a search of the
     /// index.
     private func rowInItsFirstPlace(id text: ByteSlice) throws -> Row? {
-        guard table.hasOneParent, database.isLocal, let number = text.decimal, case let tally = try tally,
-            tally.lastID == tally.nextID - 1, number <= tally.lastID, tally.lastID < tally.records * 2,
+        guard table.hasOneParent, database.isLocal, let number = text.decimal, case let totals = try totals,
+            totals.lastID == totals.nextID - 1, number <= totals.lastID, totals.lastID < totals.records * 2,
             let row = try row(key: Row.keyBeforeSeeds + number * Row.keyStep), id(of: row).bytes.compare(text) == 0
         else { return nil }
         return row
@@ -115,7 +117,7 @@ package final class Siblings {
     /// The key of the row that has so many before it in an order, if the database can count along that order.
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
         guard terms.isEmpty || database.dialect.longestKey == nil, let order = table.order(terms) else { return nil }
-        try transaction.spend(min(offset, tally.records) * 8)
+        try transaction.spend(min(offset, totals.records) * 8)
         return try database.first(
             "SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)"
         ) { $0.integer(0) }

@@ -8,7 +8,7 @@ import SeedbedServer
 import SeedbedStore
 
 /// A request that has been routed and let in, on its way to a thread that may wait for the database.
-final class Call: Sendable {
+final class RoutedRequest: Sendable {
     let request: Request
     let route: Route
     let caller: Caller
@@ -28,11 +28,11 @@ final class Call: Sendable {
         self.stamp = stamp
     }
 
-    func with(_ digest: KnownDigest) -> Call {
-        Call(request, route: route, caller: caller, reply: reply, stamp: stamp, digest: digest)
+    func with(_ digest: KnownDigest) -> RoutedRequest {
+        RoutedRequest(request, route: route, caller: caller, reply: reply, stamp: stamp, digest: digest)
     }
 
-    var mayUseSharedStore: Bool { route.address?.entry.store.isShared ?? true }
+    var mayUseRemoteStore: Bool { route.address?.entry.store.isRemote ?? true }
 }
 
 extension Request {

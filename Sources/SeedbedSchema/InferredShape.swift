@@ -1,7 +1,7 @@
 import SeedbedJSON
 
 /// What was seen of values that no manifest declares: their types, and those of what they hold.
-package struct Shape: Sendable {
+package struct InferredShape: Sendable {
     /// How many shapes a level may hold, at all depths together. More keys than this are data, not field names.
     private static let budget = 2000
     /// A long key counts as one more shape for each so many bytes.
@@ -11,9 +11,9 @@ package struct Shape: Sendable {
     /// The types in the seeds. If that is one JSON type, writes must keep to it.
     package private(set) var seeded: Types = []
     package private(set) var keys: [JSON] = []
-    package private(set) var members: [Shape] = []
+    package private(set) var members: [InferredShape] = []
     /// None or one.
-    package private(set) var items: [Shape] = []
+    package private(set) var items: [InferredShape] = []
     /// Whether there may be members that `keys` does not list, or elements that `items` does not describe.
     package private(set) var isPartial = false
     private var indexes: [JSON: Int] = [:]
@@ -22,11 +22,11 @@ package struct Shape: Sendable {
 
     package init() {}
 
-    package subscript(key: JSON) -> Shape? { indexes[key].map { members[$0] } }
+    package subscript(key: JSON) -> InferredShape? { indexes[key].map { members[$0] } }
 
     /// The members that the seeds have. Only these are ever shown: a key that a client wrote may be someone's data,
     /// and stays here after its record has gone.
-    package var seededMembers: [(key: JSON, shape: Shape)] { zip(keys, members).filter { !$1.seeded.isEmpty } }
+    package var seededMembers: [(key: JSON, shape: InferredShape)] { zip(keys, members).filter { !$1.seeded.isEmpty } }
 
     /// Seeds are observed first, so their keys come first.
     package var hasSeededMembers: Bool { members.first?.seeded.isEmpty == false }
@@ -56,7 +56,7 @@ package struct Shape: Sendable {
 
     /// A call on an element would copy it, so that is left for objects and arrays.
     @inline(__always) private static func knows(
-        _ value: JSONView, in shapes: [Shape], at index: Int, isSeed: Bool
+        _ value: JSONView, in shapes: [InferredShape], at index: Int, isSeed: Bool
     ) -> Bool {
         let type = Types(of: value)
         return (isSeed ? shapes[index].seeded : shapes[index].types).contains(type)
@@ -108,7 +108,7 @@ package struct Shape: Sendable {
         room -= cost
         indexes[key] = keys.count
         keys.append(key)
-        members.append(Shape())
+        members.append(InferredShape())
         return keys.count - 1
     }
 
@@ -116,7 +116,7 @@ package struct Shape: Sendable {
         isPartial = isPartial || room <= 0
         guard !isPartial else { return false }
         room -= 1
-        items = [Shape()]
+        items = [InferredShape()]
         return true
     }
 
@@ -168,7 +168,7 @@ package struct Shape: Sendable {
     /// stands for an array's elements. Nesting it would pass the depth limit sooner than the records do.
     package var stored: JSON {
         var entries: [JSON] = []
-        func append(_ shape: Shape, key: JSON, depth: Int) {
+        func append(_ shape: InferredShape, key: JSON, depth: Int) {
             entries.append([
                 JSON(depth), key, JSON(shape.types.rawValue), JSON(shape.seeded.rawValue), JSON(shape.isPartial),
             ])

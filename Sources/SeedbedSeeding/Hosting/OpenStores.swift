@@ -5,7 +5,7 @@ import SeedbedSchema
 import SeedbedStore
 
 /// A site's open stores and the seeds that they serve, with the one way in which seeds reach them.
-struct Stores {
+struct OpenStores {
     enum Goal {
         /// Seeds only what was never seeded.
         case firstSeeding
@@ -17,9 +17,9 @@ struct Stores {
     /// What the writable store notes of all the seeds, those in other stores too.
     private typealias Whole = (edition: String, names: [String], opened: [String])
 
-    private struct DryRun: Error { let outcome: Site.Outcome }
+    private struct DryRun: Error { let outcome: StoreHost.Outcome }
 
-    private let settings: Site.Settings
+    private let settings: StoreHost.Settings
     private let folder: DataFolder
     private(set) var seeds = Seeds()
     private(set) var writable: Store?
@@ -29,7 +29,7 @@ struct Stores {
     /// The collections that a pre-built store has had as private, and no later one has opened.
     private(set) var privatePrebuiltNames: Set<String> = []
 
-    init(_ settings: Site.Settings, folder: DataFolder) throws {
+    init(_ settings: StoreHost.Settings, folder: DataFolder) throws {
         self.settings = settings
         self.folder = folder
         try openPrebuilt()
@@ -62,13 +62,13 @@ struct Stores {
 
     /// Reads the seeds, builds the read-only ones aside, commits the writable ones, and only then lets the build take
     /// its place, so that a failure at any step changes no data.
-    mutating func apply(_ goal: Goal, dataset: String? = nil, isDryRun: Bool = false) throws -> Site.Outcome {
+    mutating func apply(_ goal: Goal, dataset: String? = nil, isDryRun: Bool = false) throws -> StoreHost.Outcome {
         let catalogs: [Catalog] = try [catalog, built?.read(\.catalog)].compactMap(\.self)
         // The first store of a dataset knows what the seeds' other stores do.
         let memory: [Catalog] = catalogs.isEmpty ? folder.catalogsOfSameSource : catalogs
         let surveys = Surveys(keptAt: folder.surveysPath)
         guard var new = try read(for: goal, dataset: dataset, surveys: surveys, remembering: memory) else {
-            return Site.Outcome()
+            return StoreHost.Outcome()
         }
         let edition: String = new.edition
         let version: Int = catalogs.map(\.manifestVersion).max() ?? 0
@@ -103,7 +103,7 @@ struct Stores {
         let plans: [Plan] = builds ? try readOnly.rebuild(at: staged, previous: goal == .reset ? nil : built) : []
 
         let all: Whole = (edition, new.collections.map(\.name), isOutdated ? [] : new.openedNames)
-        var outcome: Site.Outcome = try commit(needed.filter(isWritable), of: all, goal, isDryRun: isDryRun)
+        var outcome: StoreHost.Outcome = try commit(needed.filter(isWritable), of: all, goal, isDryRun: isDryRun)
         isApplied = true
         (outcome.plans, outcome.notes) = (outcome.plans + plans, new.notes + outcome.notes)
         guard let staged else { return outcome }
@@ -166,16 +166,18 @@ struct Stores {
             && seeds.collections.allSatisfy { $0.isApplied(in: catalog) && catalog[$0.name]?.access == $0.access }
     }
 
-    private mutating func commit(_ seeds: Seeds, of all: Whole, _ goal: Goal, isDryRun: Bool) throws -> Site.Outcome {
-        func change(_ transaction: Transaction) throws -> Site.Outcome {
-            let outcome: Site.Outcome = try write(seeds, of: all, goal, in: transaction, isDryRun: isDryRun)
+    private mutating func commit(
+        _ seeds: Seeds, of all: Whole, _ goal: Goal, isDryRun: Bool
+    ) throws -> StoreHost.Outcome {
+        func change(_ transaction: Transaction) throws -> StoreHost.Outcome {
+            let outcome: StoreHost.Outcome = try write(seeds, of: all, goal, in: transaction, isDryRun: isDryRun)
             guard !isDryRun else { throw DryRun(outcome: outcome) }
             return outcome
         }
         do {
             if let writable { return try writable.write(change) }
-            guard !seeds.collections.isEmpty else { return Site.Outcome() }
-            let outcome: Site.Outcome = try folder.makeStore(isKept: !isDryRun, change)
+            guard !seeds.collections.isEmpty else { return StoreHost.Outcome() }
+            let outcome: StoreHost.Outcome = try folder.makeStore(isKept: !isDryRun, change)
             writable = try Store.live(at: folder.storePath)
             return outcome
         } catch let dryRun as DryRun {
@@ -186,8 +188,8 @@ struct Stores {
     /// All of this is decided under the writer's lock, since replicas boot together and clients go on writing.
     private func write(
         _ seeds: Seeds, of all: Whole, _ goal: Goal, in transaction: Transaction, isDryRun: Bool
-    ) throws -> Site.Outcome {
-        var outcome = Site.Outcome()
+    ) throws -> StoreHost.Outcome {
+        var outcome = StoreHost.Outcome()
         let isAskedFor: Bool = goal == .upgrade || goal == .reset
         if settings.shared != nil, !isAskedFor, seeds.isSuperseded(as: all.edition, in: transaction.catalog) {
             outcome.notes = [
@@ -196,7 +198,7 @@ struct Stores {
             ]
             return outcome
         }
-        if goal == .reset, let writable, !writable.isShared, !isDryRun, !settings.isEphemeral {
+        if goal == .reset, let writable, !writable.isRemote, !isDryRun, !settings.isEphemeral {
             outcome.backup = try folder.save(writable, before: "reset")
         }
         if goal == .reset, settings.isEphemeral { try transaction.eraseEveryone() }

@@ -5,10 +5,10 @@ import SeedbedServer
 
 /// One loop's part of the API. It never waits: what needs a store is gathered, and handed over once for each batch
 /// of events, so that threads wake once for many requests.
-final class Desk: Responder {
+final class RequestDispatcher: Responder {
     private let api: API
-    private var reads: [Call] = []
-    private var writes: [Call] = []
+    private var reads: [RoutedRequest] = []
+    private var writes: [RoutedRequest] = []
 
     init(api: API) { self.api = api }
 
@@ -25,7 +25,7 @@ final class Desk: Responder {
         let (cached, stamp) = api.cache.find(request)
         do {
             if let cached {
-                if cached.needsToken { _ = try api.gate.admit(request, as: .reader) }
+                if cached.needsToken { _ = try api.authorizer.admit(request, as: .reader) }
                 return cached.response(to: request)
             }
             let (route, caller) = try api.admit(request)
@@ -34,13 +34,13 @@ final class Desk: Responder {
             }
             var reply: Reply = reply
             reply.client = caller.client(at: reply.client)
-            let call = Call(request, route: route, caller: caller, reply: reply, stamp: stamp)
+            let routed = RoutedRequest(request, route: route, caller: caller, reply: reply, stamp: stamp)
             switch route {
             case .health: return Response(200, json: ["status": "ok"], headers: ["Cache-Control": "no-store"])
             case .metrics: return metrics
-            case .home: return Home.response(to: request)
-            case .seed: api.reseedings.submit([call])
-            default: if request.method.isRead { reads.append(call) } else { writes.append(call) }
+            case .home: return RootPage.response(to: request)
+            case .seed: api.reseedings.submit([routed])
+            default: if request.method.isRead { reads.append(routed) } else { writes.append(routed) }
             }
             return nil
         } catch {
@@ -50,9 +50,9 @@ final class Desk: Responder {
 
     func flush() {
         guard !reads.isEmpty || !writes.isEmpty else { return }
-        if let shared = api.sharedReads {
-            shared[.quick]?.submit(reads.filter(\.mayUseSharedStore))
-            reads.removeAll(where: \.mayUseSharedStore)
+        if let shared = api.remoteReads {
+            shared[.quick]?.submit(reads.filter(\.mayUseRemoteStore))
+            reads.removeAll(where: \.mayUseRemoteStore)
         }
         api.localReads[.quick]?.submit(reads)
         api.writes.submit(writes)
@@ -62,7 +62,7 @@ final class Desk: Responder {
 
     private var metrics: Response {
         let (cache, writes) = (api.cache.counts, api.writeCounts.current)
-        let stores = Dictionary(api.site.lineup.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
+        let stores = Dictionary(api.host.served.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
         let families: [(name: String, help: String, value: Int)] = [
             ("cache_hits_total", "Reads answered from the cache.", cache.hits),
             ("cache_misses_total", "Reads that the cache could not answer.", cache.misses),

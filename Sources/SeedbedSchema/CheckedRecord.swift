@@ -2,14 +2,14 @@ import SeedbedBase
 import SeedbedJSON
 
 /// A record on its way in, checked and taken apart by level.
-package struct Draft: Sendable {
+package struct CheckedRecord: Sendable {
     /// Its own members, with `[]` holding the place of each list of children.
     package var body: JSON
     package var id: JSON?
     /// A seed's `$key`.
     package var seedKey: JSON?
     /// For each child level, the children sent; nil where the key was left out.
-    package var children: [[Draft]?] = []
+    package var children: [[CheckedRecord]?] = []
     /// For a top-level seed with children, a hash of it all.
     package var treeHash = 0
     /// Its index in the array that held it.
@@ -20,7 +20,7 @@ package struct Draft: Sendable {
 }
 
 /// Checks records against a collection's levels and turns them into drafts, learning their shapes as it goes.
-package struct Drafter {
+package struct RecordValidator {
     package enum Source {
         /// Seeds set the types of undeclared fields.
         case seed
@@ -34,27 +34,29 @@ package struct Drafter {
     private static let idLimit = 1024
 
     /// One for each level.
-    package private(set) var shapes: [Shape]
+    package private(set) var shapes: [InferredShape]
     package private(set) var hasLearned = false
     private let source: Source
     private let learns: Bool
 
-    package init(shapes: [Shape], source: Source, learns: Bool = true) {
+    package init(shapes: [InferredShape], source: Source, learns: Bool = true) {
         self.learns = learns
         self.shapes = shapes
         self.source = source
     }
 
     /// Adds what is wrong with `record` to `violations`. The draft is good only if there was nothing to add.
-    package mutating func draft(_ record: JSON, at level: Level, violations: inout [Violation]) -> Draft {
+    package mutating func draft(_ record: JSON, at level: Level, violations: inout [Violation]) -> CheckedRecord {
         guard record.kind == .object else {
             violations.append(Violation(at: JSONPath(), "a record must be an object in { }, not \(record.brief)."))
-            return Draft(body: record)
+            return CheckedRecord(body: record)
         }
         return record.withView { view in
             let (id, seedKey) = level.idKey.withView { check(view, idKey: $0, at: level, violations: &violations) }
-            guard seedKey != nil || !level.children.isEmpty else { return Draft(body: record, id: id.map(record.part)) }
-            var draft = Draft(body: record, id: id.map(record.part), seedKey: seedKey.map(record.part))
+            guard seedKey != nil || !level.children.isEmpty else {
+                return CheckedRecord(body: record, id: id.map(record.part))
+            }
+            var draft = CheckedRecord(body: record, id: id.map(record.part), seedKey: seedKey.map(record.part))
             if seedKey != nil { draft.body = record.setting(Self.seedKey, to: nil) }
             for child in level.children {
                 var inside: [Violation] = []
@@ -71,7 +73,7 @@ package struct Drafter {
         _ record: JSONView, idKey: JSONView, at level: Level, violations: inout [Violation]
     ) -> (id: JSONView?, seedKey: JSONView?) {
         var (id, seedKey): (JSONView?, JSONView?)
-        var (shape, guess) = (Shape(), 0)
+        var (shape, guess) = (InferredShape(), 0)
         swap(&shape, &shapes[level.number])
         defer { swap(&shape, &shapes[level.number]) }
         level.fields.check(record, violations: &violations) { key, value, found in
@@ -101,12 +103,12 @@ package struct Drafter {
     }
 
     /// Drafts an array of siblings. A null among children is skipped.
-    package mutating func drafts(_ list: JSON, at level: Level, violations: inout [Violation]) -> [Draft] {
+    package mutating func drafts(_ list: JSON, at level: Level, violations: inout [Violation]) -> [CheckedRecord] {
         guard list.kind == .array || list.kind == .null else {
             violations.append(Violation(at: JSONPath(), "must be an array of records, not \(list.brief)."))
             return []
         }
-        var drafts: [Draft] = []
+        var drafts: [CheckedRecord] = []
         var seen: [Bytes: Int] = [:]
         for (index, record) in list.elements.enumerated() where record.kind != .null || level.number == 0 {
             guard violations.count < Violation.limit else { break }
@@ -139,7 +141,7 @@ package struct Drafter {
 
 extension Level {
     /// The values in a record that no sibling may share: its id, its `$key`, and those of unique fields.
-    package func distinctValues(of draft: Draft) -> [(path: JSONPath, value: JSON, identity: Bytes)] {
+    package func distinctValues(of draft: CheckedRecord) -> [(path: JSONPath, value: JSON, identity: Bytes)] {
         var values: [(JSONPath, JSON, Bytes)] = []
         if let id = draft.id { values.append((JSONPath([idKey]), id, [0] + id.utf8)) }
         if let key = draft.seedKey { values.append((JSONPath(["$key"]), key, [1] + key.identity)) }

@@ -1,15 +1,15 @@
 import SeedbedBase
 
 /// The tests that a row may yet fail after it was found within the ranges of an index.
-final class Sieve {
+final class ResidualFilter {
     private let filters: [Filter]
     private let search: Search?
     let isEmpty: Bool
     @exclusivity(unchecked) private(set) var rejected = 0
-    private let records: Siblings
+    private let records: RecordScope
     @exclusivity(unchecked) private var scratch: Bytes = []
 
-    init(_ query: Query, over records: Siblings, beyond index: (any Index)?) {
+    init(_ query: Query, over records: RecordScope, beyond index: (any Index)?) {
         filters = query.filters.filter { !$0.isDecidedByKeys || [$0.term] != index?.terms }
         search = query.search
         isEmpty = filters.isEmpty && search == nil
