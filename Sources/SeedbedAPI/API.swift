@@ -1,7 +1,6 @@
 import Foundation
 import SeedbedBase
 import SeedbedHTTP
-import SeedbedJSON
 import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
@@ -25,9 +24,9 @@ package final class API: Sendable {
         package var readers: Int { ReadQueues(workers: workers, isRemote: false).threads + 2 + (isRemote ? 8 : 0) }
     }
 
-    package let metrics = Metrics()
+    package let serverMetrics = Metrics()
     let host: StoreHost
-    let authorizer: Authorizer
+    let router: Router
     let settings: Settings
     let cache: Cache
     let spools: Spools
@@ -44,7 +43,7 @@ package final class API: Sendable {
 
     package init(host: StoreHost, authorizer: Authorizer, settings: Settings) {
         self.host = host
-        self.authorizer = authorizer
+        router = Router(authorizer: authorizer, isFrozen: settings.isFrozen)
         self.settings = settings
         spools = Spools(folder: settings.spoolFolder)
         cache = Cache(diskLimit: min(2 << 30, spools.quota / 4))
@@ -53,11 +52,18 @@ package final class API: Sendable {
         remoteReads = host.isRemote ? ReadQueues(workers: settings.workers, isRemote: true) : nil
         for queues in [localReads, remoteReads].compactMap(\.self) { start(queues) }
         host.follow { self.cache.invalidateAll() }
-        writes.start { self.write($0) }
-        reseedings.start { $0.map { ($0.reply, self.reseed(for: $0.request)) } }
+        writes.start { WriteBatch.commit($0, api: self) }
+        reseedings.start { batch in
+            batch.compactMap { routed in
+                guard case .seeding(let handle) = routed.route.handler else { return nil }
+                return (routed.reply, handle(self, routed.request))
+            }
+        }
         // The last process may have ended between an erasure and its checkpoint.
         if let store = host.served.writable { checkpointer.emptyLog(of: store) }
     }
+
+    var readsOfWritableStore: ReadQueues { remoteReads ?? localReads }
 
     /// How much disk space clients may hold in answers that they have not read.
     package var diskForUnreadAnswers: Int { spools.quota / 2 }
@@ -73,31 +79,6 @@ package final class API: Sendable {
         return try change(host)
     }
 
-    /// Finds a request's route and checks that its caller may use it so.
-    func admit(_ request: Request) throws -> (route: Route, caller: Caller) {
-        let (segments, served) = (try request.segments(), host.served)
-        guard let route = Route(segments, in: served) else {
-            if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
-            throw Route.notFound(
-                segments, visible: served.visible(to: (try? authorizer.admit(request, as: .known)) ?? .nobody))
-        }
-        let isAllowed: Bool =
-            request.method.isRead && route.address != nil
-            || route.methods(isFrozen: settings.isFrozen).contains(request.method)
-        // Whoever may read a route may hear which methods it takes.
-        let caller: Caller = try authorizer.admit(
-            request, as: route.role(toWrite: isAllowed && !request.method.isRead && request.method != .options))
-        guard !isAllowed else { return (route, caller) }
-        let isReadOnly: Bool =
-            if case .records = route {
-                !route.methods(isFrozen: settings.isFrozen).contains { !$0.isRead && $0 != .options }
-            } else { false }
-        throw Problem(
-            405, "method_not_allowed",
-            isReadOnly ? "This collection is read-only." : "Use one of the methods in Allow.",
-            headers: route.allow(isFrozen: settings.isFrozen))
-    }
-
     private func start(_ queues: ReadQueues) {
         for stage in ReadQueues.Stage.allCases {
             queues[stage]?.start { [self] batch in
@@ -106,42 +87,6 @@ package final class API: Sendable {
             }
         }
         queues.snapshots.start { [self] batch in checkpointer.asLongRead { snapshots.answer(batch.takeRest()) } }
-    }
-
-    private func reseed(for request: Request) -> Response {
-        do {
-            let parameters: [String: Bytes] = try request.parameters(among: ["dry-run", "reset", "dataset"])
-            func flag(_ name: String) throws -> Bool {
-                guard let flag = Bool(parameters[name]?.text ?? "false") else {
-                    throw Refusal(.badQuery, "\(name) takes true or false.")
-                }
-                return flag
-            }
-            guard (try? JSON(parsing: request.body.isEmpty ? Bytes("{}".utf8) : request.body)) == [:] else {
-                throw Refusal(.badQuery, "This takes no body. Put dry-run, reset and dataset in the query.")
-            }
-            var reseeding = StoreHost.Reseeding()
-            (reseeding.isDryRun, reseeding.isReset) = (try flag("dry-run"), try flag("reset"))
-            reseeding.dataset = parameters["dataset"]?.text
-            guard !reseeding.isReset || settings.allowsReset && !host.isRemote else {
-                let remedy: String =
-                    host.isRemote
-                    ? "A store in PostgreSQL is reset only with seedbed seed --reset --yes."
-                    : "Start the server with --allow-reset or --ephemeral to reset over HTTP."
-                throw Problem(403, "reset_not_allowed", remedy)
-            }
-            let outcome = try changingStores { try $0.reseed(reseeding) }
-            let body: JSON = [
-                "dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset),
-                "collections": JSON(elements: outcome.plans.map(\.json)),
-                "notes": JSON(elements: outcome.notes.map { JSON($0) }), "backup": outcome.backup.map { JSON($0) },
-            ]
-            return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
-        } catch let failure as Failure where !failure.isOutOfSpace {
-            return Response(SeedProblems([failure.description]))
-        } catch {
-            return Response(error)
-        }
     }
 }
 

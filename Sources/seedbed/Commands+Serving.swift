@@ -63,7 +63,8 @@ func serve(_ arguments: Arguments) throws {
         host: host, authorizer: Authorizer(writeToken: writeToken, readToken: readToken, jwtVerifier: jwtVerifier),
         settings: settings)
     options.limits.disk = api.diskForUnreadAnswers
-    let server = try Server(listener: listener, options: options, metrics: api.metrics, responder: api.makeResponder)
+    let server = try Server(
+        listener: listener, options: options, metrics: api.serverMetrics, responder: api.makeResponder)
     let reloads: [(String, @Sendable () throws -> Void)?] = [
         options.tls.map { ("the certificate", $0.reload) },
         arguments[.jwtKeys].map { _ in ("the JWT keys", { try jwtVerifier?.reloadKeys() }) },

@@ -17,12 +17,13 @@ import Testing
         store = try Store.live(at: "\(sandbox.path)/store.db")
     }
 
-    func select(_ parameters: KeyValuePairs<String, String>, in transaction: Transaction) throws -> Selection {
+    func select(_ parameters: KeyValuePairs<String, String>, in transaction: Transaction) throws -> QueryExecutor {
         let records = try #require(try transaction.records(of: "things"))
-        return try Selection(Query(parameters.map { (Bytes($0.utf8), Bytes($1.utf8)) }, over: records), over: records)
+        return try QueryExecutor(
+            Query(parameters.map { (Bytes($0.utf8), Bytes($1.utf8)) }, over: records), over: records)
     }
 
-    func ids(_ selection: Selection) throws -> [Int?] {
+    func ids(_ selection: QueryExecutor) throws -> [Int?] {
         var ids: [Int?] = []
         _ = try selection.page { ids.append($0.body["id"]?.integer) }
         return ids

@@ -56,7 +56,7 @@ private func withThings(_ body: (RecordScope) throws -> Void) throws {
 
 private func page(_ query: Query, of records: RecordScope) throws -> (keys: [Int], cursor: String?) {
     var keys: [Int] = []
-    let cursor = try Selection(query, over: records).page { row in
+    let cursor = try QueryExecutor(query, over: records).page { row in
         _ = try JSON(parsing: Bytes(records.rendered(Row(copying: row)).bytes))
         var projected: Bytes = []
         query.projection?.append(row.body, to: &projected)
@@ -69,7 +69,7 @@ private func checkPaging(_ parameters: [Query.Parameter], over records: RecordSc
     let selectors = parameters.filter { !["limit", "offset", "cursor"].contains($0.name.text) }
     let query = try Query(selectors, over: records)
     let all = try page(query, of: records).keys
-    check(try Selection(query, over: records).count() == all.count, "the count is the list's")
+    check(try QueryExecutor(query, over: records).count() == all.count, "the count is the list's")
     var (paged, cursor): ([Int], [Query.Parameter]) = ([], [])
     repeat {
         let next = try page(Query(selectors + cursor + [(Bytes("limit".utf8), [0x32])], over: records), of: records)

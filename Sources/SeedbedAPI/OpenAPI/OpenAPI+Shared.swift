@@ -6,7 +6,16 @@ extension OpenAPI {
         ["type": "string"], ["type": "boolean"], ["type": "object"]
     )
 
+    /// The paths of the routes that have an operation of their own.
     static var fixedPaths: JSON {
+        let paths: [JSON.Member] = Route.table.compactMap { route in
+            guard let operation = route.operation, let method = route.methods.first else { return nil }
+            return (JSON(route.path), JSON(members: [(JSON(method.name.lowercased()), operation())]))
+        }
+        return JSON(members: paths)
+    }
+
+    @Sendable static func listCollections() -> JSON {
         let collection: JSON = [
             "type": "object", "required": ["name", "count", "readOnly"],
             "properties": [
@@ -14,27 +23,30 @@ extension OpenAPI {
                 "personal": boolean, "url": string,
             ],
         ]
-        let seeding: [JSON] = [
+        return read("collections", "List the collections", ["type": "array", "items": collection])
+    }
+
+    @Sendable static func seed() -> JSON {
+        let parameters: [JSON] = [
             parameter("dry-run", boolean, "Only say what would change."),
             parameter("reset", boolean, "Discard all edits. Needs --allow-reset."),
             parameter("dataset", string, "The dataset to reset to."),
         ]
-        func get(
-            _ id: String, _ summary: String, needs scheme: JSON? = nil, _ schema: JSON, type: JSON = "application/json"
-        ) -> JSON {
-            ["get": operation(id, summary, needs: scheme, ["200": response("The answer.", schema, type: type)])]
-        }
-        return [
-            "/v1": get("collections", "List the collections", ["type": "array", "items": collection]),
-            "/v1/_seed": [
-                "post": operation(
-                    "seed", "Apply the seed files", needs: "token", own: seeding, ["200": response("The plan.", object)]
-                )
-            ],
-            "/healthz": get("health", "Whether the server is alive", object),
-            "/readyz": get("readiness", "Whether the server takes requests", object),
-            "/metrics": get("metrics", "Prometheus metrics", needs: "token", string, type: "text/plain"),
-        ]
+        return operation(
+            "seed", "Apply the seed files", needs: "token", own: parameters, ["200": response("The plan.", object)])
+    }
+
+    @Sendable static func health() -> JSON { read("health", "Whether the server is alive", object) }
+    @Sendable static func readiness() -> JSON { read("readiness", "Whether the server takes requests", object) }
+
+    @Sendable static func metrics() -> JSON {
+        read("metrics", "Prometheus metrics", needs: "token", string, type: "text/plain")
+    }
+
+    private static func read(
+        _ id: String, _ summary: String, needs scheme: JSON? = nil, _ schema: JSON, type: JSON = "application/json"
+    ) -> JSON {
+        operation(id, summary, needs: scheme, ["200": response("The answer.", schema, type: type)])
     }
 
     static var securitySchemes: JSON {

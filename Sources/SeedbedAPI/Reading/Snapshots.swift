@@ -30,13 +30,13 @@ final class Snapshots: Sendable {
     func answer(_ requests: [RoutedRequest]) -> [(Reply, Response)] {
         var made: [ObjectIdentifier: Result<Snapshot, any Error>] = [:]
         return requests.compactMap { routed in
-            guard let address = routed.route.address else { return nil }
+            guard let address = routed.address else { return nil }
             let entry = ObjectIdentifier(address.entry)
             let result = Result {
                 let snapshot: Snapshot =
                     try made[entry]?.get()
                     ?? address.entry.store.read { transaction in
-                        let records: RecordScope = try address.siblings(in: transaction, for: nil)
+                        let records: RecordScope = try address.records(in: transaction, for: nil)
                         return try current(of: records) ?? make(of: records)
                     }
                 return try keep(snapshot, for: routed.request, at: address)

@@ -5,10 +5,10 @@ import SeedbedServer
 extension RoutedRequest {
     /// Whom it takes turns with: its client, then what it asks of, then how. A proxy makes many people one client, and
     /// the last two keep a flood of one dear request from holding up their other requests.
-    var flow: [Int] { [reply.client.id, target, shape] }
+    var flow: [Int] { [reply.client.id, subject, shape] }
 
-    private var target: Int {
-        guard let address = route.address else { return request.path.withView(\.seededHash) }
+    private var subject: Int {
+        guard let address else { return request.path.withView(\.seededHash) }
         return address.entry.name.hashValue
     }
 

@@ -9,7 +9,7 @@ struct KnownDigest: Sendable {
     let attempts: Int
 
     init(of records: RecordScope, for routed: RoutedRequest) throws {
-        let id: ByteSlice? = routed.route.address?.id
+        let id: ByteSlice? = routed.address?.id
         digest = try Self.digest(of: records, id: id)
         version = try records.version(id: id)
         attempts = (routed.digest?.attempts ?? 0) + 1
@@ -22,7 +22,7 @@ struct KnownDigest: Sendable {
             if let id {
                 try spool.append(id: id, of: records)
             } else {
-                _ = try spool.appendArray(of: records, Selection(Query([], over: records), over: records).page)
+                _ = try spool.appendArray(of: records, QueryExecutor(Query([], over: records), over: records).page)
             }
         } catch let refusal as Refusal where refusal.kind == .notFound {
             return []

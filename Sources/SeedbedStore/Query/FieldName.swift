@@ -17,13 +17,20 @@ final class FieldFinder {
     let shape: InferredShape
     /// People's copies may hold fields that the shared shape never saw.
     let isShapeComplete: Bool
-    private let records: RecordScope
+    /// Whether there are no records. It is seldom needed, and may cost a statement.
+    private let isEmpty: () -> Bool
 
-    init(_ records: RecordScope) {
-        self.records = records
-        level = records.level
-        shape = records.shape
-        isShapeComplete = records.owner == 0
+    init(level: Level, shape: InferredShape, isShapeComplete: Bool, isEmpty: @escaping () -> Bool) {
+        self.level = level
+        self.shape = shape
+        self.isShapeComplete = isShapeComplete
+        self.isEmpty = isEmpty
+    }
+
+    convenience init(_ records: RecordScope) {
+        self.init(level: records.level, shape: records.shape, isShapeComplete: records.owner == 0) {
+            (try? records.totals.records) == 0
+        }
     }
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
@@ -93,7 +100,7 @@ final class FieldFinder {
         if shape.isPartial || !isShapeComplete { return true }
         guard !shape.hasSeededMembers else { return false }
         guard isRecord else { return shape.allowed.contains(.object) && shape.types.isDisjoint(with: .array) }
-        return level.fields.all.isEmpty || (try? records.totals.records) == 0
+        return level.fields.all.isEmpty || isEmpty()
     }
 
     private func types(of shape: InferredShape) -> Types {

@@ -21,10 +21,15 @@ package final class Query {
     /// What decides the matches and their order. A cursor is good for no other.
     private var selectors: [Parameter] = []
 
-    package init(_ parameters: [Parameter], over records: RecordScope) throws {
-        sort = records.level.sort
-        guard !parameters.isEmpty else { return }
-        let finder = FieldFinder(records)
+    /// Whether nothing narrows it.
+    var matchesAll: Bool { filters.isEmpty && search == nil }
+
+    package convenience init(_ parameters: [Parameter], over records: RecordScope) throws {
+        try self.init(parameters, finder: FieldFinder(records))
+    }
+
+    init(_ parameters: [Parameter], finder: FieldFinder) throws {
+        sort = finder.level.sort
         var given: [Bytes] = []
         for (name, value) in parameters {
             let word: String = name.text
@@ -43,7 +48,7 @@ package final class Query {
             default:
                 guard filters.count < 32 else { throw Refusal(.badQuery, "A query may have at most 32 filters.") }
                 let (field, operation) = try Self.split(name[...], finder: finder)
-                filters.append(try Filter(field, operation, value[...], level: records.level))
+                filters.append(try Filter(field, operation, value[...], level: finder.level))
                 selectors.append((name, value))
                 if operation != .eq { continue }
             }

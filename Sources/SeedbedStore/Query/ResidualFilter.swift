@@ -9,9 +9,9 @@ final class ResidualFilter {
     private let records: RecordScope
     @exclusivity(unchecked) private var scratch: Bytes = []
 
-    init(_ query: Query, over records: RecordScope, beyond index: (any Index)?) {
-        filters = query.filters.filter { !$0.isDecidedByKeys || [$0.term] != index?.terms }
-        search = query.search
+    init(_ filters: [Filter], search: Search?, over records: RecordScope) {
+        self.filters = filters
+        self.search = search
         isEmpty = filters.isEmpty && search == nil
         self.records = records
     }

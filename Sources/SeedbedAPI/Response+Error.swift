@@ -4,53 +4,7 @@ import SeedbedHTTP
 import SeedbedJSON
 import SeedbedSQL
 import SeedbedSeeding
-import SeedbedServer
 import SeedbedStore
-
-/// A request that has been routed and let in, on its way to a thread that may wait for the database.
-final class RoutedRequest: Sendable {
-    let request: Request
-    let route: Route
-    let caller: Caller
-    let reply: Reply
-    /// The cache's clock from before the route was looked up, and so from before any data was read.
-    let stamp: Int
-    let arrival: DispatchTime = .now()
-    /// For a write whose precondition was too dear to judge while other writes waited.
-    let digest: KnownDigest?
-
-    init(_ request: Request, route: Route, caller: Caller, reply: Reply, stamp: Int, digest: KnownDigest? = nil) {
-        self.digest = digest
-        self.request = request
-        self.route = route
-        self.caller = caller
-        self.reply = reply
-        self.stamp = stamp
-    }
-
-    func with(_ digest: KnownDigest) -> RoutedRequest {
-        RoutedRequest(request, route: route, caller: caller, reply: reply, stamp: stamp, digest: digest)
-    }
-
-    var mayUseRemoteStore: Bool { route.address?.entry.store.isRemote ?? true }
-}
-
-extension Request {
-    /// The query's parameters, of which each must be one of `names`, once.
-    func parameters(among names: [String]) throws -> [String: Bytes] {
-        var found: [String: Bytes] = [:]
-        for (name, value) in try parameters() {
-            guard names.contains(name.text) else {
-                let advice: String = names.isEmpty ? "Remove it." : suggestion(for: name.text, among: names)
-                throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is not a parameter here. \(advice)")
-            }
-            guard found.updateValue(value, forKey: name.text) == nil else {
-                throw Refusal(.badQuery, "\(name.text) is given twice.")
-            }
-        }
-        return found
-    }
-}
 
 extension Response {
     /// The problem document for any error. What is not the client's doing is logged, and not shown.

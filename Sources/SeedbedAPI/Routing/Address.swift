@@ -48,7 +48,7 @@ final class Address: Sendable {
     }
 
     /// The list, or the list that the record is in.
-    func siblings(in transaction: Transaction, for person: Person?) throws -> RecordScope {
+    func records(in transaction: Transaction, for person: Person?) throws -> RecordScope {
         guard var siblings = try transaction.records(of: entry.name, for: person) else {
             throw person == nil || transaction.catalog[entry.name] == nil
                 ? Refusal(.notFound, "\(entry.name) is no longer served.") : NoCopy()

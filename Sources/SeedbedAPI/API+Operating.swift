@@ -1,0 +1,72 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedJSON
+import SeedbedSeeding
+import SeedbedServer
+import SeedbedStore
+
+// The handlers of the routes that operators use.
+extension API {
+    func health(_ request: Request) -> Response {
+        Response(200, json: ["status": "ok"], headers: ["Cache-Control": "no-store"])
+    }
+
+    func reseed(_ request: Request) -> Response {
+        do {
+            let parameters: [String: Bytes] = try request.parameters(among: ["dry-run", "reset", "dataset"])
+            func flag(_ name: String) throws -> Bool {
+                guard let flag = Bool(parameters[name]?.text ?? "false") else {
+                    throw Refusal(.badQuery, "\(name) takes true or false.")
+                }
+                return flag
+            }
+            guard (try? JSON(parsing: request.body.isEmpty ? Bytes("{}".utf8) : request.body)) == [:] else {
+                throw Refusal(.badQuery, "This takes no body. Put dry-run, reset and dataset in the query.")
+            }
+            var reseeding = StoreHost.Reseeding()
+            (reseeding.isDryRun, reseeding.isReset) = (try flag("dry-run"), try flag("reset"))
+            reseeding.dataset = parameters["dataset"]?.text
+            guard !reseeding.isReset || settings.allowsReset && !host.isRemote else {
+                let remedy: String =
+                    host.isRemote
+                    ? "A store in PostgreSQL is reset only with seedbed seed --reset --yes."
+                    : "Start the server with --allow-reset or --ephemeral to reset over HTTP."
+                throw Problem(403, "reset_not_allowed", remedy)
+            }
+            let outcome = try changingStores { try $0.reseed(reseeding) }
+            let body: JSON = [
+                "dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset),
+                "collections": JSON(elements: outcome.plans.map(\.json)),
+                "notes": JSON(elements: outcome.notes.map { JSON($0) }), "backup": outcome.backup.map { JSON($0) },
+            ]
+            return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
+        } catch let failure as Failure where !failure.isOutOfSpace {
+            return Response(SeedProblems([failure.description]))
+        } catch {
+            return Response(error)
+        }
+    }
+
+    func metrics(_ request: Request) -> Response {
+        let (cache, writes) = (cache.counts, writeCounts.current)
+        let stores = Dictionary(host.served.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
+        let families: [(name: String, help: String, value: Int)] = [
+            ("cache_hits_total", "Reads answered from the cache.", cache.hits),
+            ("cache_misses_total", "Reads that the cache could not answer.", cache.misses),
+            ("cache_bytes", "Bytes of answers held in memory.", cache.bytes),
+            ("learned_bytes", "Bytes of indexes learned from queries.", stores.values.map(\.learnedBytes).reduce(0, +)),
+            ("writes_total", "Write requests that were stored.", writes.writes),
+            ("commits_total", "Transactions that stored them.", writes.commits),
+        ]
+        let text: String = families.reduce(serverMetrics.text) { text, family in
+            let type = family.name.hasSuffix("_total") ? "counter" : "gauge"
+            return text
+                + Metrics.family(
+                    "seedbed_\(family.name)", type: type, help: family.help, samples: [("", "\(family.value)")])
+        }
+        let headers: Headers = [
+            "Content-Type": "text/plain; version=0.0.4; charset=utf-8", "Cache-Control": "private, no-store",
+        ]
+        return Response(200, headers: headers, body: .bytes(Bytes(text.utf8)))
+    }
+}

@@ -1,0 +1,73 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedStore
+
+// The handlers of the routes that read records.
+extension ReadBatch {
+    func list(_ routed: RoutedRequest) throws -> Outcome {
+        try render(routed) { records, spool in
+            let query = try Query(routed.request.parameters(), over: records)
+            let executor = try QueryExecutor(query, over: records)
+            var headers: Headers = [:]
+            if let cursor = try spool.appendArray(of: records, projection: query.projection, executor.page) {
+                headers.add("Link", try routed.target.link(to: cursor, following: routed.request))
+            }
+            if query.wantsCount { headers.add("X-Total-Count", String(try executor.count())) }
+            return headers
+        }
+    }
+
+    func record(_ routed: RoutedRequest) throws -> Outcome {
+        try render(routed) { records, spool in
+            var projection: Projection?
+            if !routed.request.query.isEmpty, let fields = try routed.request.parameters(among: ["fields"])["fields"] {
+                projection = try Query([(Bytes("fields".utf8), fields)], over: records).projection
+            }
+            try spool.append(id: routed.target.id ?? [], of: records, projection: projection)
+            return [:]
+        }
+    }
+
+    func changes(_ routed: RoutedRequest) throws -> Outcome {
+        // A client that polls must not be given its last answer again, whatever the collection's `cacheSeconds`.
+        try render(routed, mayBeReused: false) { records, spool in
+            try spool.appendChanges(to: records, parameters: routed.request.parameters(among: ["since", "limit"]))
+            return [:]
+        }
+    }
+
+    /// A small snapshot is made here, so that it waits for no large one.
+    func snapshot(_ routed: RoutedRequest) throws -> Outcome {
+        _ = try routed.request.parameters(among: [])
+        let address: Address = try routed.target
+        let records: RecordScope = try address.records(in: transaction(on: address.entry.store), for: nil)
+        if let response = try api.snapshots.ready(for: routed.request, at: address, of: records) {
+            return .response(response)
+        }
+        guard try records.totalBytes <= 1 << 20 else { return .moved(routed, to: queues.snapshots) }
+        guard stage != .quick else { throw WorkLimit.Exceeded() }
+        endReads()
+        return .response(api.snapshots.answer([routed]).first?.1 ?? WorkQueue.overloaded)
+    }
+
+    /// Gives the cached answer, or else has `write` write a body and say which headers go with it.
+    @inline(__always) private func render(
+        _ routed: RoutedRequest, mayBeReused: Bool = true, _ write: (RecordScope, inout Spool) throws -> Headers
+    ) throws -> Outcome {
+        if let answer = cachedAnswer(to: routed) { return .response(answer.response(to: routed.request)) }
+        let address: Address = try routed.target
+        return try withRecords(of: routed) { records in
+            var spool = Spool(stage == .quick ? .refuse : .disk(api.spools))
+            let headers: Headers = try write(records, &spool)
+            let content = try spool.finish()
+            let limit: WorkLimit = records.transaction.limit
+            // Compressing may take long, and an open read keeps the WAL from being folded in.
+            if stage != .quick { endReads() }
+            let answer = try Representation(
+                content, headers: headers,
+                cacheControl: mayBeReused || address.needsToken ? address.cacheControl : "no-cache",
+                gzipIn: routed.request.acceptsGzip ? api.spools : nil, within: limit)
+            return .representation(answer, address)
+        }
+    }
+}

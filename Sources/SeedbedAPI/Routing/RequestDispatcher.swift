@@ -1,0 +1,67 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedServer
+
+/// One loop's part of the API. It never waits: what needs a store is gathered, and handed over once for each batch
+/// of events, so that threads wake once for many requests.
+final class RequestDispatcher: Responder {
+    private let api: API
+    private var reads: [RoutedRequest] = []
+    private var writes: [RoutedRequest] = []
+
+    init(api: API) { self.api = api }
+
+    func screen(_ head: Request, client: inout Client) -> Response? {
+        do {
+            if case .handle(_, _, let caller) = try api.router.decide(head, among: api.host.served) {
+                client = caller.client(at: client)
+            }
+            return nil
+        } catch {
+            return Response(error)
+        }
+    }
+
+    func respond(to request: Request, reply: Reply) -> Response? {
+        let (cached, stamp) = api.cache.find(request)
+        do {
+            if let cached {
+                if cached.needsToken { _ = try api.router.authorizer.admit(request, as: .reader) }
+                return cached.response(to: request)
+            }
+            switch try api.router.decide(request, among: api.host.served) {
+            case .options(let response): return response
+            case .handle(let route, let address, let caller):
+                var reply: Reply = reply
+                reply.client = caller.client(at: reply.client)
+                return dispatch(
+                    RoutedRequest(request, route: route, address: address, caller: caller, reply: reply, stamp: stamp))
+            }
+        } catch {
+            return Response(error)
+        }
+    }
+
+    /// Nil if another thread will answer.
+    private func dispatch(_ routed: RoutedRequest) -> Response? {
+        switch routed.route.handler {
+        case .immediate(let handle): return handle(api, routed.request)
+        case .read: reads.append(routed)
+        case .write: writes.append(routed)
+        case .seeding: api.reseedings.submit([routed])
+        }
+        return nil
+    }
+
+    func flush() {
+        guard !reads.isEmpty || !writes.isEmpty else { return }
+        if let shared = api.remoteReads {
+            shared[.quick]?.submit(reads.filter(\.mayUseRemoteStore))
+            reads.removeAll(where: \.mayUseRemoteStore)
+        }
+        api.localReads[.quick]?.submit(reads)
+        api.writes.submit(writes)
+        reads.removeAll(keepingCapacity: true)
+        writes.removeAll(keepingCapacity: true)
+    }
+}

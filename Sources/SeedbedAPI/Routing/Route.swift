@@ -1,0 +1,84 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedJSON
+import SeedbedSeeding
+import SeedbedStore
+
+/// One row of the route table: all that there is to know about some methods of one path.
+final class Route: Sendable {
+    /// What follows the fixed part of the path.
+    enum Target {
+        case nothing
+        /// A collection's name.
+        case collection
+        /// A collection's name, and any number of pairs of an id and a child level.
+        case list
+        /// A list and an id.
+        case record
+    }
+
+    /// Says on which thread a request is answered, and by what.
+    enum Handler: Sendable {
+        /// On the event loop, so it must not touch a store.
+        case immediate(@Sendable (API, Request) -> Response)
+        /// In the read queues.
+        case read(@Sendable (ReadBatch, RoutedRequest) throws -> ReadBatch.Outcome)
+        /// In the write queue, inside the transaction of its batch.
+        case write(@Sendable (WriteBatch, RoutedRequest) throws -> WriteBatch.Outcome)
+        /// In the seeding queue, which may take minutes.
+        case seeding(@Sendable (API, Request) -> Response)
+    }
+
+    let methods: [HTTPMethod]
+    let path: String
+    let target: Target
+    let handler: Handler
+    /// Its operation in the OpenAPI document. Those of routes to a collection depend on its schema: see `OpenAPI`.
+    let operation: (@Sendable () -> JSON)?
+    private let role: Authorizer.Role
+    private let fixedSegments: [Bytes]
+
+    init(
+        _ methods: [HTTPMethod], _ path: String, _ target: Target = .nothing, for role: Authorizer.Role,
+        _ handler: Handler, operation: (@Sendable () -> JSON)? = nil
+    ) {
+        self.methods = methods
+        self.path = path
+        self.target = target
+        self.role = role
+        self.handler = handler
+        self.operation = operation
+        fixedSegments = path.split(separator: "/").map { Bytes($0.utf8) }
+    }
+
+    /// Nil if the path is not this route's. Otherwise the records that it names, if the route has a target.
+    func match(_ segments: [Bytes], in served: ServedCollections) -> (route: Route, address: Address?)? {
+        let restCount: Int = segments.count - fixedSegments.count
+        let fitsTarget: Bool =
+            switch target {
+            case .nothing: restCount == 0
+            case .collection: restCount == 1
+            case .list: restCount > 0 && restCount % 2 == 1
+            case .record: restCount > 0 && restCount % 2 == 0
+            }
+        guard fitsTarget, segments.starts(with: fixedSegments) else { return nil }
+        guard target != .nothing else { return (self, nil) }
+
+        let isPersonal: Bool = role == .person
+        guard let entry = served[segments[fixedSegments.count][...]], entry.access.isPersonal || !isPersonal else {
+            return nil
+        }
+        return (self, Address(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1)))
+    }
+
+    /// Who may use it on these records. What anyone may read takes a token if it is private.
+    func role(at address: Address?) -> Authorizer.Role {
+        role == .anyone && address?.needsToken == true ? .reader : role
+    }
+
+    /// False for a write to what is read-only. `isFrozen` says that people's copies are read-only too.
+    func isOpen(at address: Address?, isFrozen: Bool) -> Bool {
+        guard case .write = handler else { return true }
+        return role == .person ? !isFrozen : address?.entry.access.isReadOnly != true
+    }
+}

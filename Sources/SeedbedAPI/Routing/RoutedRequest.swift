@@ -1,0 +1,67 @@
+import Foundation
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedJSON
+import SeedbedSeeding
+import SeedbedServer
+import SeedbedStore
+
+/// A request that has been routed and let in, on its way to a thread that may wait for the database.
+final class RoutedRequest: Sendable {
+    let request: Request
+    let route: Route
+    /// The records that its path names, if its route has a target.
+    let address: Address?
+    let caller: Caller
+    let reply: Reply
+    /// The cache's clock from before the route was looked up, and so from before any data was read.
+    let stamp: Int
+    let arrival: DispatchTime = .now()
+    /// For a write whose precondition was too dear to judge while other writes waited.
+    let digest: KnownDigest?
+
+    init(
+        _ request: Request, route: Route, address: Address?, caller: Caller, reply: Reply, stamp: Int,
+        digest: KnownDigest? = nil
+    ) {
+        self.digest = digest
+        self.request = request
+        self.route = route
+        self.address = address
+        self.caller = caller
+        self.reply = reply
+        self.stamp = stamp
+    }
+
+    func with(_ digest: KnownDigest) -> RoutedRequest {
+        RoutedRequest(
+            request, route: route, address: address, caller: caller, reply: reply, stamp: stamp, digest: digest)
+    }
+
+    /// For the handler of a route that has a target.
+    var target: Address {
+        get throws {
+            guard let address else { throw Failure("the route \(route.path) names no records.") }
+            return address
+        }
+    }
+
+    var mayUseRemoteStore: Bool { address?.entry.store.isRemote ?? true }
+}
+
+extension Request {
+    /// The query's parameters, of which each must be one of `names`, once.
+    func parameters(among names: [String]) throws -> [String: Bytes] {
+        var found: [String: Bytes] = [:]
+        for (name, value) in try parameters() {
+            guard names.contains(name.text) else {
+                let advice: String = names.isEmpty ? "Remove it." : suggestion(for: name.text, among: names)
+                throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is not a parameter here. \(advice)")
+            }
+            guard found.updateValue(value, forKey: name.text) == nil else {
+                throw Refusal(.badQuery, "\(name.text) is given twice.")
+            }
+        }
+        return found
+    }
+}

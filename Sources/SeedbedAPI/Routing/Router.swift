@@ -1,0 +1,70 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedJSON
+import SeedbedSeeding
+
+/// Finds a request's row in the route table, and checks that its caller may use it.
+struct Router: Sendable {
+    enum Decision {
+        case handle(Route, Address?, Caller)
+        /// The answer to OPTIONS.
+        case options(Response)
+    }
+
+    let authorizer: Authorizer
+    /// Whether people's copies are read-only too.
+    let isFrozen: Bool
+
+    /// Throws the 401, 403, 404 or 405 that the request gets.
+    func decide(_ request: Request, among served: ServedCollections) throws -> Decision {
+        var segments: [Bytes] = try request.segments()
+        // "//" is the root with a trailing slash.
+        if segments.count == 1, segments[0].isEmpty { segments = [] }
+        for row in Route.table where row.methods.contains(request.method) {
+            guard let (route, address) = row.match(segments, in: served), route.isOpen(at: address, isFrozen: isFrozen)
+            else { continue }
+            return .handle(route, address, try authorizer.admit(request, as: route.role(at: address)))
+        }
+        return .options(try otherMethod(request, segments: segments, among: served))
+    }
+
+    /// For a request that no row takes. Whoever may read a path may hear which methods it has.
+    private func otherMethod(_ request: Request, segments: [Bytes], among served: ServedCollections) throws -> Response
+    {
+        if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
+        let matches: [(route: Route, address: Address?)] = Route.table.compactMap { $0.match(segments, in: served) }
+        guard !matches.isEmpty else {
+            let caller: Caller = (try? authorizer.admit(request, as: .known)) ?? .nobody
+            throw Self.notFound(segments, visible: served.visible(to: caller))
+        }
+        for (route, address) in matches where route.methods.contains(.get) {
+            _ = try authorizer.admit(request, as: route.role(at: address))
+        }
+
+        let (open, closed) = (matches.filter(isOpen), matches.filter { !isOpen($0) })
+        let methods: [HTTPMethod] = open.flatMap(\.route.methods) + [.options]
+        let allow: Headers = ["Allow": methods.map(\.name).joined(separator: ", ")]
+        guard request.method != .options else { return Response(204, headers: allow) }
+        let isReadOnly: Bool = closed.contains { $0.address != nil }
+        let detail: String = isReadOnly ? "This collection is read-only." : "Use one of the methods in Allow."
+        throw Problem(405, "method_not_allowed", detail, headers: allow)
+    }
+
+    private func isOpen(_ match: (route: Route, address: Address?)) -> Bool {
+        match.route.isOpen(at: match.address, isFrozen: isFrozen)
+    }
+
+    /// The answer for a path that names nothing, which points to the nearest that does among `visible`.
+    private static func notFound(_ segments: [Bytes], visible: [ServedCollections.Entry]) -> Problem {
+        let words: [String] = segments.map(\.text)
+        var advice = "GET /v1 lists the collections, and /openapi.yaml all the routes."
+        if let name = words.first, visible.contains(where: { $0.name == name }) {
+            advice = "Did you mean /v1/\(words.joined(separator: "/"))?"
+        } else if words.first == "v1", let name = words.dropFirst().first(where: { $0 != "me" && !$0.hasPrefix("_") }) {
+            let names: [String] = visible.filter { words[1] != "me" || $0.access.isPersonal }.map(\.name)
+            if !names.contains(name) { advice = "There is no such collection. \(suggestion(for: name, among: names))" }
+        }
+        return Problem(
+            404, "not_found", "There is nothing at \(JSON("/" + words.joined(separator: "/")).brief). \(advice)")
+    }
+}

@@ -1,0 +1,123 @@
+import SeedbedBase
+import SeedbedHTTP
+import SeedbedSQL
+import SeedbedServer
+import SeedbedStore
+
+/// Writes that share one transaction and one sync, each under its own savepoint. None is answered before that sync.
+struct WriteBatch {
+    enum Outcome {
+        case response(Response)
+        /// A person's records are gone from the store, but not yet from its log.
+        case erased
+        /// It needs a read: a person's first, now that their copy is made, or one that hashes a write's target.
+        case needsRead
+    }
+
+    private let api: API
+    private let transaction: Transaction
+
+    /// Gives the responses that can be sent now. The others come from the checkpointer or from a read queue.
+    static func commit(_ batch: WorkQueue.Batch, api: API) -> [(Reply, Response)] {
+        // With no writable store there is no copy to erase, and no other write is let in.
+        guard let store = api.host.served.writable else { return batch.takeRest().map { ($0.reply, Response(204)) } }
+        var requests: [RoutedRequest] = []
+        var outcomes: [Outcome] = []
+        var changed: Set<String> = []
+        do {
+            defer { if !changed.isEmpty { api.cache.invalidate(changed) } }
+            try store.write { transaction in
+                defer { changed = transaction.changedCollections }
+                let writes = WriteBatch(api: api, transaction: transaction)
+                for routed in batch {
+                    requests.append(routed)
+                    outcomes.append(try writes.outcome(of: routed))
+                }
+            }
+        } catch {
+            let response = Response(error)
+            return (requests.isEmpty ? batch.takeRest() : requests).map { ($0.reply, response) }
+        }
+
+        var responses: [(Reply, Response)] = []
+        var erasures: [(Reply, Response)] = []
+        var reads: [RoutedRequest] = []
+        for (routed, outcome) in zip(requests, outcomes) {
+            switch outcome {
+            case .response(let response): responses.append((routed.reply, response))
+            case .erased: erasures.append((routed.reply, Response(204)))
+            case .needsRead: reads.append(routed)
+            }
+        }
+        let stored: Int = erasures.count + responses.count { $0.1.status < 300 }
+        api.writeCounts.withLock { $0 = ($0.writes + stored, $0.commits + min(stored, 1)) }
+        api.readsOfWritableStore[.quick]?.submit(reads)
+        if !erasures.isEmpty || store.logSize > Checkpointer.largeLog {
+            api.checkpointer.emptyLog(of: store, thenSend: erasures)
+        }
+        return responses
+    }
+
+    /// Only an error of the database's ends the whole transaction.
+    private func outcome(of routed: RoutedRequest) throws -> Outcome {
+        do {
+            if let person = routed.caller.person, let name = routed.address?.entry.name {
+                try transaction.savepoint { try transaction.ensureCopy(of: name, for: person) }
+            }
+            guard case .write(let handle) = routed.route.handler else { return .needsRead }
+            return try transaction.savepoint { try handle(self, routed) }
+        } catch is WorkLimit.Exceeded {
+            return .needsRead
+        } catch let error where !(error is DatabaseError) {
+            return .response(Response(error))
+        }
+    }
+
+    /// The handler of `DELETE /v1/me`.
+    func erasePerson(_ routed: RoutedRequest) throws -> Outcome {
+        _ = try routed.request.parameters(among: [])
+        guard try !Preconditions(of: routed.request).failsIfMatch(tags: []) else { throw Problem.preconditionFailed }
+        try routed.caller.person.map(transaction.erase)
+        return .erased
+    }
+
+    /// The handler of POST, PUT, PATCH and DELETE on records.
+    func edit(_ routed: RoutedRequest) throws -> Outcome {
+        let address: Address = try routed.target
+        let person: Person? = routed.caller.person
+        let write = Write(
+            request: routed.request, address: address, spools: api.spools, known: routed.digest,
+            reads: api.readsOfWritableStore)
+        func apply() throws -> Response {
+            try transaction.withinQuota(of: person) {
+                try write.apply(to: address.records(in: transaction, for: person))
+            }
+        }
+        guard let key = routed.request[.idempotencyKey] else { return .response(try apply()) }
+        return .response(try idempotently(key: key, for: routed, apply))
+    }
+
+    /// The response first given under an idempotency key, or else that of `apply`.
+    private func idempotently(
+        key: ByteSlice, for routed: RoutedRequest, _ apply: () throws -> Response
+    ) throws -> Response {
+        guard !key.isEmpty else {
+            throw Problem(400, "bad_idempotency_key", "The Idempotency-Key is empty. Send a UUID, or none.")
+        }
+        let request: Request = routed.request
+        let identity: [ByteSlice] = [ByteSlice(request.method.name.utf8), request.target, request.body[...]]
+        var fresh: Response?
+        let kept: IdempotentResponse = try transaction.idempotently(
+            key: key, request: identity, for: routed.caller.person
+        ) {
+            let response: Response = try apply()
+            fresh = response
+            return IdempotentResponse(
+                status: response.status, headers: response.headers.wire, body: try response.body.bytes)
+        }
+        if let fresh { return fresh }
+        var spool = Spool(.disk(api.spools))
+        spool.text = kept.body
+        return Response(kept.status, headers: Headers(wire: kept.headers), body: try spool.finish().body)
+    }
+}
