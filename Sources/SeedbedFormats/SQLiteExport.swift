@@ -11,7 +11,7 @@ package enum SQLiteExport {
         let database = try SQLite.unjournaled(path)
         // Ids in no order land all over the index of the primary key.
         try database.run("PRAGMA cache_size = -16384")
-        try database.run("BEGIN")
+        try database.begin(.write)
         try database.run("CREATE TABLE seedbed_sync (collection TEXT PRIMARY KEY, token TEXT NOT NULL)")
         var names = FreeNames(besides: ["seedbed_sync"], ignoresCase: true)
         let tableNames: [String] = collections.map { names.claim($0.level.name) }
@@ -28,7 +28,7 @@ package enum SQLiteExport {
             try database.run(
                 "INSERT INTO seedbed_sync VALUES (\(text: records.level.name), \(text: records.currentToken()))")
         }
-        try database.run("COMMIT")
+        try database.commit()
     }
 }
 

@@ -7,6 +7,15 @@ package protocol Database: AnyObject {
     /// Whether a statement costs no round trip.
     var isLocal: Bool { get }
 
+    func begin(_ mode: TransactionMode) throws
+    func commit() throws
+    func rollBack() throws
+
+    /// Savepoints nest. Each is ended by `releaseSavepoint`, which keeps its changes, or by `rollBackSavepoint`.
+    func beginSavepoint() throws
+    func releaseSavepoint() throws
+    func rollBackSavepoint() throws
+
     /// Calls `body` with each row until it returns false. `body` may run other statements.
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws
 
@@ -36,6 +45,13 @@ package protocol Database: AnyObject {
     func expect(_ queries: [SQL]) throws -> [Int]
 }
 
+package enum TransactionMode: Sendable {
+    /// It sees one moment throughout.
+    case read
+    /// No other writer overlaps it.
+    case write
+}
+
 /// The few things that databases spell differently.
 package struct Dialect: Sendable {
     /// The type of a 64-bit primary key.
@@ -43,10 +59,6 @@ package struct Dialect: Sendable {
     package let blob: SQL
     /// What an index lists last so that ties come in the order of the column `key`.
     package let tieBreak: SQL
-    /// Starts a transaction that sees one moment throughout.
-    package let beginRead: [SQL]
-    /// Starts a transaction that no other writer overlaps.
-    package let beginWrite: [SQL]
     /// What must come before a table is dropped or altered, where readers would otherwise notice.
     package var excludeReaders: SQL?
     /// Comes before the name of a table that has just been filled, where the planner needs to be told.
@@ -92,7 +104,7 @@ extension Database {
     }
 
     package func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
-        try scanPairs("SELECT key, body FROM \(table) WHERE \(condition) ORDER BY key", body)
+        try scanPairs("SELECT key, body FROM \(table) WHERE \(condition) \(orderBy: "key")", body)
     }
 
     package func settle() throws {}

@@ -17,6 +17,8 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
     /// With `?` for each value.
     package private(set) var text: Bytes = []
     package private(set) var values: [SQLValue] = []
+    /// Whether its rows come in the same order each time, so that a driver may fetch them in parts.
+    private(set) var hasFixedOrder = false
 
     package init(stringLiteral syntax: StaticString) { appendLiteral(syntax) }
     package init(stringInterpolation built: SQL) { self = built }
@@ -63,6 +65,14 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
     package mutating func appendInterpolation(_ part: SQL) {
         part.text.withView { text += $0 }
         if !part.values.isEmpty { values += part.values }
+        if part.hasFixedOrder { hasFixedOrder = true }
+    }
+
+    /// For the outermost query only, and with terms that leave no ties.
+    package mutating func appendInterpolation(orderBy terms: SQL) {
+        appendLiteral("ORDER BY ")
+        appendInterpolation(terms)
+        hasFixedOrder = true
     }
 
     package mutating func appendInterpolation(_ value: SQLValue) {

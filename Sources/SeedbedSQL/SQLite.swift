@@ -13,9 +13,7 @@ package final class SQLite: Database {
     /// Counting memory takes a global lock on every allocation.
     private static let configured: Int32 = seedbed_sqlite_stop_counting_memory()
 
-    /// A read that turns into a write fails at once if another has committed, so writes take the lock first.
-    package let dialect = Dialect(
-        key: "INTEGER", blob: "BLOB", tieBreak: "", beginRead: ["BEGIN"], beginWrite: ["BEGIN IMMEDIATE"])
+    package let dialect = Dialect(key: "INTEGER", blob: "BLOB", tieBreak: "")
 
     package let isLocal = true
     /// How many milliseconds to wait for a lock.

@@ -10,7 +10,7 @@ import Testing
     init() throws {
         sandbox = try Sandbox()
         database = try postgres(at: sandbox.databases.url()).connect(isWriter: true)
-        try database.run("BEGIN")
+        try database.begin(.write)
         try database.run("CREATE TABLE t (n BIGINT PRIMARY KEY, b BYTEA)")
     }
 
@@ -25,10 +25,10 @@ import Testing
         }
         try database.insert(rows, into: "t", columns: ["n", "b"])
         var seen: [Int] = []
-        try database.scan(isOrdered ? "SELECT n, b FROM t ORDER BY n" : "SELECT n, b FROM t") { row in
+        try database.scan(isOrdered ? "SELECT n, b FROM t \(orderBy: "n")" : "SELECT n, b FROM t") { row in
             let n = row.integer(0)
             if n % 500 == 0 {
-                let lower = try database.all("SELECT n FROM t WHERE n < \(n) ORDER BY n") { $0.integer(0) }
+                let lower = try database.all("SELECT n FROM t WHERE n < \(n) \(orderBy: "n")") { $0.integer(0) }
                 #expect(lower == Array(0..<n))
             }
             if row.bytes(1).count == size(n) { seen.append(n) }
@@ -40,19 +40,18 @@ import Testing
 
     @Test func savepointsUndoWhetherOrNotTheyWereSent() throws {
         for n in 0..<4 {
-            try database.run("SAVEPOINT step")
+            try database.beginSavepoint()
             try database.run("INSERT INTO t VALUES (\(n), \(blob: []))")
             if n >= 2 { try database.settle() }
-            if n % 2 == 1 { try database.run("ROLLBACK TO step") }
-            try database.run("RELEASE step")
+            if n % 2 == 1 { try database.rollBackSavepoint() } else { try database.releaseSavepoint() }
         }
-        #expect(try database.all("SELECT n FROM t WHERE b IS NOT NULL ORDER BY n") { $0.integer(0) } == [0, 2])
+        #expect(try database.all("SELECT n FROM t WHERE b IS NOT NULL \(orderBy: "n")") { $0.integer(0) } == [0, 2])
     }
 
     @Test func failureThatWasPutOffFailsTheCommit() throws {
         for _ in 0..<2 { try database.run("INSERT INTO t VALUES (\(-1))") }
-        #expect(#expect(throws: DatabaseError.self) { try database.complete("COMMIT") }?.kind == .constraint)
-        #expect(throws: DatabaseError.self) { try database.complete("COMMIT") }
+        #expect(#expect(throws: DatabaseError.self) { try database.commit() }?.kind == .constraint)
+        #expect(throws: DatabaseError.self) { try database.commit() }
         #expect(try database.integer("SELECT count(to_regclass('t'))") == 0)
     }
 

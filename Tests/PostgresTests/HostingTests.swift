@@ -91,9 +91,10 @@ import Testing
         let sandbox = try Sandbox(["seeds/things.json": "[]"])
         let server = try sandbox.serve("seeds")
         let database = try postgres(at: sandbox.databases.url()).connect(isWriter: true)
-        for statement in database.dialect.beginWrite { try database.complete(statement) }
+        try database.begin(.write)
+        try database.settle()
         Thread.sleep(forTimeInterval: 19)
-        try database.complete("COMMIT")
+        try database.commit()
         #expect(try server.send("POST", "/v1/things", "{}").status == 201)
     }
 }

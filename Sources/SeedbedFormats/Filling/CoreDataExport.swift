@@ -53,12 +53,12 @@ package struct CoreDataExport {
         // The copy says WAL in its header if the template did, and may hold what was deleted from it.
         try database.run("PRAGMA journal_mode = MEMORY")
         try database.run("VACUUM")
-        try database.run("BEGIN")
+        try database.begin(.write)
         do { try fill(database, with: feeds) } catch let error as DatabaseError where error.kind == .constraint {
             let reason: Substring = error.description.trimmingPrefix("\(path): ")
             throw Failure("two records share a value that the model says is unique: \(reason) Change one.")
         }
-        try database.run("COMMIT")
+        try database.commit()
         return feeds.flatMap(\.mapping.report) + report
     }
 

@@ -8,34 +8,25 @@ final class Postgres: Database {
     /// A lookup, a list of children or a usual page fits in this many rows, and so needs no cursor.
     private static let firstRows = 128
 
-    let dialect: Dialect
+    let dialect = Dialect(
+        key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
+        excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
     let isLocal = false
 
     private let link: PostgresLink
+    /// Behind a pooler these two are set in each transaction, and otherwise once.
+    private let timeout: SQL
+    private let settings: SQL
     private var unsent: [Statement] = []
     private var unsentSize = 0
     private var expected: [SQL: PostgresRows] = [:]
     private var cursorCount = 0
 
-    /// A snapshot does not hide that a table was dropped or altered. So readers hold a lock from before they take
-    /// theirs, which such a change waits for. Writers read only once they have their lock, and so see all before.
     init(_ link: PostgresLink, isWriter: Bool) throws {
         self.link = link
         // SET takes no snapshot, as a SELECT would.
-        let timeout: SQL =
-            "SET \(link.isPooled ? "LOCAL" as SQL : "") statement_timeout = \(SQL(constant: isWriter ? 0 : 5000))"
-        let settings: SQL = Self.settings(isLocal: link.isPooled)
-        func begin(_ mode: SQL, lock: SQL) -> [SQL] {
-            link.isPooled ? ["BEGIN \(mode)", timeout, lock, settings] : ["BEGIN \(mode)", lock]
-        }
-        dialect = Dialect(
-            key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
-            beginRead: begin(
-                "ISOLATION LEVEL REPEATABLE READ READ ONLY", lock: "LOCK seedbed_catalog IN ACCESS SHARE MODE"),
-            beginWrite: begin(
-                "ISOLATION LEVEL READ COMMITTED",
-                lock: "SELECT pg_advisory_xact_lock(hashtext('seedbed'), hashtext(current_schema()))"),
-            excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
+        timeout = "SET \(link.isPooled ? "LOCAL" as SQL : "") statement_timeout = \(SQL(constant: isWriter ? 0 : 5000))"
+        settings = Self.settings(isLocal: link.isPooled)
         guard !link.isPooled else { return }
         try run(settings)
         try complete(timeout)
@@ -56,16 +47,52 @@ final class Postgres: Database {
         """
     }
 
-    /// A savepoint that ends before it was sent is never sent, which spares the server a subtransaction.
-    func run(_ sql: SQL) throws {
-        expected = [:]
-        let isUndo: Bool = sql.starts(with: "ROLLBACK TO")
-        if isUndo || sql.starts(with: "RELEASE"), let start = unsent.lastIndex(where: Self.isSavepoint) {
-            return unsent.removeSubrange(isUndo ? start + 1..<unsent.count : start..<start + 1)
+    /// A snapshot does not hide that a table was dropped or altered. So readers hold a lock from before they take
+    /// theirs, which such a change waits for. Writers read only once they have their lock, and so see all before.
+    func begin(_ mode: TransactionMode) throws {
+        let lock: SQL
+        switch mode {
+        case .read:
+            try run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            lock = "LOCK seedbed_catalog IN ACCESS SHARE MODE"
+        case .write:
+            try run("BEGIN ISOLATION LEVEL READ COMMITTED")
+            lock = "SELECT pg_advisory_xact_lock(hashtext('seedbed'), hashtext(current_schema()))"
         }
-        if !isUndo, sql.starts(with: "ROLLBACK") { unsent.removeAll() }
-        unsent.append(Statement(sql))
-        for value in sql.values { if case .text(let bytes) = value { unsentSize += bytes.count } }
+        for statement in link.isPooled ? [timeout, lock, settings] : [lock] { try run(statement) }
+    }
+
+    func commit() throws {
+        try enqueue(Statement("COMMIT", kind: .commit))
+        try settle()
+    }
+
+    func rollBack() throws {
+        unsent.removeAll()
+        try complete("ROLLBACK")
+    }
+
+    func beginSavepoint() throws { try enqueue(Statement("SAVEPOINT step", kind: .savepoint)) }
+
+    /// A savepoint that ends before it was sent is never sent, which spares the server a subtransaction.
+    func releaseSavepoint() throws {
+        guard let start = unsent.lastIndex(where: Self.isSavepoint) else { return try run("RELEASE step") }
+        unsent.remove(at: start)
+    }
+
+    func rollBackSavepoint() throws {
+        expected = [:]
+        if let start = unsent.lastIndex(where: Self.isSavepoint) { return unsent.removeSubrange(start...) }
+        try run("ROLLBACK TO step")
+        try run("RELEASE step")
+    }
+
+    func run(_ sql: SQL) throws { try enqueue(Statement(sql)) }
+
+    private func enqueue(_ statement: Statement) throws {
+        expected = [:]
+        unsent.append(statement)
+        for value in statement.sql.values { if case .text(let bytes) = value { unsentSize += bytes.count } }
         if unsent.count >= 1024 || unsentSize >= 1 << 20 { _ = try exchange([]) }
     }
 
@@ -93,7 +120,7 @@ final class Postgres: Database {
         var (wanted, given) = (Self.firstRows, 0)
         var isLast: Bool { rows.count < wanted && !rows.isCut }
         // A cursor can take over from the first rows only where the order is fixed.
-        if isLast || sql.text[...].holds(ByteSlice("ORDER BY".utf8)) {
+        if isLast || sql.hasFixedOrder {
             guard try rows.visit(body), !isLast else { return }
             given = rows.count
         }
@@ -155,6 +182,6 @@ final class Postgres: Database {
         return try link.exchange(statements).suffix(reads.count)
     }
 
-    private static func isSavepoint(_ statement: Statement) -> Bool { statement.sql.starts(with: "SAVEPOINT") }
+    private static func isSavepoint(_ statement: Statement) -> Bool { statement.kind == .savepoint }
 }
 #endif

@@ -6,13 +6,20 @@ import SeedbedBase
 /// A libpq connection in pipeline mode. Values travel in binary, and no wait is without a way out.
 final class PostgresLink: @unchecked Sendable {
     struct Statement {
+        enum Kind { case savepoint, commit, other }
+
         let sql: SQL
+        let kind: Kind
         /// Whether it is worth preparing.
         let recurs: Bool
         /// Whether even its first row is dropped when there is no room.
         var isOptional = false
 
-        init(_ sql: SQL, recurs: Bool = true) { (self.sql, self.recurs) = (sql, recurs) }
+        init(_ sql: SQL, kind: Kind = .other, recurs: Bool = true) {
+            self.sql = sql
+            self.kind = kind
+            self.recurs = recurs
+        }
     }
 
     static let silence = DatabaseError(.unavailable, "PostgreSQL does not answer.")
@@ -93,7 +100,7 @@ final class PostgresLink: @unchecked Sendable {
             try receive(failure: &failure) { result in
                 rows.add(result, room: &room)
                 // This is how PostgreSQL answers the commit of a transaction in which something failed.
-                if statement.sql.starts(with: "COMMIT"), strcmp(PQcmdStatus(result), "COMMIT") != 0 {
+                if statement.kind == .commit, strcmp(PQcmdStatus(result), "COMMIT") != 0 {
                     throw DatabaseError(.other, "PostgreSQL rolled the transaction back.")
                 }
             }
@@ -224,8 +231,6 @@ final class PostgresLink: @unchecked Sendable {
 }
 
 extension SQL {
-    func starts(with word: StaticString) -> Bool { word.withUTF8Buffer { text.starts(with: $0) } }
-
     /// The text with `$1`, `$2` and so on for its values.
     fileprivate var numbered: String {
         var (numbered, count, quote): (Bytes, Int, UInt8?) = ([], 0, nil)

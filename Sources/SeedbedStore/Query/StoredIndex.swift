@@ -24,7 +24,7 @@ final class StoredIndex: Index {
         guard !range.isOneKey else {
             let match: SQL = records.database.dialect.match(column, range.low)
             return try records.scan(
-                where: "parent = \(records.parent) AND \(match) AND key > \(row) ORDER BY key", body)
+                where: "parent = \(records.parent) AND \(match) AND key > \(row) \(orderBy: "key")", body)
         }
         let (first, last) = ends(of: range)
         let keys = try records.database.first("SELECT (\(first)), (\(last))") {
@@ -44,7 +44,7 @@ final class StoredIndex: Index {
             return try records.scan(by: column, where: condition(range), order: order, body)
         }
         let (first, last) = ends(of: range)
-        return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) ORDER BY key\(direction)", body)
+        return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) \(orderBy: "key\(direction)")", body)
     }
 
     /// Where it follows keys, the index need find only these. Reading the table between them saves a search a row.

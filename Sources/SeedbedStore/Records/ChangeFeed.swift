@@ -73,7 +73,8 @@ extension RecordScope {
         var deletes: [JSON] = []
         if text == nil || token.key != 0 {
             var count = 0
-            let isComplete = try scan(where: "\(scope) AND key > \(token.key) ORDER BY key LIMIT \(limit + 1)") { row in
+            let isComplete = try scan(where: "\(scope) AND key > \(token.key) \(orderBy: "key") LIMIT \(limit + 1)") {
+                row in
                 guard count < limit else { return false }
                 try upsert(row)
                 (count, token.key) = (count + 1, row.key)
@@ -98,7 +99,8 @@ extension RecordScope {
 
     /// The rows that were written or deleted after a change, in order: all of them if there are fewer than `limit`.
     func events(after change: Int, limit: Int) throws -> [(change: Int, key: Int, deletedID: JSON?)] {
-        let later: SQL = "parent = \(parent) AND changed > 0 AND changed > \(change) ORDER BY changed LIMIT \(limit)"
+        let later: SQL =
+            "parent = \(parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)"
         let upserts: [(Int, Int, JSON?)] = try database.all("SELECT changed, key FROM \(table.sql) WHERE \(later)") {
             ($0.integer(0), $0.integer(1), nil)
         }

@@ -101,7 +101,7 @@ extension Transaction {
     /// Visits every person's copy of a collection, for a change of schema.
     package func forEachCopy(of name: String, _ body: (RecordScope) throws -> Void) throws {
         guard let collection = catalog[name], collection.hasCopies else { return }
-        for owner in try database.all("SELECT owner FROM seedbed_people ORDER BY owner", { $0.integer(0) }) {
+        for owner in try database.all("SELECT owner FROM seedbed_people \(orderBy: "owner")", { $0.integer(0) }) {
             try body(RecordScope(in: self, table: collection.copies, owner: owner))
         }
     }

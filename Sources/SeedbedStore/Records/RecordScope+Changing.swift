@@ -138,7 +138,7 @@ extension RecordScope {
     package func deletedSeeds() throws -> [(row: Row, origin: Origin)] {
         let sql: SQL = """
             SELECT key, pristine, origin, seed_key, pristine, CAST(0 AS BIGINT) FROM seedbed_tombstones
-            WHERE level = \(text: table.name) AND parent = \(parent) AND pristine IS NOT NULL ORDER BY key, changed
+            WHERE level = \(text: table.name) AND parent = \(parent) AND pristine IS NOT NULL \(orderBy: "key, changed")
             """
         return try database.all(sql) { (Row($0), Origin($0, at: 2)) }
     }

@@ -142,7 +142,7 @@ package final class RecordScope {
             var size = 0
             isDone = true
             try database.scan(
-                "SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(scope) AND key > \(last) AND \(test) ORDER BY key"
+                "SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(scope) AND key > \(last) AND \(test) \(orderBy: "key")"
             ) { entry in
                 let row = Row(entry)
                 page.append((row, Origin(entry, at: 2)))
@@ -164,7 +164,7 @@ package final class RecordScope {
     @discardableResult
     func scan(keys: Range<Int>, _ body: Visitor) throws -> Bool {
         let range: SQL = "key >= \(keys.lowerBound) AND key < \(keys.upperBound)"
-        guard table.hasOneParent else { return try scan(where: "\(scope) AND \(range) ORDER BY key", body) }
+        guard table.hasOneParent else { return try scan(where: "\(scope) AND \(range) \(orderBy: "key")", body) }
         return try database.sweep(table.sql, where: range) { try offer($0, $1, to: body) }
     }
 
@@ -172,7 +172,7 @@ package final class RecordScope {
     @discardableResult
     func scan(by column: SQL, where condition: SQL, order: SQL, _ body: Visitor) throws -> Bool {
         try scan(
-            database.dialect.select("key, body", from: table.sql, by: column, where: condition, "ORDER BY \(order)"),
+            database.dialect.select("key, body", from: table.sql, by: column, where: condition, "\(orderBy: order)"),
             body)
     }
 

@@ -62,7 +62,7 @@ extension Store {
             // What a new release drops must not stay in its free pages.
             if original != nil { try database.run("PRAGMA secure_delete = ON") }
             try database.run("PRAGMA application_id = \(SQL(constant: applicationID))")
-            try database.run("BEGIN")
+            try database.begin(.write)
             try Catalog.createTables(in: database)
             let transaction = try Transaction(database, known: Catalog())
             let result = try fill(transaction)

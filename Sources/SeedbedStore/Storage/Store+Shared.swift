@@ -12,9 +12,9 @@ extension Store {
             let database: any Database = try server.connect(isWriter: true)
             if try database.integer("SELECT count(to_regclass('seedbed_store'))") == 0 {
                 guard mayBeNew else { throw Failure("it holds no store. Name the database that the servers use.") }
-                for statement in database.dialect.beginWrite { try database.run(statement) }
+                try database.begin(.write)
                 try Catalog.createTables(in: database)
-                try database.complete("COMMIT")
+                try database.commit()
             }
             _ = try Catalog.load(from: database, known: Catalog())
         } catch {

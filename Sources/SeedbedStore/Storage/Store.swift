@@ -58,7 +58,7 @@ package final class Store: Sendable {
     package func beginRead() throws -> Transaction {
         let (known, generation) = (catalog.current, try file?.generation())
         let idle: (any Database)? = idleReaders.withLock { $0.popLast() }
-        let result = Result { try begin(\.beginRead, on: idle, or: connectReader, known) }
+        let result = Result { try begin(.read, on: idle, or: connectReader, known) }
         if (try? result.get())?.catalog.revision != known.revision {
             try checkFile(since: generation)
             if case .success(let transaction) = result { catalog.withLock { $0 = transaction.catalog } }
@@ -76,7 +76,7 @@ package final class Store: Sendable {
             throw error
         }
         transaction.limit = WorkLimit()
-        guard (try? transaction.database.complete("ROLLBACK")) != nil else { return }
+        guard (try? transaction.database.rollBack()) != nil else { return }
         idleReaders.withLock { $0.append(transaction.database) }
     }
 
@@ -93,7 +93,7 @@ package final class Store: Sendable {
         guard let connectWriter else { throw Failure("\(name) is read-only.") }
         return try writer.withLock { writer in
             try checkWritesWouldLast()
-            let transaction = try begin(\.beginWrite, on: writer.database.take(), or: connectWriter, catalog.current)
+            let transaction = try begin(.write, on: writer.database.take(), or: connectWriter, catalog.current)
             let database: any Database = transaction.database
             do {
                 let result = try body(transaction)
@@ -105,7 +105,7 @@ package final class Store: Sendable {
                 return result
             } catch {
                 // A connection that cannot roll back is dropped, which also ends its transaction.
-                if (try? database.complete("ROLLBACK")) != nil { writer.database = database }
+                if (try? database.rollBack()) != nil { writer.database = database }
                 throw error
             }
         }
@@ -113,14 +113,14 @@ package final class Store: Sendable {
 
     /// A server may have closed a connection while it was idle, which shows only now.
     private func begin(
-        _ statements: (Dialect) -> [SQL], on idle: (any Database)?, or connect: Connect, _ known: Catalog
+        _ mode: TransactionMode, on idle: (any Database)?, or connect: Connect, _ known: Catalog
     ) throws -> Transaction {
         let database: any Database = try idle ?? self.connect(with: connect)
         do {
-            for statement in statements(database.dialect) { try database.run(statement) }
+            try database.begin(mode)
             return try Transaction(database, known: known)
         } catch let error as DatabaseError where error.kind == .disconnected && idle != nil {
-            return try begin(statements, on: nil, or: connect, known)
+            return try begin(mode, on: nil, or: connect, known)
         }
     }
 

@@ -54,7 +54,7 @@ final class Table: Sendable {
         let (select, sibling): (SQL, SQL) = ("SELECT key, body FROM \(sql) WHERE", "parent = \(0)")
         lookup = "\(select) key = \(0) AND \(hasOneParent ? "TRUE" : sibling)"
         let order: SQL = Self.order(level.sort, of: level, keyColumns) ?? "key"
-        listing = "\(select) \(sibling) ORDER BY \(order)"
+        listing = "\(select) \(sibling) \(orderBy: order)"
     }
 
     /// What to order by for the order of these terms, if there is an index for it.
@@ -117,7 +117,7 @@ final class Table: Sendable {
             try database.run("ALTER TABLE \(sql) ADD COLUMN \(column) \(database.dialect.blob)")
             var last = 0
             while case let page = try database.all(
-                "SELECT key, body FROM \(sql) WHERE key > \(last) ORDER BY key LIMIT 256", Row.init), !page.isEmpty
+                "SELECT key, body FROM \(sql) WHERE key > \(last) \(orderBy: "key") LIMIT 256", Row.init), !page.isEmpty
             {
                 for row in page {
                     try database.run(

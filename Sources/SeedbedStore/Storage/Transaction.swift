@@ -4,9 +4,6 @@ import SeedbedSchema
 
 /// One view of a store, and for a writer the changes to it so far.
 package final class Transaction {
-    private static let beginStep: SQL = "SAVEPOINT step"
-    private static let endStep: SQL = "RELEASE step"
-
     let database: any Database
     package var catalog: Catalog { didSet { isCatalogDirty = true } }
     /// The time that defaults are relative to.
@@ -58,17 +55,16 @@ package final class Transaction {
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
         let before = (catalog, isCatalogDirty, levelTotals, clock)
-        try database.run(Self.beginStep)
+        try database.beginSavepoint()
         do {
             let result = try body()
-            try database.run(Self.endStep)
+            try database.releaseSavepoint()
             return result
         } catch let error as DatabaseError where error.kind != .constraint {
             // The database may have ended the whole transaction.
             throw error
         } catch {
-            try database.run("ROLLBACK TO step")
-            try database.run(Self.endStep)
+            try database.rollBackSavepoint()
             (catalog, isCatalogDirty, levelTotals, clock) = before
             lastTouched = []
             throw error
@@ -86,7 +82,7 @@ package final class Transaction {
             if previous != firstChange - 1 { try beginEpoch(mark: .random(in: 0...Int.max)) }
             try database.run("UPDATE seedbed_store SET clock = \(clock)")
         }
-        try database.complete("COMMIT")
+        try database.commit()
         if clock >= firstChange { lastChange = clock }
     }
 

@@ -1,0 +1,19 @@
+extension SQLite {
+    // Built once, since they run for each batch of reads and for each write.
+    private static let beginRead: SQL = "BEGIN"
+    private static let savepoint: SQL = "SAVEPOINT step"
+    private static let release: SQL = "RELEASE step"
+
+    /// A read that turns into a write fails at once if another has committed, so writes take the lock first.
+    package func begin(_ mode: TransactionMode) throws { try run(mode == .read ? Self.beginRead : "BEGIN IMMEDIATE") }
+    package func commit() throws { try run("COMMIT") }
+    package func rollBack() throws { try run("ROLLBACK") }
+
+    package func beginSavepoint() throws { try run(Self.savepoint) }
+    package func releaseSavepoint() throws { try run(Self.release) }
+
+    package func rollBackSavepoint() throws {
+        try run("ROLLBACK TO step")
+        try releaseSavepoint()
+    }
+}
