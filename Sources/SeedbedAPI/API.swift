@@ -5,7 +5,7 @@ import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
 
-/// The HTTP API over a site. Loops answer what needs no database, and pass the rest to work queues.
+/// The HTTP API over a `StoreHost`. Loops answer what needs no database, and pass the rest to work queues.
 package final class API: Sendable {
     package struct Settings: Sendable {
         package var workers = 1

@@ -68,7 +68,7 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
         if part.hasFixedOrder { hasFixedOrder = true }
     }
 
-    /// For the outermost query only, and with terms that leave no ties.
+    /// Marks the whole statement as ordered. So the terms must leave no ties, and the outermost query must have them.
     package mutating func appendInterpolation(orderBy terms: SQL) {
         appendLiteral("ORDER BY ")
         appendInterpolation(terms)

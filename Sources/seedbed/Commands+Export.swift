@@ -5,30 +5,33 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedStore
 
+private enum ExportFormat: String, CaseIterable { case json, sqlite, coredata }
+
 func export(_ arguments: Arguments) throws {
-    let format: String = try arguments.required(.format)
-    if format == "coredata" { return try fillTemplate(arguments) }
+    let formatName: String = try arguments.required(.format)
+    let format = ExportFormat(rawValue: formatName)
+    if format == .coredata { return try fillTemplate(arguments) }
     guard !arguments.isTyped(.template), !arguments.isTyped(.dryRun) else {
         throw UsageError("--template and --dry-run go with --format coredata.")
     }
     let name: String = try arguments.required(.output)
-    let isFolder: Bool = format == "json" && name.fileExtension != "json"
+    let isFolder: Bool = format == .json && name.fileExtension != "json"
     let path: String
     let write: ([RecordScope], String) throws -> Void
     switch format {
-    case "json":
+    case .json:
         // An empty folder is fine to fill, and renaming onto it does that.
         if !isFolder || (try? FileManager.default.contentsOfDirectory(atPath: name).isEmpty) != true {
             try refuseToOverwrite(name)
         }
         path = name.realPath ?? name
         write = { try isFolder ? JSONExport.write($0, toFolder: $1) : JSONExport.write($0, toFile: $1) }
-    case "sqlite":
+    case .sqlite:
         path = try outputFile(arguments, isEarlierOutput: hasTable("seedbed_sync"))
         write = SQLiteExport.write
-    default:
-        throw UsageError(
-            "\"\(format)\" is not a format. \(suggestion(for: format, among: ["json", "sqlite", "coredata"]))")
+    case .coredata, nil:
+        let advice: String = suggestion(for: formatName, among: ExportFormat.allCases.map(\.rawValue))
+        throw UsageError("\"\(formatName)\" is not a format. \(advice)")
     }
     try source(of: arguments).withCollections(arguments, published: true) { all in
         // A folder has a manifest, which keeps a private collection private.

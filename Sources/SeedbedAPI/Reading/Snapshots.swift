@@ -78,7 +78,7 @@ final class Snapshots: Sendable {
     }
 
     /// `Repr-Digest` covers the encoded bytes (RFC 9530), which a client that inflates by itself never sees; it can
-    /// check `Unencoded-Digest`.
+    /// check `Unencoded-Digest`. Nil if the client wants gzip and no such copy has been made.
     private func response(to request: Request, at address: Address, from snapshot: Snapshot) -> Response? {
         guard let (body, digest) = request.acceptsGzip ? snapshot.gzip : snapshot.plain else { return nil }
         let headers: Headers = [

@@ -112,7 +112,7 @@ struct Spool {
         var hash = SHA256()
         var file: SpoolFile?
 
-        mutating func take(_ text: inout Bytes) throws {
+        mutating func drain(_ text: inout Bytes) throws {
             switch overflow {
             case .disk(let spools): if file == nil { file = try SpoolFile(in: spools) }
             case .discard: break
@@ -133,7 +133,7 @@ struct Spool {
     init(_ overflow: Overflow) { spilled = Spilled(overflow: overflow) }
 
     @inline(__always) mutating func spillIfLarge() throws {
-        if text.count > Self.memoryLimit { try spilled.take(&text) }
+        if text.count > Self.memoryLimit { try spilled.drain(&text) }
     }
 
     /// Appends a record with its children.
@@ -141,12 +141,12 @@ struct Spool {
         if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels {
             text += row.body.bytes
         } else {
-            try records.render(row, into: &text) { try spilled.take(&$0) }
+            try records.render(row, into: &text) { try spilled.drain(&$0) }
         }
     }
 
     mutating func finish() throws -> (body: Body, hash: SHA256) {
-        if spilled.file != nil || text.count > Self.memoryLimit { try spilled.take(&text) }
+        if spilled.file != nil || text.count > Self.memoryLimit { try spilled.drain(&text) }
         spilled.hash.add(text[...])
         guard let file = spilled.file?.file else { return (.bytes(text), spilled.hash) }
         return (.file(file, 0..<file.size), spilled.hash)

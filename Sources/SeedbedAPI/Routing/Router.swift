@@ -25,12 +25,15 @@ struct Router: Sendable {
             else { continue }
             return .handle(route, address, try authorizer.admit(request, as: route.role(at: address)))
         }
-        return .options(try otherMethod(request, segments: segments, among: served))
+        return .options(try optionsOrRefusal(request, segments: segments, among: served))
     }
 
-    /// For a request that no row takes. Whoever may read a path may hear which methods it has.
-    private func otherMethod(_ request: Request, segments: [Bytes], among served: ServedCollections) throws -> Response
-    {
+    /// For a request that no row takes: answers OPTIONS, and throws for any other method.
+    /// Whoever may read a path may hear which methods it has.
+    private func optionsOrRefusal(
+        _ request: Request, segments: [Bytes], among served: ServedCollections
+    ) throws -> Response {
+        // Only a person may learn what does or does not exist under /v1/me.
         if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
         let matches: [(route: Route, address: Address?)] = Route.table.compactMap { $0.match(segments, in: served) }
         guard !matches.isEmpty else {

@@ -81,6 +81,7 @@ final class Postgres: Database {
     }
 
     func rollBackSavepoint() throws {
+        // Rows fetched ahead may show what is now undone.
         expected = [:]
         if let start = unsent.lastIndex(where: Self.isSavepoint) { return unsent.removeSubrange(start...) }
         try run("ROLLBACK TO step")

@@ -20,7 +20,7 @@ extension Seeds {
         keepPrivate(Set(catalogs.flatMap(\.privateNames) + renamed.map(\.name)), mayOpen: mayOpen)
     }
 
-    /// Keeps these collections private, apart from those that the manifest opens, if it `mayOpen` any.
+    /// Keeps these collections private. With `mayOpen`, those that the manifest marks as public are left out.
     mutating func keepPrivate(_ names: Set<String>, mayOpen: Bool) {
         privateNames.formUnion(names.subtracting(mayOpen ? openedNames : []))
         privateNames.formUnion(collections.filter(\.access.isPrivate).map(\.name))

@@ -4,7 +4,7 @@ import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// A site's open stores and the seeds that they serve, with the one way in which seeds reach them.
+/// A server's open stores and the seeds that they serve, with the one way in which seeds reach them.
 struct OpenStores {
     enum Goal {
         /// Seeds only what was never seeded.

@@ -94,7 +94,8 @@ private struct Proposal {
         return identifies
     }
 
-    /// Names like `userId` are left out: more often than not they point at another collection.
+    /// Names like `userId` are left out: more often than not they point at another collection. Digits are
+    /// ignored, so that the usual names of ISO codes, such as `alpha2` and `cca3`, count.
     private static func soundsLikeID(_ key: JSON) -> Bool {
         let name: String = key.utf8.map(\.lowercased).filter { $0 != "_" && $0 != "-" && !$0.isDigit }.text
         return ["id", "uuid", "guid", "key", "slug", "sku", "isbn", "iso", "alpha", "cca"].contains(name)

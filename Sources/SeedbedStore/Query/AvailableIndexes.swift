@@ -42,7 +42,7 @@ final class AvailableIndexes: QueryStatistics {
     }
 
     /// Takes note that so many rows were read for want of an index, which may lead to its being learned.
-    func noteWaste(_ rows: Int, wanting subject: Learning.Subject?) {
+    func noteRowsWasted(_ rows: Int, forLackOf subject: Learning.Subject?) {
         guard rows > 100, let subject else { return }
         try? records.transaction.learning?.note(rows, wanting: subject, of: records)
     }

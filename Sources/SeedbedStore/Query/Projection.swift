@@ -5,7 +5,7 @@ import SeedbedJSON
 package struct Projection {
     /// Nil for a key that is wanted whole.
     private var wanted: [(key: JSON, inside: Projection?)] = []
-    /// Names that only a record can take apart.
+    /// Names such as `a.b`, which may be one key or a path of two. Only a record's own keys can tell which.
     private var dottedSteps: [JSON] = []
 
     private init() {}
@@ -52,6 +52,7 @@ package struct Projection {
                 wanted[index].inside == nil || value.kind == .object
             else { continue }
             if text.count > start { text.append(ascii: ",") }
+            // The key and its colon.
             text += object.bytes[key.bytes.startIndex..<value.bytes.startIndex]
             if let inside = wanted[index].inside { inside.append(value, to: &text) } else { text += value.bytes }
         }

@@ -59,7 +59,7 @@ package final class QueryExecutor {
             return true
         }
         if planner.missingIndexes.count == 1, query.search == nil {
-            indexes.noteWaste(count, wanting: planner.missingIndexes.first)
+            indexes.noteRowsWasted(count, forLackOf: planner.missingIndexes.first)
         }
         return count
     }
@@ -71,7 +71,7 @@ package final class QueryExecutor {
             return try learned.count(in: range.ranges, limit: .max)
         }
         let count: Int = try indexes.count(in: range, limit: .max)
-        if count > Planner.few { indexes.noteWaste(count / 2, wanting: .order(range.terms)) }
+        if count > Planner.few { indexes.noteRowsWasted(count / 2, forLackOf: .order(range.terms)) }
         return count
     }
 
@@ -81,7 +81,7 @@ package final class QueryExecutor {
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
             let passed: Int = try min(query.offset, records.totals.records)
-            indexes.noteWaste(records.database.isLocal ? passed / 2 : passed, wanting: .order(query.sort))
+            indexes.noteRowsWasted(records.database.isLocal ? passed / 2 : passed, forLackOf: .order(query.sort))
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
         return try key.flatMap(records.row).map { Place(sortKey: query.sort.key(of: $0.body), row: $0.key) }
@@ -95,10 +95,12 @@ package final class QueryExecutor {
         func visit(_ row: RowView) throws -> Bool { try residual.isEmpty || residual.passes(row) ? body(row) : true }
         switch plan.source {
         case .table(let keys):
-            defer { indexes.noteWaste(residual.rejected, wanting: planner.missingIndexes.first) }
+            defer { indexes.noteRowsWasted(residual.rejected, forLackOf: planner.missingIndexes.first) }
             return try scanTable(keys, after: start?.row ?? 0, visit)
         case .index(let range):
-            defer { indexes.noteWaste(residual.rejected * Planner.lookupCost, wanting: planner.missingIndexes.first) }
+            defer {
+                indexes.noteRowsWasted(residual.rejected * Planner.lookupCost, forLackOf: planner.missingIndexes.first)
+            }
             return try walk(range, in: plan.order, after: start, visit)
         }
     }
@@ -142,7 +144,7 @@ package final class QueryExecutor {
             }
         }
         if let limit = query.limit, !terms.isEmpty, matchCount > max(limit, Planner.few / 2) {
-            indexes.noteWaste(matchCount, wanting: .order(planner.sortIndexTerms))
+            indexes.noteRowsWasted(matchCount, forLackOf: .order(planner.sortIndexTerms))
         }
         var isComplete = true
         try sorter.scan { place, value in
