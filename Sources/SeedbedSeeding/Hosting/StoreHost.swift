@@ -88,7 +88,7 @@ package final class StoreHost: Sendable {
     /// Opens the pre-built store's path again. If what is there now is bad, the old store stays.
     package func reloadPrebuilt() throws { try change { try $0.openPrebuilt() } }
 
-    /// Keeps the lineup in step with what other replicas do to a shared store, and calls `changed` when it may differ.
+    /// Keeps `served` in step with what other replicas do to a shared store, and calls `changed` when it may differ.
     package func follow(changed: @escaping @Sendable () -> Void) {
         guard let store = settings.shared else { return }
         store.server?.watch()
@@ -113,7 +113,7 @@ package final class StoreHost: Sendable {
 
     package func close() { stores.withLock { $0.writable?.close() } }
 
-    /// The lineup is renewed even if `body` fails, which may yet have made a collection private.
+    /// `served` is renewed even if `body` fails, which may yet have made a collection private.
     private func change<Value>(_ body: (inout OpenStores) throws -> Value) throws -> Value {
         try stores.withLock { stores in
             let result = Result { try body(&stores) }

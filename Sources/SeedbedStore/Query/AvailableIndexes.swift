@@ -32,7 +32,7 @@ final class AvailableIndexes: QueryStatistics {
     }
 
     func rows(thatMayHold text: Bytes, at path: [JSON]) throws -> (keys: [Range<Int>], cost: Int)? {
-        let sketch: TextSketch? = try records.transaction.learning?.lesson(.text(path), of: records) {
+        let sketch: TextSketch? = try records.transaction.learning?.inMemoryIndex(.text(path), of: records) {
             try TextSketch(path, of: records)
         }
         guard let found = sketch?.spans(thatMayHold: text) else { return nil }

@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedSchema
 
 /// The keys of a collection's rows, in the order of some terms.
-struct LearnedOrder: Lesson {
+struct LearnedOrder: InMemoryIndex {
     let terms: [SortTerm]
     private(set) var keys: RowKeys
 
@@ -62,7 +62,7 @@ final class LearnedIndex: Index {
     private var found: [KeyRange: Range<Int>] = [:]
 
     init?(_ terms: [SortTerm], of records: RecordScope) throws {
-        let learned: LearnedOrder? = try records.transaction.learning?.lesson(.order(terms), of: records) {
+        let learned: LearnedOrder? = try records.transaction.learning?.inMemoryIndex(.order(terms), of: records) {
             try LearnedOrder(terms, of: records)
         }
         guard let learned else { return nil }

@@ -4,7 +4,7 @@ import SeedbedJSON
 import SeedbedSchema
 
 /// Something worked out from all the top-level records of a collection, which spares queries a reading of them.
-protocol Lesson: Sendable {
+protocol InMemoryIndex: Sendable {
     /// In bytes.
     var size: Int { get }
 
@@ -21,7 +21,7 @@ final class Learning: Sendable {
         case text([JSON])
     }
 
-    /// For all the lessons together.
+    /// For all the indexes together.
     private static let memoryLimit = 20 << 20
     /// Fewer rows are as quick to read as to look up.
     private static let leastRows = 1000
@@ -31,7 +31,7 @@ final class Learning: Sendable {
         let subject: Subject
         var wastedRows = 0
         /// With the latest change that it reflects, and that change's mark.
-        var known: (lesson: any Lesson, change: Int, mark: Int)?
+        var known: (index: any InMemoryIndex, change: Int, mark: Int)?
     }
 
     /// The one used last comes last.
@@ -41,9 +41,9 @@ final class Learning: Sendable {
 
     func forget() { entries.withLock { $0.removeAll() } }
 
-    private static func size(of entries: [Entry]) -> Int { entries.reduce(0) { $0 + ($1.known?.lesson.size ?? 0) } }
+    private static func size(of entries: [Entry]) -> Int { entries.reduce(0) { $0 + ($1.known?.index.size ?? 0) } }
 
-    /// Takes note that so many rows were read for want of a lesson.
+    /// Takes note that so many rows were read for want of an index.
     func note(_ rows: Int, wanting subject: Subject, of records: RecordScope) throws {
         guard records.table.hasOneParent, case let count = try records.totals.records, count >= Self.leastRows else {
             return
@@ -52,16 +52,18 @@ final class Learning: Sendable {
         update(subject, of: records) { $0.wastedRows += rows }
     }
 
-    /// The lesson as of this transaction, if it is known or has come to be worth learning.
-    func lesson<Kind: Lesson>(_ subject: Subject, of records: RecordScope, learn: () throws -> Kind) throws -> Kind? {
+    /// The index as of this transaction, if it is known or has come to be worth learning.
+    func inMemoryIndex<Kind: InMemoryIndex>(
+        _ subject: Subject, of records: RecordScope, learn: () throws -> Kind
+    ) throws -> Kind? {
         let table: Int = records.table.number
         guard let entry = entries.withLock({ $0.last { $0.table == table && $0.subject == subject } }) else {
             return nil
         }
         let (transaction, totals) = (records.transaction, try records.totals)
-        var lesson: Kind? = try entry.known.flatMap { try revised($0, for: records) }
-        let isNew: Bool = lesson == nil || entry.known?.change != totals.version
-        if lesson == nil, try claim(entry, of: records) {
+        var index: Kind? = try entry.known.flatMap { try revised($0, for: records) }
+        let isNew: Bool = index == nil || entry.known?.change != totals.version
+        if index == nil, try claim(entry, of: records) {
             // The query that happens to pay for this is not to run out of time for it.
             var limit: WorkLimit = transaction.limit
             transaction.limit = WorkLimit()
@@ -71,18 +73,18 @@ final class Learning: Sendable {
                 limit.deadline = max(limit.deadline, .now() + 1)
                 transaction.limit = limit
             }
-            lesson = try? learn()
+            index = try? learn()
         }
-        guard let lesson else { return nil }
+        guard let index else { return nil }
         let mark: Int? = isNew ? try transaction.mark(ofChange: totals.version) : nil
         update(subject, of: records) { entry in
             guard let mark, entry.known?.change ?? 0 <= totals.version else { return }
-            (entry.known, entry.wastedRows) = ((lesson, totals.version, mark), 0)
+            (entry.known, entry.wastedRows) = ((index, totals.version, mark), 0)
         }
-        return lesson
+        return index
     }
 
-    /// Forgets a lesson that could not be revised, and says whether this query is the one to learn it.
+    /// Forgets an index that could not be revised, and says whether this query is the one to learn it.
     private func claim(_ seen: Entry, of records: RecordScope) throws -> Bool {
         let totals: LevelTotals = try records.totals
         let price: Int = totals.records * 3 / 2
@@ -98,20 +100,20 @@ final class Learning: Sendable {
         }
     }
 
-    /// Nil for a lesson from another history, from after this transaction began, or from too long ago.
-    private func revised<Kind: Lesson>(
-        _ known: (lesson: any Lesson, change: Int, mark: Int), for records: RecordScope
+    /// Nil for an index from another history, from after this transaction began, or from too long ago.
+    private func revised<Kind: InMemoryIndex>(
+        _ known: (index: any InMemoryIndex, change: Int, mark: Int), for records: RecordScope
     ) throws -> Kind? {
         let totals: LevelTotals = try records.totals
-        guard var lesson = known.lesson as? Kind, known.change >= totals.historyStart, known.change <= totals.version,
+        guard var index = known.index as? Kind, known.change >= totals.historyStart, known.change <= totals.version,
             try records.transaction.mark(ofChange: known.change) == known.mark
         else { return nil }
-        guard known.change < totals.version else { return lesson }
-        try records.transaction.spend(lesson.size / 8)
+        guard known.change < totals.version else { return index }
+        try records.transaction.spend(index.size / 8)
         // Finding a row's place takes some twenty lookups, and learning afresh about one for each four rows.
         let limit: Int = totals.records / (records.database.isLocal ? 64 : 2048) + 16
         let keys: [Int] = try records.events(after: known.change, limit: limit).map(\.key)
-        return try keys.count < limit && lesson.revise(Set(keys).sorted(), in: records) ? lesson : nil
+        return try keys.count < limit && index.revise(Set(keys).sorted(), in: records) ? index : nil
     }
 
     @discardableResult

@@ -3,7 +3,7 @@ import SeedbedJSON
 
 /// For each block of neighbouring rows, which runs of three bytes may occur in their folded text. A search need read
 /// only the blocks that may hold all of its own.
-struct TextSketch: Lesson {
+struct TextSketch: InMemoryIndex {
     private struct Block {
         let firstKey: Int
         var rows = 0
