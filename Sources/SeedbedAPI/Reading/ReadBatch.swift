@@ -31,9 +31,11 @@ final class ReadBatch {
         self.stage = stage
     }
 
+    private var isRemote: Bool { queues === api.remoteReads }
+
     /// Nothing is cached or answered until the reads have ended, which is when a changed file shows.
     func answer(_ batch: WorkQueue.Batch) -> [(Reply, Response)] {
-        if queues === api.remoteReads { lookAhead(to: batch.rest) }
+        if isRemote { lookAhead(to: batch.rest) }
         var results: [(RoutedRequest, Result<Outcome, any Error>)] = []
         results.reserveCapacity(batch.rest.count)
         for routed in batch { results.append((routed, Result { try outcome(of: routed) })) }
@@ -58,8 +60,7 @@ final class ReadBatch {
         switch outcome {
         case .response(let response): return response
         case .representation(let answer, let address):
-            let isRemote: Bool = queues === api.remoteReads
-            let version: Int? = isRemote ? versions[address.entry.name] : nil
+            let version: Int? = versions[address.entry.name]
             if !address.isPersonal, version != nil || !isRemote {
                 api.cache.keep(answer, for: routed, of: address.entry.name, version: version, wasCheap: stage == .quick)
             }
@@ -134,7 +135,7 @@ final class ReadBatch {
 
     /// While a request waited, another may have worked out the same answer.
     func cachedAnswer(to routed: RoutedRequest) -> Representation? {
-        guard queues !== api.remoteReads else { return cached[ObjectIdentifier(routed)] }
+        guard !isRemote else { return cached[ObjectIdentifier(routed)] }
         return stage == .quick ? nil : api.cache.find(routed.request, version: nil)
     }
 

@@ -44,7 +44,7 @@ final class WorkQueue: @unchecked Sendable {
     private let sparesThreads: Bool
 
     private let condition = NSCondition()
-    /// Sorting calls into flows is put off until some of them have to wait.
+    /// Sorting requests into flows is put off until some of them have to wait.
     private var arrivals: [RoutedRequest] = []
     private var backlog = FairQueue<RoutedRequest>()
     /// Those of the requests being worked on, if threads are spared.
@@ -115,7 +115,7 @@ final class WorkQueue: @unchecked Sendable {
         return requests
     }
 
-    /// A client may have all the threads but one, and its calls to one collection all but two.
+    /// A client may have all the threads but one, and its requests to one collection all but two.
     private func hasItsShare(_ path: [Int]) -> Bool {
         sparesThreads && runningFlows.count { $0.starts(with: path) } >= max(1, threads - min(path.count, 2))
     }

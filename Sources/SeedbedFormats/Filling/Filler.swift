@@ -167,11 +167,11 @@ final class Filler {
                 case let values = try inner(), values.attributes.count == 1
             {
                 // Where a row can have many owners, equal values share one.
-                let isRemote: Bool = relationship.inverse.map { !model.relationships[$0].isToOne } ?? false
+                let mayHaveManyOwners: Bool = relationship.inverse.map { !model.relationships[$0].isToOne } ?? false
                 let target: Int =
                     try sharedValues[values.entity]?[element]
                     ?? add([JSON(values.attributes[0].name): element], by: values).key
-                if isRemote {
+                if mayHaveManyOwners {
                     sharedValues[values.entity, default: [:]][JSON(trusting: element.bytes.map { $0 }[...])] = target
                 }
                 try linker.note(key, through: index, to: target)

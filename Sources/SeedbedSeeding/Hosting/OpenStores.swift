@@ -37,7 +37,11 @@ struct OpenStores {
         try folder.claim()
         writable = try settings.shared ?? (folder.hasStore ? Store.live(at: folder.storePath) : nil)
         // If this one cannot be read, it is built again.
-        built = try? Store.prebuilt(at: folder.builtPath, readers: settings.readers, trustsEarlierCheck: true)
+        built = try? openBuilt()
+    }
+
+    private func openBuilt() throws -> Store {
+        try Store.prebuilt(at: folder.builtPath, readers: settings.readers, trustsEarlierCheck: true)
     }
 
     /// Opens the pre-built store's path, for the first time or again. If what is there is bad, nothing changes.
@@ -110,7 +114,7 @@ struct OpenStores {
         seeds = new
         if builds {
             guard rename(staged, folder.builtPath) == 0 else { throw Failure.system("write \(folder.builtPath)") }
-            built = try Store.prebuilt(at: folder.builtPath, readers: settings.readers, trustsEarlierCheck: true)
+            built = try openBuilt()
         } else if goal == .reset || rebuilds && !settings.isOffline {
             unlink(folder.builtPath)
             built = nil
