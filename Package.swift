@@ -52,7 +52,7 @@ let package = Package(
         .target(name: "SeedbedClient"),
 
         .target(
-            name: "TestSupport", dependencies: ["SeedbedBase", "SeedbedJSON", "CSeedbedSystem"],
+            name: "TestSupport", dependencies: ["SeedbedBase", "SeedbedJSON", "CSeedbedSystem", "CSeedbedOpenSSL"],
             path: "Tests/TestSupport"),
         .testTarget(name: "ClientTests", dependencies: testing + ["SeedbedClient", "seedbed"]),
         .testTarget(name: "ServerTests", dependencies: testing + ["SeedbedHTTP", "SeedbedServer"]),

@@ -39,6 +39,8 @@ package final class API: Sendable {
     /// A shared store has queues of its own, so that waiting for it holds up no other.
     let remoteReads: ReadQueues?
     let writes = WorkQueue("writes", threads: 1, batchSize: 512, capacity: 10_000)
+    /// One thread, so that only one large plan is in memory at a time.
+    let largeWrites = WorkQueue("large-writes", threads: 1, capacity: 10_000)
     let reseedings = WorkQueue("seeds", threads: 1, capacity: 64)
 
     package init(host: StoreHost, authorizer: Authorizer, settings: Settings) {
@@ -53,6 +55,7 @@ package final class API: Sendable {
         for queues in [localReads, remoteReads].compactMap(\.self) { start(queues) }
         host.follow { self.cache.invalidateAll() }
         writes.start { WriteBatch.commit($0, api: self) }
+        largeWrites.start { batch in batch.flatMap { LargeWrite(routed: $0, api: self).commit() } }
         reseedings.start { batch in
             batch.compactMap { routed in
                 guard case .seeding(let handle) = routed.route.handler else { return nil }

@@ -38,7 +38,8 @@ final class Connection {
     @exclusivity(unchecked) private var ending: Ending?
     /// Whose request is in hand.
     @exclusivity(unchecked) private var client: Client
-    @exclusivity(unchecked) private var isInBudget: Bool = false
+    /// What the budgets were last told that it holds, and when; nil if nothing.
+    @exclusivity(unchecked) private var accounted: (bytes: Int, hasBody: Bool, time: Double)?
     private var discardedBytes: Int = 0
 
     init(_ socket: Socket, id: Int, admission: Admission, loop: Loop) {
@@ -84,8 +85,8 @@ final class Connection {
 
     /// Gives up what it holds, for the sake of other clients.
     func evict() {
-        for budget in [loop.context.memory, loop.context.disk] { budget.hold(nil, for: id) }
-        if deferred != nil, phase == .answer {
+        releaseHoldings()
+        if deferred != nil, phase == .answer, ending == nil {
             // Requests that were sent ahead are dropped, and the one in hand is the last.
             unparsed = []
             ending = .afterLingering
@@ -196,7 +197,7 @@ final class Connection {
             mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial, client: admission.address)
         if request.size > Self.freeBytes {
             // What was held while it arrived must not count twice.
-            if isInBudget { loop.context.memory.hold(nil, for: id) }
+            releaseHoldings()
             reply.reservation = loop.context.memory.reserve(request.size, for: client)
             guard reply.reservation != nil else { return answer(request, exchange, with: Problem.noRoom.response) }
         }
@@ -290,7 +291,7 @@ final class Connection {
     }
 
     /// Tells the budgets what it now holds. A request that awaits its answer has a reservation instead.
-    private func account() {
+    func account() {
         var own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
         var file: (id: Int, size: Int)? = outbox.bodyOnDisk
         // An answer may have come while those before it are still being sent.
@@ -301,11 +302,15 @@ final class Connection {
             case .file(let waiting, let range): file = file ?? (Int(waiting.descriptor), range.upperBound)
             }
         }
-        let holdsMuch: Bool = phase != .closed && (own > Self.freeBytes || !outbox.isEmpty)
-        guard holdsMuch || isInBudget else { return }
-        isInBudget = holdsMuch
+        guard phase != .closed, own > Self.freeBytes || !outbox.isEmpty else { return releaseHoldings() }
+        // A TLS session is the same size after each request, and telling a budget takes a lock that all loops share.
+        if let accounted, accounted.bytes == own, !accounted.hasBody, outbox.isEmpty, loop.now < accounted.time + 1 {
+            return
+        }
+        accounted = (own, !outbox.isEmpty, loop.now)
+
         func holding(_ ownBytes: Int, body: (id: Int, size: Int)?) -> Budget.Holding? {
-            guard holdsMuch, ownBytes > 0 || body != nil else { return nil }
+            guard ownBytes > 0 || body != nil else { return nil }
             return Budget.Holding(
                 client: client, ownBytes: ownBytes, body: body, stalledSince: stalledSince ?? loop.now,
                 mailbox: loop.mailbox, descriptor: socket.descriptor)
@@ -315,6 +320,12 @@ final class Connection {
         file = file.map { ($0.id, min(max($0.size, context.leastFileSize), context.disk.limit / 2)) }
         context.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
         context.disk.hold(holding(0, body: file), for: id)
+    }
+
+    private func releaseHoldings() {
+        guard accounted != nil else { return }
+        accounted = nil
+        for budget in [loop.context.memory, loop.context.disk] { budget.hold(nil, for: id) }
     }
 }
 

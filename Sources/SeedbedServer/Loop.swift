@@ -168,7 +168,7 @@ final class Loop: @unchecked Sendable {
         openCount += 1
         counters.withLock { $0.opened += 1 }
         guard socket.tls != nil || context.options.tls == nil, poller.add(descriptor) else { return connection.close() }
-        if !admission.isServed { connection.turnAway() }
+        if admission.isServed { connection.account() } else { connection.turnAway() }
     }
 
     /// A place among those that are served, if one is free or can be freed, and else the same refusal.

@@ -56,7 +56,7 @@ final class LoopContext: Sendable {
             listener.isLoopback || !options.allowedHosts.isEmpty ? HostGuard(allowing: options.allowedHosts) : nil
         crossOrigin = CrossOrigin(origins: options.corsOrigins)
         accessLog = options.logsAccess ? AccessLog(unloggedPrefix: options.unloggedPrefix) : nil
-        memory = Budget(limit: options.limits.memory)
+        memory = Budget(limit: options.limits.memory + (options.tls == nil ? 0 : options.limits.memoryForTLS))
         disk = Budget(limit: options.limits.disk)
         // Connections must leave descriptors for stores and for answers on disk.
         let descriptors: Int = raiseDescriptorLimit()

@@ -30,6 +30,8 @@ package struct Limits: Sendable {
     package var connections: Int = 10_000
     /// For all that connections hold in memory: requests that are arriving or waiting, and answers not yet read.
     package var memory: Int = 128 << 20
+    /// Added to `memory` with TLS, whose sessions count too.
+    package var memoryForTLS: Int = 64 << 20
     /// For the answers not yet read that are files.
     package var disk: Int = 1 << 30
 

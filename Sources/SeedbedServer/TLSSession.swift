@@ -3,6 +3,8 @@ import SeedbedBase
 
 /// One connection's TLS. The handshake happens inside the first reads and writes.
 final class TLSSession {
+    static let idleBytes: Int = 19 << 10
+
     private let session: OpaquePointer
     private var hasFailed: Bool = false
     /// Whether the last call stopped in the middle of a record, for which OpenSSL then keeps a buffer.
@@ -21,10 +23,10 @@ final class TLSSession {
 
     var isEstablished: Bool { !hasFailed && SSL_is_init_finished(session) == 1 }
 
-    /// About what OpenSSL holds for it beyond an idle session. It makes room for a whole hello once it has seen a length.
+    /// About what OpenSSL holds for it. It makes room for a whole hello once it has seen a length.
     var heldBytes: Int {
-        if isEstablished { return isBlocked ? 36 << 10 : 0 }
-        guard BIO_number_read(SSL_get_rbio(session)) > 0 else { return 0 }
+        if isEstablished { return Self.idleBytes + (isBlocked ? 36 << 10 : 0) }
+        guard BIO_number_read(SSL_get_rbio(session)) > 0 else { return Self.idleBytes }
         return BIO_number_written(SSL_get_rbio(session)) == 0 ? 224 << 10 : 64 << 10
     }
 

@@ -62,9 +62,10 @@ import Testing
 
     func edit(_ siblings: RecordScope, _ parent: Node, isKnownByID: Bool, random: inout SeededRandom) throws {
         let (name, value) = ("n\(random.number(below: 7))", 10 + random.number(below: 1000))
-        let editor = Editor(siblings, mayRemoveChildren: false)
+        let (planner, editor) = (EditPlanner(siblings, mayRemoveChildren: false), Editor(siblings))
         guard let node = parent.children[name], let row = try node.id.flatMap({ try siblings.row(id: $0.utf8) }) else {
-            let row = try editor.create(Item(name: name, values: [value, value]).json(isKnownByID: isKnownByID))[0]
+            let row = try editor.apply(
+                planner.create(Item(name: name, values: [value, value]).json(isKnownByID: isKnownByID)))[0]
             parent.children[name] = Node([value, value], isSeed: false)
             parent.children[name]?.id = siblings.id(of: row)
             return
@@ -72,11 +73,11 @@ import Testing
         if let children = siblings.children(of: row.key).first, random.chance(oneIn: 2) {
             try edit(children, node, isKnownByID: isKnownByID, random: &random)
         } else if random.chance(oneIn: 3) {
-            try siblings.delete(row)
+            try siblings.delete(key: row.key)
             parent.children[name] = nil
             if node.seed != nil { parent.deleted.insert(name) }
         } else {
-            _ = try editor.patch(row, with: ["a": JSON(value)])
+            _ = try editor.apply(planner.patch(row, with: ["a": JSON(value)]))
             (node.values[0], node.isEdited) = (value, true)
         }
     }

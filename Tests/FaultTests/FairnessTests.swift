@@ -8,18 +8,19 @@ import Testing
 /// The short run checks that the other client is answered rightly. The full run, on the release build, also checks
 /// that it is answered within a second, and that the server stays under 512 MiB.
 @Suite(.serialized, .enabled(if: works("test -d /proc/self"), "These read /proc.")) struct FairnessTests {
-    @Test(arguments: Greed.allCases)
-    func anotherClientIsServedBeside(greed: Greed) throws { try run([greed]) }
+    @Test(arguments: Greed.chosen, scaled(0, 1) == 1 ? [false, true] : [false])
+    func anotherClientIsServedBeside(greed: Greed, usesTLS: Bool) throws { try run([greed], usesTLS: usesTLS) }
 
-    @Test func everyLimitAtOnce() throws { try run(Greed.allCases, withinASecond: false) }
+    @Test(arguments: [false, true])
+    func everyLimitAtOnce(usesTLS: Bool) throws { try run(Greed.allCases, usesTLS: usesTLS, withinASecond: false) }
 
-    private func run(_ greeds: [Greed], withinASecond: Bool = true) throws {
-        let stage = try GreedyStage()
+    private func run(_ greeds: [Greed], usesTLS: Bool, withinASecond: Bool = true) throws {
+        let stage = try GreedyStage(usesTLS: usesTLS)
         let group = DispatchGroup()
         let (end, failures) = (Date() + Double(scaled(0, greeds.count > 1 ? 30 : 6)), Locked<[String]>([]))
         for greed in greeds {
             DispatchQueue(label: "greed").async(group: group) {
-                do { try greed.act(on: stage, share: greeds.count > 1 ? 2 : 1, until: end) } catch {
+                do { try greed.act(on: stage, share: greeds.count > 1 ? 3 : 1, until: end) } catch {
                     failures.withLock { $0.append("\(greed): \(error)") }
                 }
             }
@@ -40,7 +41,8 @@ import Testing
                 if -start.timeIntervalSinceNow > slowest.seconds { slowest = (-start.timeIntervalSinceNow, name) }
             }
         } while group.wait(timeout: .now() + 0.05) == .timedOut
-        print("\(greeds.count > 1 ? "all" : "\(greeds[0])"): \(peak.current >> 10) MiB at most; slowest was \(slowest)")
+        let name = (greeds.count > 1 ? "all" : "\(greeds[0])") + (usesTLS ? " over TLS" : "")
+        print("\(name): \(peak.current >> 10) MiB at most; slowest was \(slowest)")
         #expect(failures.current == [])
         #expect(try stage.server.get("/readyz").status == 200)
         guard scaled(0, 1) == 1 else { return }

@@ -5,9 +5,12 @@ import TestSupport
 /// Ways in which one client can ask for more than its share, each at a documented limit in the full run.
 enum Greed: CaseIterable, Sendable {
     case unreadAnswers, unreadDownloads, unreadWriteAnswers, unfinishedHeads, unfinishedBodies
-    case pipelining, pipelinedAnswers
-    case manyEmptyRecords, largestBulkWrite, manyKeys, caseVariants, stalePreconditions
+    case idleConnections, pipelining, pipelinedAnswers
+    case manyEmptyRecords, largestBulkWrite, manyKeys, manyValues, caseVariants, stalePreconditions
     case gzipDownloads, slowQueries, misspeltFilters, newKeys, giantRecords, erasures
+
+    /// All of them, or those that `GREEDS` names.
+    static let chosen = allCases.filter { ProcessInfo.processInfo.environment["GREEDS"]?.contains("\($0)") ?? true }
 
     private static let bodySize = scaled(200_000, (16 << 20) - 100)
 
@@ -29,6 +32,7 @@ enum Greed: CaseIterable, Sendable {
             let start =
                 Self.write("POST", "/v1/me/lists", length: Self.bodySize + 1, person) + Self.filler(Self.bodySize)
             try client.hold(scaled(4, 100)) { _ in start }
+        case .idleConnections: try client.hold(scaled(20, 10_000)) { _ in Self.get("/healthz") }
         case .pipelining:
             let requests = String(repeating: Self.get("/v1/nothing"), count: 1400)
             try client.hold(scaled(4, 2000)) { _ in requests }
@@ -53,6 +57,18 @@ enum Greed: CaseIterable, Sendable {
             try client.expect(201, "PUT", "/v1/me/lists/2", "{}", token: person, orElse: [413])
             client.repeating(2) {
                 try client.expect(200, "PATCH", "/v1/me/lists/2", bodies[$0 % 2], token: person, orElse: [404, 413])
+            }
+        case .manyValues:
+            // Each is as dear as can be to compare with the one before.
+            let keys = [1, 2].map { value in "{\(Self.list(Self.bodySize / 12) { #""\#($0)":\#(value)"# })}" }
+            let nested = [1, 2].map { last in
+                let numbers = "[\(String(repeating: "0,", count: Self.bodySize / 2 - 200))\(last)]"
+                return String(repeating: #"{"a":"#, count: 30) + numbers + String(repeating: "}", count: 30)
+            }
+            try client.expect(200, "PUT", "/v1/games/2", "{}")
+            client.repeating(1) { _ in
+                for body in keys + nested { try client.expect(200, "PUT", "/v1/games/2", body) }
+                try client.expect(200, "PATCH", "/v1/games/2", nested[0])
             }
         case .caseVariants:
             let codes = Self.list(scaled(300, 9900)) { number in
@@ -98,6 +114,7 @@ private final class GreedyClient: Sendable {
     private let server: RunningServer
     private let share: Int
     private let end: Date
+    private let idleConnections = Locked<[RawClient]>([])
 
     init(server: RunningServer, share: Int, end: Date) {
         self.server = server
@@ -107,17 +124,20 @@ private final class GreedyClient: Sendable {
 
     /// Opens connections that send something and never read. The server may close any of them.
     func hold(_ count: Int, receiveBuffer: Int32? = nil, sending text: (Int) -> String) throws {
-        let connections = try (0..<max(1, count / (count > 1000 ? share : 1))).map { number in
-            let connection = try RawClient(port: server.port, receiveBuffer: receiveBuffer)
-            try? connection.send(text(number))
+        let connections = (0..<max(1, count / (count > 1000 ? share : 1))).map { number in
+            let connection = try? RawClient(port: server.port, receiveBuffer: receiveBuffer, usesTLS: server.usesTLS)
+            try? connection?.send(text(number))
             return connection
         }
+        guard connections.contains(where: { $0 != nil }) else { throw Failure("no connection was taken.") }
         withExtendedLifetime(connections) { Thread.sleep(forTimeInterval: max(0.2, end.timeIntervalSinceNow)) }
     }
 
     /// Repeats a step on so many threads, each time with a new number.
     func repeating(_ threads: Int, _ step: @escaping @Sendable (Int) throws -> Void) {
         let (group, counter) = (DispatchGroup(), Locked(0))
+        // Hundreds of threads that all shake hands at once would leave the server no core to answer on.
+        idleConnections.withLock { $0 = (0..<threads).compactMap { _ in try? connect() } }
         for _ in 0..<threads {
             group.enter()
             Thread.detachNewThread { [self] in
@@ -140,11 +160,26 @@ private final class GreedyClient: Sendable {
         _ status: Int, _ method: String, _ target: String, _ body: String? = nil, _ headers: [String: String] = [:],
         token: String? = Sandbox.token, orElse: [Int] = []
     ) throws {
-        let result = Result { try server.send(method, target, body, headers, token: token) }
+        let result = Result { try send(method, target, body, headers, token: token) }
         guard let answer = share > 1 ? try? result.get() : try result.get() else { return }
         if answer.status == 503 { return Thread.sleep(forTimeInterval: 0.05) }
         guard answer.status == status || share > 1 && (orElse + [200]).contains(answer.status) else {
             throw Failure("\(method) \(target): \(answer.status) \(answer.text.prefix(200))")
         }
+    }
+
+    private func send(
+        _ method: String, _ target: String, _ body: String?, _ headers: [String: String], token: String?
+    ) throws -> RawClient.Answer {
+        var headers = headers
+        headers["Authorization"] = token.map { "Bearer \($0)" }
+        let connection = try idleConnections.withLock { $0.popLast() } ?? connect()
+        let answer = try connection.request(method, target, headers: headers, body: body)
+        if answer.headers["connection"] != "close" { idleConnections.withLock { $0.append(connection) } }
+        return answer
+    }
+
+    private func connect() throws -> RawClient {
+        try RawClient(port: server.port, timeout: 60, usesTLS: server.usesTLS)
     }
 }

@@ -11,7 +11,7 @@ final class GreedyStage: Sendable {
     private let sandbox: Sandbox
     private let otherPerson: String
 
-    init() throws {
+    init(usesTLS: Bool) throws {
         sandbox = try Sandbox()
         try sandbox.write(
             "seeds/seedbed.json",
@@ -28,7 +28,10 @@ final class GreedyStage: Sendable {
         try sandbox.write("seeds/giants.json", #"[{"text":"\#(String(repeating: "x", count: scaled(5, 63) << 20))"}]"#)
         // Seeded apart, so that the server's peak is that of serving.
         try sandbox.run("seed", "seeds", "--data", "data")
-        server = try sandbox.serve("seeds", "--data", "data", "--workers", "2", environment: Sandbox.people)
+        try sandbox.shell(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=a -keyout key -out cert")
+        let tls = usesTLS ? ["--tls-cert", "cert", "--tls-key", "key"] : []
+        server = try sandbox.serve(["seeds", "--data", "data", "--workers", "2"] + tls, environment: Sandbox.people)
         greedyPerson = try sandbox.person("greedy")
         otherPerson = try sandbox.person("other")
     }

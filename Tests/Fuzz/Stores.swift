@@ -38,7 +38,8 @@ private let store = Result {
     let store = try Store.live(at: path)
     try store.write {
         guard let things = try $0.records(of: "things") else { return }
-        try things.delete(Editor(things, mayRemoveChildren: false).create([["name": "f"], ["name": "g"]])[0])
+        let plan = try EditPlanner(things, mayRemoveChildren: false).create([["name": "f"], ["name": "g"]])
+        try things.delete(key: Editor(things).apply(plan)[0].key)
     }
     return store
 }
@@ -126,18 +127,22 @@ extension Target {
         }
         for method in [HTTPMethod.post, .put, .patch] {
             try withThings { things in
-                let (editor, row) = (Editor(things, mayRemoveChildren: input.count % 4 > 0), try things.row(id: id))
-                let written: [Row] =
+                let (planner, row) = (
+                    EditPlanner(things, mayRemoveChildren: input.count % 4 > 0), try things.row(id: id)
+                )
+                let plan: EditPlan =
                     switch (method, row) {
-                    case (.post, _): try editor.create(body)
-                    case (.patch, let row?): [try editor.patch(row, with: body)]
-                    default: [try editor.put(body, id: id, over: row)]
+                    case (.post, _): try planner.create(body)
+                    case (.patch, let row?): try planner.patch(row, with: body)
+                    default: try planner.put(body, id: id, over: row)
                     }
-                for row in written {
+                for row in try Editor(things).apply(plan) {
                     let (shown, id) = (try things.rendered(row), things.id(of: row).utf8)
                     check((try? JSON(parsing: Bytes(shown.bytes))) == shown, "the answer is JSON")
                     check(try things.row(id: id).map(things.rendered) == shown, "a read gives what the write answered")
-                    let again = Result { try things.rendered(editor.put(shown, id: id, over: row)) }
+                    let again = Result {
+                        try things.rendered(Editor(things).apply(planner.put(shown, id: id, over: row))[0])
+                    }
                     check((try? again.get()) == shown, "\(shown) can be put back: \(again)")
                 }
                 try checkPaging([(Bytes("sort".utf8), Bytes("-size".utf8))], over: things)

@@ -1,3 +1,4 @@
+import CSeedbedOpenSSL
 import Foundation
 import SeedbedBase
 
@@ -13,12 +14,16 @@ package final class RawClient {
     }
 
     private let descriptor: Int32
+    private var tlsSession: OpaquePointer?
     private var unread: Bytes = []
+
+    /// It takes any certificate.
+    nonisolated(unsafe) private static let tlsContext: OpaquePointer? = SSL_CTX_new(TLS_client_method())
 
     /// `source` is another address of the loopback network, to count as another client.
     package init(
         port: Int, host: String = "127.0.0.1", from source: String? = nil, receiveBuffer: Int32? = nil,
-        timeout: Int = 10
+        timeout: Int = 10, usesTLS: Bool = false
     ) throws {
         signal(SIGPIPE, SIG_IGN)
         var hints: addrinfo = addrinfo()
@@ -46,16 +51,28 @@ package final class RawClient {
             }
         }
         guard connect(descriptor, address.ai_addr, address.ai_addrlen) == 0 else { throw Failure.system("connect") }
+        guard usesTLS else { return }
+        tlsSession = SSL_new(Self.tlsContext)
+        guard SSL_set_fd(tlsSession, descriptor) == 1, SSL_connect(tlsSession) == 1 else {
+            throw Failure.system("shake hands")
+        }
     }
 
-    deinit { close(descriptor) }
+    deinit {
+        SSL_free(tlsSession)
+        close(descriptor)
+    }
 
     package func send(_ text: String) throws { try send(Bytes(text.utf8)) }
 
     package func send(_ bytes: Bytes) throws {
         var rest: ByteSlice = bytes[...]
         while !rest.isEmpty {
-            let count: Int = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, $0.count) }
+            let count: Int = rest.withUnsafeBytes { bytes in
+                guard let tlsSession else { return write(descriptor, bytes.baseAddress, bytes.count) }
+                let count: Int32 = SSL_write(tlsSession, bytes.baseAddress, Int32(bytes.count))
+                return count > 0 ? Int(count) : -1
+            }
             guard count >= 0 || errno == EINTR else { throw Failure.system("send") }
             rest = rest.dropFirst(max(0, count))
         }
@@ -120,7 +137,11 @@ package final class RawClient {
     private func receive() throws -> Bool {
         let chunk: Bytes = try Bytes(unsafeUninitializedCapacity: 1 << 16) { buffer, filled in
             var count: Int
-            repeat { count = recv(descriptor, buffer.baseAddress, 1 << 16, 0) } while count < 0 && errno == EINTR
+            repeat {
+                count =
+                    tlsSession.map { Int(SSL_read($0, buffer.baseAddress, 1 << 16)) }
+                    ?? recv(descriptor, buffer.baseAddress, 1 << 16, 0)
+            } while count < 0 && errno == EINTR
             guard count >= 0 else { throw Failure.system("receive") }
             filled = count
         }

@@ -6,6 +6,7 @@ import SeedbedJSON
 package final class RunningServer: Sendable {
     package let child: Child
     package let port: Int
+    package let usesTLS: Bool
 
     package init(_ child: Child) throws {
         self.child = child
@@ -14,6 +15,7 @@ package final class RunningServer: Sendable {
             throw Failure("the server did not start: \(child.errors)")
         }
         self.port = port
+        usesTLS = child.output.contains("https://")
     }
 
     package var url: String { "http://127.0.0.1:\(port)" }
@@ -33,7 +35,8 @@ package final class RunningServer: Sendable {
     ) throws -> RawClient.Answer {
         var headers = headers
         if let token { headers["Authorization"] = "Bearer \(token)" }
-        return try RawClient(port: port, timeout: 60).request(method, target, headers: headers, body: body)
+        return try RawClient(port: port, timeout: 60, usesTLS: usesTLS)
+            .request(method, target, headers: headers, body: body)
     }
 
     /// Each page of a list, following its `Link` headers.

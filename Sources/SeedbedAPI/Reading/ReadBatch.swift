@@ -106,18 +106,10 @@ final class ReadBatch {
         guard stage == .quick || .now() < routed.arrival + ReadQueues.timeLimit else {
             return .response(WorkQueue.overloaded)
         }
-        switch routed.route.handler {
-        case .read(let handle): return try handle(self, routed)
-        case .write: return try digest(for: routed)
-        case .immediate, .seeding: throw Failure("the route \(routed.route.path) is not one of the read queues.")
+        guard case .read(let handle) = routed.route.handler else {
+            throw Failure("the route \(routed.route.path) is not one of the read queues.")
         }
-    }
-
-    /// Works out the tag of a write's target, for which the writer had no time.
-    private func digest(for routed: RoutedRequest) throws -> Outcome {
-        try withRecords(of: routed) { records in
-            .moved(routed.with(try KnownDigest(of: records, for: routed)), to: api.writes)
-        }
+        return try handle(self, routed)
     }
 
     /// Lends the records that a request names, under the work limit of this stage. A person who has no copy of them yet

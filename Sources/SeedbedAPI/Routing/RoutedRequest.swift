@@ -17,25 +17,14 @@ final class RoutedRequest: Sendable {
     /// The cache's clock from before the route was looked up, and so from before any data was read.
     let stamp: Int
     let arrival: DispatchTime = .now()
-    /// For a write whose precondition was too dear to judge while other writes waited.
-    let digest: KnownDigest?
 
-    init(
-        _ request: Request, route: Route, address: Address?, caller: Caller, reply: Reply, stamp: Int,
-        digest: KnownDigest? = nil
-    ) {
-        self.digest = digest
+    init(_ request: Request, route: Route, address: Address?, caller: Caller, reply: Reply, stamp: Int) {
         self.request = request
         self.route = route
         self.address = address
         self.caller = caller
         self.reply = reply
         self.stamp = stamp
-    }
-
-    func with(_ digest: KnownDigest) -> RoutedRequest {
-        RoutedRequest(
-            request, route: route, address: address, caller: caller, reply: reply, stamp: stamp, digest: digest)
     }
 
     /// For the handler of a route that has a target.

@@ -13,14 +13,12 @@ final class WorkQueue: @unchecked Sendable {
         fileprivate private(set) var latest: RoutedRequest?
         private var end: DispatchTime?
 
-        fileprivate init(_ requests: [RoutedRequest]) { rest = requests[...] }
+        init(_ requests: [RoutedRequest]) { rest = requests[...] }
 
         var isOvertime: Bool { end.map { .now() > $0 } ?? false }
 
         func next() -> RoutedRequest? {
-            guard let routed = rest.first else { return nil }
-            // A large body is sure to take long, and those before it should not wait for their answers.
-            if end != nil, isOvertime || routed.request.body.count > 1 << 18 { return nil }
+            guard let routed = rest.first, !isOvertime else { return nil }
             if end == nil { end = .now() + Self.seconds }
             latest = rest.removeFirst()
             return routed

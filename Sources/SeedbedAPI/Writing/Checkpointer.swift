@@ -30,7 +30,7 @@ final class Checkpointer: @unchecked Sendable {
         }
     }
 
-    func asLongRead<Result>(_ read: () -> Result) -> Result {
+    func asLongRead<Result>(_ read: () throws -> Result) rethrows -> Result {
         condition.withLock {
             while holdsLongReads { condition.wait() }
             longReads += 1
@@ -39,7 +39,7 @@ final class Checkpointer: @unchecked Sendable {
             condition.withLock { longReads -= 1 }
             condition.broadcast()
         }
-        return read()
+        return try read()
     }
 
     private func run(on store: Store) {

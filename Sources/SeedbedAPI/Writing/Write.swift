@@ -3,33 +3,54 @@ import SeedbedHTTP
 import SeedbedJSON
 import SeedbedStore
 
-/// One POST, PUT, PATCH or DELETE.
+/// One POST, PUT, PATCH or DELETE. It is planned, which only reads, and then applied.
 struct Write {
+    enum Plan {
+        case edit(EditPlan, status: Int)
+        case delete(key: Int)
+    }
+
     let request: Request
     let address: Address
     let spools: Spools
-    let known: KnownDigest?
-    /// While other writes wait, hashing its target may cost what a quick read does.
-    let reads: ReadQueues
 
-    /// Throws `WorkLimit.Exceeded` if its precondition needs a `KnownDigest`.
-    func apply(to records: RecordScope) throws -> Response {
+    /// `tagLimit` bounds the hashing of its target for a precondition, and `bodyLimit` the work on its body.
+    func plan(in records: RecordScope, tagLimit: WorkLimit, bodyLimit: WorkLimit) throws -> Plan {
         if !request.query.isEmpty { _ = try request.parameters(among: []) }
-        let editor = Editor(records, mayRemoveChildren: request[.ifMatch] != nil)
-        guard let id = address.id else {
-            try checkPreconditions(in: records, exists: true)
-            let body: JSON = try body()
-            let rows: [Row] = try editor.create(body)
-            return try body.kind == .array ? answer(created: rows, in: records) : answer(201, rows[0], in: records)
+        let transaction: Transaction = records.transaction
+        defer { transaction.limit = WorkLimit() }
+        let row: Row? = try address.id.flatMap { id in
+            try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
         }
-        let row: Row? = try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
-        try checkPreconditions(in: records, exists: row != nil)
+        transaction.limit = tagLimit
+        try checkPreconditions(in: records, exists: row != nil || address.id == nil)
+
+        transaction.limit = bodyLimit
+        try transaction.spend(request.body.count)
+        let planner = EditPlanner(records, mayRemoveChildren: request[.ifMatch] != nil)
+        guard let id = address.id else { return .edit(try planner.create(body()), status: 201) }
         switch (request.method, row) {
-        case (.delete, let row?):
-            try records.delete(row)
+        case (.delete, let row?): return .delete(key: row.key)
+        case (.patch, let row?): return .edit(try planner.patch(row, with: body()), status: 200)
+        default: return .edit(try planner.put(body(), id: id, over: row), status: row == nil ? 201 : 200)
+        }
+    }
+
+    /// A number that changes whenever anything does that a plan rests on.
+    func version(in records: RecordScope) throws -> Int {
+        let hasPrecondition: Bool = request.has(.ifMatch) || request.has(.ifNoneMatch)
+        let readsRecords: Bool = try address.id.map { try records.row(id: $0) != nil } ?? hasPrecondition
+        return try readsRecords ? records.version(id: address.id) : records.transaction.catalog.revision
+    }
+
+    func apply(_ plan: Plan, to records: RecordScope) throws -> Response {
+        switch plan {
+        case .delete(let key):
+            try records.delete(key: key)
             return Response(204, headers: ["Cache-Control": "private, no-store"])
-        case (.patch, let row?): return try answer(200, editor.patch(row, with: body()), in: records)
-        default: return try answer(row == nil ? 201 : 200, editor.put(body(), id: id, over: row), in: records)
+        case .edit(let edit, let status):
+            let rows: [Row] = try Editor(records).apply(edit)
+            return try edit.isArray ? answer(created: rows, in: records) : answer(status, rows[0], in: records)
         }
     }
 
@@ -38,7 +59,7 @@ struct Write {
         return try JSON(parsing: request.body)
     }
 
-    /// RFC 9110 §13.1, inside the write's own transaction.
+    /// RFC 9110 §13.1.
     private func checkPreconditions(in records: RecordScope, exists: Bool) throws {
         guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return }
         let preconditions = try Preconditions(of: request)
@@ -52,18 +73,15 @@ struct Write {
         }
     }
 
+    /// The hash of what a GET of the same path would answer.
     private func digest(in records: RecordScope) throws -> Bytes {
-        if let known, try known.version == records.version(id: address.id), !known.digest.isEmpty {
-            return known.digest
+        var spool = Spool(.discard)
+        if let id = address.id {
+            try spool.append(id: id, of: records)
+        } else {
+            _ = try spool.appendArray(of: records, QueryExecutor(Query([], over: records), over: records).page)
         }
-        guard known?.attempts ?? 0 < 3 else {
-            throw Problem.busy("overloaded", "This keeps changing while its tag is worked out. Try again shortly.")
-        }
-        var limit: WorkLimit = reads.limit(at: .quick)
-        limit.largestRow = .max
-        records.transaction.limit = limit
-        defer { records.transaction.limit = WorkLimit() }
-        return try KnownDigest.digest(of: records, id: address.id)
+        return try spool.finish().hash.digest
     }
 
     private func answer(created rows: [Row], in records: RecordScope) throws -> Response {

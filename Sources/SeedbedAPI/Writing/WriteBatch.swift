@@ -1,3 +1,4 @@
+import Dispatch
 import SeedbedBase
 import SeedbedHTTP
 import SeedbedSQL
@@ -10,17 +11,43 @@ struct WriteBatch {
         case response(Response)
         /// A person's records are gone from the store, but not yet from its log.
         case erased
-        /// It needs a read: a person's first, now that their copy is made, or one that hashes a write's target.
+        /// It is a person's first read, and their copy has now been made.
         case needsRead
+        /// Planning it would hold up the other writes, or its plan from beforehand no longer holds.
+        case needsPlanning
+    }
+
+    /// Where a write's plan comes from.
+    enum Planning {
+        /// It is made in the transaction, if that is quick.
+        case quick
+        /// It was made in a read, as of this `Write.version`.
+        case ahead(Write.Plan, version: Int)
+        /// Making it in a read showed that the write is to be refused.
+        case refused(any Error)
+        /// It is made in the transaction, however large the body is.
+        case lastResort
     }
 
     private let api: API
     private let transaction: Transaction
+    private let planning: Planning
 
-    /// Gives the responses that can be sent now. The others come from the checkpointer or from a read queue.
+    /// Gives the responses that can be sent now. The others come from the checkpointer or from another queue.
     static func commit(_ batch: WorkQueue.Batch, api: API) -> [(Reply, Response)] {
+        let (responses, unplanned) = commit(batch, planning: .quick, api: api)
+        api.largeWrites.submit(unplanned)
+        return responses
+    }
+
+    /// Also gives the writes that were left undone for want of a plan.
+    static func commit(
+        _ batch: WorkQueue.Batch, planning: Planning, api: API
+    ) -> (responses: [(Reply, Response)], unplanned: [RoutedRequest]) {
         // With no writable store there is no copy to erase, and no other write is let in.
-        guard let store = api.host.served.writable else { return batch.takeRest().map { ($0.reply, Response(204)) } }
+        guard let store = api.host.served.writable else {
+            return (batch.takeRest().map { ($0.reply, Response(204)) }, [])
+        }
         var requests: [RoutedRequest] = []
         var outcomes: [Outcome] = []
         var changed: Set<String> = []
@@ -28,7 +55,7 @@ struct WriteBatch {
             defer { if !changed.isEmpty { api.cache.invalidate(changed) } }
             try store.write { transaction in
                 defer { changed = transaction.changedCollections }
-                let writes = WriteBatch(api: api, transaction: transaction)
+                let writes = WriteBatch(api: api, transaction: transaction, planning: planning)
                 for routed in batch {
                     requests.append(routed)
                     outcomes.append(try writes.outcome(of: routed))
@@ -36,17 +63,19 @@ struct WriteBatch {
             }
         } catch {
             let response = Response(error)
-            return (requests.isEmpty ? batch.takeRest() : requests).map { ($0.reply, response) }
+            return ((requests.isEmpty ? batch.takeRest() : requests).map { ($0.reply, response) }, [])
         }
 
         var responses: [(Reply, Response)] = []
         var erasures: [(Reply, Response)] = []
         var reads: [RoutedRequest] = []
+        var unplanned: [RoutedRequest] = []
         for (routed, outcome) in zip(requests, outcomes) {
             switch outcome {
             case .response(let response): responses.append((routed.reply, response))
             case .erased: erasures.append((routed.reply, Response(204)))
             case .needsRead: reads.append(routed)
+            case .needsPlanning: unplanned.append(routed)
             }
         }
         let stored: Int = erasures.count + responses.count { $0.1.status < 300 }
@@ -55,7 +84,7 @@ struct WriteBatch {
         if !erasures.isEmpty || store.logSize > Checkpointer.largeLog {
             api.checkpointer.emptyLog(of: store, thenSend: erasures)
         }
-        return responses
+        return (responses, unplanned)
     }
 
     /// Only an error of the database's ends the whole transaction.
@@ -67,7 +96,7 @@ struct WriteBatch {
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
             return try transaction.savepoint { try handle(self, routed) }
         } catch is WorkLimit.Exceeded {
-            return .needsRead
+            return .needsPlanning
         } catch let error where !(error is DatabaseError) {
             return .response(Response(error))
         }
@@ -85,16 +114,30 @@ struct WriteBatch {
     func edit(_ routed: RoutedRequest) throws -> Outcome {
         let address: Address = try routed.target
         let person: Person? = routed.caller.person
-        let write = Write(
-            request: routed.request, address: address, spools: api.spools, known: routed.digest,
-            reads: api.readsOfWritableStore)
+        let write = Write(request: routed.request, address: address, spools: api.spools)
         func apply() throws -> Response {
             try transaction.withinQuota(of: person) {
-                try write.apply(to: address.records(in: transaction, for: person))
+                let records: RecordScope = try address.records(in: transaction, for: person)
+                return try write.apply(plan(write, in: records), to: records)
             }
         }
         guard let key = routed.request[.idempotencyKey] else { return .response(try apply()) }
         return .response(try idempotently(key: key, for: routed, apply))
+    }
+
+    private func plan(_ write: Write, in records: RecordScope) throws -> Write.Plan {
+        var brief = WorkLimit()
+        brief.endOfTurn = .now() + 0.02
+        switch planning {
+        case .quick:
+            brief.largestStep = 256 << 10
+            return try write.plan(in: records, tagLimit: brief, bodyLimit: brief)
+        case .ahead(let plan, let version):
+            guard try write.version(in: records) == version else { throw WorkLimit.Exceeded() }
+            return plan
+        case .refused(let error): throw error
+        case .lastResort: return try write.plan(in: records, tagLimit: brief, bodyLimit: WorkLimit())
+        }
     }
 
     /// The response first given under an idempotency key, or else that of `apply`.

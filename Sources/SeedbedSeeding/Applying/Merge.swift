@@ -90,7 +90,7 @@ struct Merge {
         for old in pairing.olds[..<pairing.liveCount] where !old.isPaired {
             guard let (row, origin) = try siblings.entry(key: old.key) else { continue }
             if try siblings.isUntouched(row, origin) {
-                try siblings.delete(row, isForGood: false)
+                try siblings.delete(key: row.key, isForGood: false)
                 plan.note(.deleted, siblings.label(row, under: trail))
             } else {
                 plan.note(.kept, "\(siblings.label(row, under: trail)): it left the seed, but it or a child was edited")

@@ -93,7 +93,7 @@ struct SchemaChange {
                             ?? UpgradeRefusal("a person's \(key) do not fit the new children. Loosen the manifest.")
                     }
                     try children.lendIDs(to: &edited)
-                    try Editor(children, mayRemoveChildren: true).replace(children, with: edited, at: JSONPath([key]))
+                    try Editor(children).replaceAll(with: edited, at: JSONPath([key]))
                 }
                 (body, seed) = (body.setting(key, to: []), seed.setting(key, to: []))
             }
@@ -116,7 +116,7 @@ struct SchemaChange {
             var violations: [Violation] = []
             _ = validator.draft(body, at: siblings.level, violations: &violations)
             if let violation = violations.first { throw misfit(siblings.label(row, under: trail), violation) }
-            try siblings.update(row, to: body)
+            if body != row.body { try siblings.update(row, to: body) }
             if isNew {
                 try siblings.refuseUniqueConflict(of: Row(key: row.key, body: body), under: trail, with: &unique)
             }

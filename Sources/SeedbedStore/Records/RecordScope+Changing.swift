@@ -57,10 +57,8 @@ extension RecordScope {
         if let origin {
             settings.append("origin = \(origin.flags), seed_key = \(SQLValue(json: origin.seedKey))")
             settings.append("pristine = \(SQLValue(json: origin.pristine)), tree_hash = \(origin.treeHash)")
-        } else if !body.means(row.body) {
-            settings.append("pristine = CASE WHEN origin & 1 = 1 THEN coalesce(pristine, body) END")
         } else {
-            return
+            settings.append("pristine = CASE WHEN origin & 1 = 1 THEN coalesce(pristine, body) END")
         }
         // An id can only change its type, from 7 to "7".
         let respellsID: Bool = body[level.idKey] != row.body[level.idKey]
@@ -84,8 +82,8 @@ extension RecordScope {
     }
 
     /// Removes a record and all below it. If `isForGood`, a seed leaves a tombstone, so that no upgrade brings it back.
-    package func delete(_ row: Row, isForGood: Bool = true) throws {
-        guard var origin = try entry(key: row.key)?.origin else { return }
+    package func delete(key: Int, isForGood: Bool = true) throws {
+        guard case (let row, var origin)? = try entry(key: key) else { return }
         origin.pristine = origin.isSeeded && isForGood ? origin.pristine ?? row.body : nil
         try erase(row)
         let change: Int = try touch(row.key)

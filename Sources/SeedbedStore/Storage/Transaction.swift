@@ -109,7 +109,7 @@ package final class Transaction {
     }
 
     /// Accounts for so many bytes that are about to be examined, and checks the limit now and then.
-    @inline(__always) func spend(_ bytes: Int) throws {
+    @inline(__always) package func spend(_ bytes: Int) throws {
         unclockedWork &+= bytes &+ 128
         guard unclockedWork > 1 << 14 else { return }
         unclockedWork = 0

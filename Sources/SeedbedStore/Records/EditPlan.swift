@@ -1,0 +1,42 @@
+import SeedbedJSON
+import SeedbedSchema
+
+/// What a client's write is to store. An `EditPlanner` works it out, and an `Editor` carries it out.
+package struct EditPlan {
+    enum Change {
+        case create([CheckedRecord], isArray: Bool)
+        case replace(Replacement)
+    }
+
+    struct Replacement {
+        let row: Row
+        /// Nil if it means the same as the stored one.
+        let newBody: JSON?
+        /// One for each child level; nil where the children stay as they are.
+        let children: [ListReplacement?]
+    }
+
+    struct ListReplacement {
+        struct Item {
+            /// Its place in the array that was sent.
+            let index: Int
+            let id: JSON?
+            let action: Action
+        }
+
+        enum Action {
+            case create(CheckedRecord)
+            case replace(Replacement)
+        }
+
+        let removedKeys: [Int]
+        let items: [Item]
+    }
+
+    let change: Change
+    /// The collection's shapes, if the write has added to them.
+    let learnedShapes: [InferredShape]?
+
+    /// Whether the write was an array of records, and not one record.
+    package var isArray: Bool { if case .create(_, let isArray) = change { isArray } else { false } }
+}
