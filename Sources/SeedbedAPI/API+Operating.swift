@@ -36,7 +36,7 @@ extension API {
             let outcome = try changingStores { try $0.reseed(reseeding) }
             let body: JSON = [
                 "dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset),
-                "collections": JSON(elements: outcome.plans.map(\.json)),
+                "collections": JSON(elements: outcome.reports.map(\.json)),
                 "notes": JSON(elements: outcome.notes.map { JSON($0) }), "backup": outcome.backup.map { JSON($0) },
             ]
             return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])

@@ -11,7 +11,7 @@ package final class API: Sendable {
         package var workers = 1
         package var allowsReset = false
         /// Whether people's copies are read-only too.
-        package var isFrozen = false
+        package var copiesAreReadOnly = false
         /// Where large answers and snapshots wait for their clients.
         package var spoolFolder = "/tmp"
 
@@ -29,7 +29,7 @@ package final class API: Sendable {
     let router: Router
     let settings: Settings
     let cache: Cache
-    let spools: Spools
+    let spoolSpace: SpoolSpace
     let snapshots: Snapshots
     let isStopping = Locked(false)
     let writeCounts = Locked((writes: 0, commits: 0))
@@ -45,11 +45,11 @@ package final class API: Sendable {
 
     package init(host: StoreHost, authorizer: Authorizer, settings: Settings) {
         self.host = host
-        router = Router(authorizer: authorizer, isFrozen: settings.isFrozen)
+        router = Router(authorizer: authorizer, copiesAreReadOnly: settings.copiesAreReadOnly)
         self.settings = settings
-        spools = Spools(folder: settings.spoolFolder)
-        cache = Cache(diskLimit: min(2 << 30, spools.quota / 4))
-        snapshots = Snapshots(spools: spools)
+        spoolSpace = SpoolSpace(folder: settings.spoolFolder)
+        cache = Cache(diskLimit: min(2 << 30, spoolSpace.quota / 4))
+        snapshots = Snapshots(spoolSpace: spoolSpace)
         localReads = ReadQueues(workers: settings.workers, isRemote: false)
         remoteReads = host.isRemote ? ReadQueues(workers: settings.workers, isRemote: true) : nil
         for queues in [localReads, remoteReads].compactMap(\.self) { start(queues) }
@@ -69,7 +69,7 @@ package final class API: Sendable {
     var readsOfWritableStore: ReadQueues { remoteReads ?? localReads }
 
     /// How much disk space clients may hold in answers that they have not read.
-    package var diskForUnreadAnswers: Int { spools.quota / 2 }
+    package var diskForUnreadAnswers: Int { spoolSpace.quota / 2 }
 
     package func makeResponder() -> any Responder { RequestDispatcher(api: self) }
 

@@ -68,14 +68,15 @@ package struct Sorter {
         var entries: [Entry] = []
         swap(&entries, &self.entries)
         storage.withView { storage in
-            guard var shared = entries.first.map({ storage.key(at: $0.start) }) else { return }
+            guard var commonPrefix = entries.first.map({ storage.key(at: $0.start) }) else { return }
             for entry in entries {
-                while storage.key(at: entry.start).prefix(shared.count) != shared {
-                    shared = shared.prefix(zip(shared, storage.key(at: entry.start)).prefix { $0 == $1 }.count)
+                while storage.key(at: entry.start).prefix(commonPrefix.count) != commonPrefix {
+                    commonPrefix = commonPrefix.prefix(
+                        zip(commonPrefix, storage.key(at: entry.start)).prefix { $0 == $1 }.count)
                 }
             }
             for index in entries.indices {
-                entries[index].lead = storage.key(at: entries[index].start).dropFirst(shared.count).lead
+                entries[index].lead = storage.key(at: entries[index].start).dropFirst(commonPrefix.count).lead
             }
             entries.sort {
                 $0.lead != $1.lead

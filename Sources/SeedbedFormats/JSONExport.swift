@@ -25,7 +25,7 @@ package enum JSONExport {
             access.isPrivate = records.isPrivate
             let settings: JSON = ["seed": isUsual ? nil : JSON(fileName), "coreData": stored.coreData]
             entries.append(
-                (JSON(name), access.declared.joined(with: settings).joined(with: stored.definition.text)))
+                (JSON(name), access.declared.joined(with: settings).joined(with: stored.schema.text)))
         }
         guard entries.contains(where: { !$0.value.isEmpty }) else { return }
         let version: Int = collections.map(\.transaction.catalog.manifestVersion).max() ?? 0

@@ -14,11 +14,11 @@ package enum SQLiteExport {
         try database.begin(.write)
         try database.run("CREATE TABLE seedbed_sync (collection TEXT PRIMARY KEY, token TEXT NOT NULL)")
         var names = FreeNames(besides: ["seedbed_sync"], ignoresCase: true)
-        let tableNames: [String] = collections.map { names.claim($0.level.name) }
+        let tableNames: [String] = collections.map { names.sqliteName($0.level.name) }
         for (records, name) in zip(collections, tableNames) {
             let keys = try WrittenKeys(of: records)
             let root = PlainTable(records.level, name: name, keys: keys, parent: nil, names: &names)
-            try root.survey(records)
+            try root.widenColumnTypes(records)
             for table in root.flattened { try table.create(in: database) }
             let bulk = BulkInsert(database)
             defer { bulk.abandon() }
@@ -34,7 +34,7 @@ package enum SQLiteExport {
 
 extension FreeNames {
     /// A name that SQLite will take.
-    fileprivate mutating func claim(_ wanted: String) -> String {
+    fileprivate mutating func sqliteName(_ wanted: String) -> String {
         let stem: String = wanted.utf8.filter { $0 != 0 }.text
         return spare(stem.isEmpty || stem.lowercased().hasPrefix("sqlite_") ? "_" + stem : stem)
     }
@@ -70,14 +70,15 @@ private final class PlainTable {
         self.name = name
         self.parent = parent
         columns = all.prefix(Self.columnLimit).map {
-            Column(key: $0, name: SQL(name: columnNames.claim($0.utf8.text)), types: $1.subtracting(.null))
+            Column(key: $0, name: SQL(name: columnNames.sqliteName($0.utf8.text)), types: $1.subtracting(.null))
         }
-        links = (parent?.lineage ?? []).map { SQL(name: columnNames.claim("\($0.name)_id")) }
+        links = (parent?.lineage ?? []).map { SQL(name: columnNames.sqliteName("\($0.name)_id")) }
         rest =
-            all.count > Self.columnLimit || keys.mayBeUnlisted(at: level) ? SQL(name: columnNames.claim("_rest")) : nil
+            all.count > Self.columnLimit || keys.mayBeUnlisted(at: level)
+            ? SQL(name: columnNames.sqliteName("_rest")) : nil
         indexes = Dictionary(columns.enumerated().map { ($1.key, $0) }) { first, _ in first }
         children = level.children.map {
-            PlainTable($0, name: names.claim($0.name), keys: keys, parent: self, names: &names)
+            PlainTable($0, name: names.sqliteName($0.name), keys: keys, parent: self, names: &names)
         }
     }
 
@@ -86,7 +87,7 @@ private final class PlainTable {
     private var primaryKey: SQL { SQL(list: links + [columns[0].name]) }
 
     /// Finds the columns whose type would change a value: an id of another type, or an integer that a REAL would round.
-    func survey(_ records: RecordScope) throws {
+    func widenColumnTypes(_ records: RecordScope) throws {
         let doubtful: [Int] = columns.indices.filter { $0 == 0 || columns[$0].types.contains(.fraction) }
         try records.forEachRow { row in
             for index in doubtful {
@@ -98,7 +99,7 @@ private final class PlainTable {
                     columns[0].types.formUnion(Types(of: value))
                 }
             }
-            for index in children.indices { try children[index].survey(records.children(index, of: row.key)) }
+            for index in children.indices { try children[index].widenColumnTypes(records.children(index, of: row.key)) }
         }
     }
 
@@ -154,7 +155,7 @@ private final class PlainTable {
             }
             guard found.count == terms.count else { continue }
             let index = SQL(
-                name: names.claim("\(name)_by_\(terms.flatMap(\.path).map(\.utf8.text).joined(separator: "_"))"))
+                name: names.sqliteName("\(name)_by_\(terms.flatMap(\.path).map(\.utf8.text).joined(separator: "_"))"))
             let definition: SQL = "INDEX \(index) ON \(SQL(name: name)) (\(SQL(list: links + found)))"
             let isUnique: Bool = terms.count == 1 && level.uniqueTerms.contains(terms[0])
             do {

@@ -1,7 +1,7 @@
 import SeedbedBase
 
 /// The request headers that are kept. All others are checked and passed over.
-/// A new one goes before `preflightMethod`, and needs room in `Request.places`.
+/// A new one goes before `preflightMethod`, and needs room in `Request.headerRanges`.
 package enum HeaderName: Int, Sendable {
     case host, accept, acceptEncoding, authorization, ifMatch, ifNoneMatch, ifRange, range, idempotencyKey, origin
     case requestID, connection, contentLength, transferEncoding, expect, preflightMethod

@@ -10,10 +10,10 @@ extension Request {
     /// `text` has the same bytes as `head`, and stays as it is while that grows.
     mutating func parseHead(_ text: ByteView) throws -> Framing {
         try parseFields(in: text, from: parseRequestLine(in: text))
-        guard isHTTP10 || self[placeOf: .host] != nil else { throw Problem.malformed("Send a Host header.") }
+        guard isHTTP10 || self[rangeOf: .host] != nil else { throw Problem.malformed("Send a Host header.") }
         try parseHost(in: text)
-        if !text.has("/", at: targetPlace.range.lowerBound) { try reduceTarget(in: text) }
-        pathPlace = withTarget { Place($0.startIndex..<($0.find("?") ?? $0.endIndex)) }
+        if !text.has("/", at: targetRange.range.lowerBound) { try reduceTarget(in: text) }
+        pathRange = withTarget { HeadRange($0.startIndex..<($0.find("?") ?? $0.endIndex)) }
         keepsAlive = wantsToKeepAlive
         if expectsContinue, self[.expect]?.spells("100-continue") == false {
             throw Problem(417, "unknown_expectation", "Send Expect: 100-continue, or no Expect header.")
@@ -40,7 +40,7 @@ extension Request {
         }
         guard head[end + 6] == "1" else { throw Problem(505, "unsupported_version", "Use HTTP/1.1.") }
         isHTTP10 = head[end + 8] == "0"
-        targetPlace = Place(space + 1..<end)
+        targetRange = HeadRange(space + 1..<end)
         return next
     }
 
@@ -59,20 +59,20 @@ extension Request {
             defer { line = next }
             guard let name = HeaderName(head[line..<colon]) else { continue }
             while end > start, head[end - 1].isBlank { end -= 1 }
-            if let earlier = self[placeOf: name] {
+            if let earlier = self[rangeOf: name] {
                 guard name.isList else { throw Problem.malformed("Send the \(name.spelling) header only once.") }
                 if lists == nil { lists = [:] }
                 lists?[name, default: Bytes(head[earlier])] += ", ".utf8 + Bytes(head[start..<end])
             } else {
-                self[placeOf: name] = start..<end
+                self[rangeOf: name] = start..<end
             }
         }
         guard let lists else { return }
-        for (name, list) in lists { self[placeOf: name] = keep(list) }
+        for (name, list) in lists { self[rangeOf: name] = keep(list) }
     }
 
     private mutating func parseHost(in head: ByteView) throws {
-        guard let host = self[placeOf: .host] else { return }
+        guard let host = self[rangeOf: .host] else { return }
         var end: Int = head.end(from: host.lowerBound, while: ByteSet.hostName.contains)
         if head.has("[", at: host.lowerBound) {
             let bracket: Int = head.end(from: host.lowerBound + 1, while: ByteSet.address.contains)
@@ -81,7 +81,7 @@ extension Request {
         guard (head.has(":", at: end) ? head.end(from: end + 1) { $0.isDigit } : end) == host.upperBound else {
             throw Problem.malformed("Give the host as a name or an address, with an optional port.")
         }
-        hostNamePlace = Place(host.lowerBound..<end)
+        hostNameRange = HeadRange(host.lowerBound..<end)
     }
 
     /// Turns `http://host/path` and `*` into a path. The URL's host overrides the header (RFC 9112 §3.2.2).
@@ -92,11 +92,11 @@ extension Request {
             let host: ByteSlice = location.dropFirst(2).prefix { $0 != "/" && $0 != "?" }
             guard scheme.spells("http") || scheme.spells("https"), location.starts(with: "//".utf8), !host.isEmpty
             else { throw Problem.malformed("Start the path with a slash.") }
-            self[placeOf: .host] = host.indices
+            self[rangeOf: .host] = host.indices
             try parseHost(in: text)
             rest = location[host.endIndex...]
         }
-        targetPlace = Place(rest.starts(with: "/".utf8) ? rest.indices : keep("/".utf8 + Bytes(rest)))
+        targetRange = HeadRange(rest.starts(with: "/".utf8) ? rest.indices : keep("/".utf8 + Bytes(rest)))
     }
 
     private var wantsToKeepAlive: Bool {
@@ -117,7 +117,7 @@ extension Request {
             guard let length = digits.decimal, length <= RequestParser.bodyLimit else { throw Problem.bodyTooLarge }
             return .length(length)
         }
-        guard !isHTTP10, self[placeOf: .contentLength] == nil else {
+        guard !isHTTP10, self[rangeOf: .contentLength] == nil else {
             throw Problem.malformed("Send Transfer-Encoding only in HTTP/1.1, and never with Content-Length.")
         }
         let items: [ByteSlice] = codings.split { $0 == "," }.map(\.trimmed)

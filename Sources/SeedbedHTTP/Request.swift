@@ -9,13 +9,13 @@ import SeedbedBase
 
     /// The head as it came, then any value that had to be rewritten: less than twice the limit on a head.
     @usableFromInline var head: Bytes = []
-    @usableFromInline var targetPlace: Place = Place()
-    var pathPlace: Place = Place()
-    @usableFromInline var hostNamePlace: Place = Place()
-    /// A `Place` for each `HeaderName`; zero if the header is absent.
-    private var places: SIMD16<UInt32> = .zero
+    @usableFromInline var targetRange: HeadRange = HeadRange()
+    var pathRange: HeadRange = HeadRange()
+    @usableFromInline var hostNameRange: HeadRange = HeadRange()
+    /// A `HeadRange` for each `HeaderName`; zero if the header is absent.
+    private var headerRanges: SIMD16<UInt32> = .zero
 
-    @usableFromInline struct Place: Sendable {
+    @usableFromInline struct HeadRange: Sendable {
         @usableFromInline var bits: UInt32 = 0
         @inlinable var range: Range<Int> { Int(bits >> 16)..<Int(bits & 0xFFFF) }
     }
@@ -24,43 +24,43 @@ import SeedbedBase
     package var size: Int { head.capacity + body.count }
 
     /// The path and the query, still percent-encoded.
-    package var target: ByteSlice { head[targetPlace.range] }
-    package var path: ByteSlice { head[pathPlace.range] }
-    package var query: ByteSlice { head[pathPlace.range.upperBound..<targetPlace.range.upperBound].dropFirst() }
+    package var target: ByteSlice { head[targetRange.range] }
+    package var path: ByteSlice { head[pathRange.range] }
+    package var query: ByteSlice { head[pathRange.range.upperBound..<targetRange.range.upperBound].dropFirst() }
 
     @inlinable @inline(__always) package func withTarget<Result>(_ body: (ByteView) -> Result) -> Result {
-        head.withView { body($0[targetPlace.range]) }
+        head.withView { body($0[targetRange.range]) }
     }
 
     /// Lends `Host` without its port.
     @inlinable @inline(__always) package func withHostName<Result>(_ body: (ByteView) -> Result) -> Result {
-        head.withView { body($0[hostNamePlace.range]) }
+        head.withView { body($0[hostNameRange.range]) }
     }
 
     /// Visits the items of a header that is a comma-separated list, each as its name and the rest.
     @inline(__always) func forEachItem(in name: HeaderName, _ visit: (_ name: ByteView, _ rest: ByteView) -> Void) {
-        if let list = self[placeOf: name] { head.withView { $0[list].forEachItem(visit) } }
+        if let list = self[rangeOf: name] { head.withView { $0[list].forEachItem(visit) } }
     }
 
     /// Empties it for the next request, which takes over the storage of a small head unless someone has kept that.
     mutating func reset() {
         if head.count > 1024 { head = [] } else { head.removeAll(keepingCapacity: true) }
         if !body.isEmpty { body = [] }
-        (method, isHTTP10, keepsAlive, places) = (.other, false, false, .zero)
-        (targetPlace, pathPlace, hostNamePlace) = (Place(), Place(), Place())
+        (method, isHTTP10, keepsAlive, headerRanges) = (.other, false, false, .zero)
+        (targetRange, pathRange, hostNameRange) = (HeadRange(), HeadRange(), HeadRange())
     }
 
-    package func has(_ name: HeaderName) -> Bool { places[name.rawValue] != 0 }
+    package func has(_ name: HeaderName) -> Bool { headerRanges[name.rawValue] != 0 }
 
-    package subscript(name: HeaderName) -> ByteSlice? { self[placeOf: name].map { head[$0] } }
+    package subscript(name: HeaderName) -> ByteSlice? { self[rangeOf: name].map { head[$0] } }
 
-    subscript(placeOf name: HeaderName) -> Range<Int>? {
-        get { places[name.rawValue] == 0 ? nil : Place(bits: places[name.rawValue]).range }
-        set { places[name.rawValue] = newValue.map { Place($0).bits } ?? 0 }
+    subscript(rangeOf name: HeaderName) -> Range<Int>? {
+        get { headerRanges[name.rawValue] == 0 ? nil : HeadRange(bits: headerRanges[name.rawValue]).range }
+        set { headerRanges[name.rawValue] = newValue.map { HeadRange($0).bits } ?? 0 }
     }
 
     /// Whether the client waits to be told to send its body (RFC 9110 §10.1.1).
-    package var expectsContinue: Bool { !isHTTP10 && self[placeOf: .expect] != nil }
+    package var expectsContinue: Bool { !isHTTP10 && self[rangeOf: .expect] != nil }
 
     /// What is said of gzip by name counts before what is said of `*` (RFC 9110 §12.5.3).
     package var acceptsGzip: Bool {
@@ -94,6 +94,6 @@ import SeedbedBase
     }
 }
 
-extension Request.Place {
+extension Request.HeadRange {
     init(_ range: Range<Int>) { bits = UInt32(truncatingIfNeeded: range.lowerBound << 16 | range.upperBound) }
 }

@@ -24,17 +24,17 @@ package protocol Database: AnyObject {
 
     /// The same for the `key` and `body` of a table's rows, in the order of that primary key, of which alone the
     /// condition may speak.
-    func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
+    func scanTable(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
 
     /// Inserts many rows at once; `rows` holds them one after another.
     func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws
 
-    /// Runs a statement for its effect. That may be put off until the next `scan` or `settle`, which then throws for
+    /// Runs a statement for its effect. That may be put off until the next `scan` or `flush`, which then throws for
     /// it.
     func run(_ sql: SQL) throws
 
     /// Waits for the statements so far.
-    func settle() throws
+    func flush() throws
 
     /// From now on, reading a value of more bytes throws `tooLarge`, where the database can tell that beforehand.
     func limitValues(to bytes: Int)
@@ -42,7 +42,7 @@ package protocol Database: AnyObject {
     /// A hint that these will be scanned soon, so that they can share a round trip. Gives the integer that each row
     /// which came starts with.
     @discardableResult
-    func expect(_ queries: [SQL]) throws -> [Int]
+    func prefetch(_ queries: [SQL]) throws -> [Int]
 }
 
 package enum TransactionMode: Sendable {
@@ -103,18 +103,18 @@ extension Database {
         return isComplete
     }
 
-    package func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+    package func scanTable(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
         try scanPairs("SELECT key, body FROM \(table) WHERE \(condition) \(orderBy: "key")", body)
     }
 
-    package func settle() throws {}
+    package func flush() throws {}
     package func limitValues(to bytes: Int) {}
-    package func expect(_ queries: [SQL]) throws -> [Int] { [] }
+    package func prefetch(_ queries: [SQL]) throws -> [Int] { [] }
 
     /// Runs a statement and waits for it.
     package func complete(_ sql: SQL) throws {
         try run(sql)
-        try settle()
+        try flush()
     }
 
     package func all<Value>(_ sql: SQL, _ read: (any SQLRow) throws -> Value) throws -> [Value] {

@@ -3,13 +3,13 @@ import SeedbedBase
 // Where an index cannot hold keys of any length, each has a twin that holds the hashes of the long ones. A lookup
 // uses one of the two, and a walk merges them, so the answers are the same as with one index.
 extension Dialect {
-    package static let twinSuffix = "_long"
+    package static let longKeySuffix = "_long"
 
     /// For an index and any twin: the end of its name, and what follows the table in its definition.
     package func indexes(on column: SQL, within scope: SQL, isUnique: Bool) -> [(suffix: String, definition: SQL)] {
         let whole: SQL = "(\(scope), \(column)\(isUnique ? "" : tieBreak))"
         guard let (short, long) = parts(by: column) else { return [("", whole)] }
-        return [("", "\(whole) WHERE \(short)"), (Self.twinSuffix, "(\(scope), sha256(\(column))) WHERE \(long)")]
+        return [("", "\(whole) WHERE \(short)"), (Self.longKeySuffix, "(\(scope), sha256(\(column))) WHERE \(long)")]
     }
 
     /// The condition that an indexed column holds this key.

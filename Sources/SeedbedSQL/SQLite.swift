@@ -17,14 +17,14 @@ package final class SQLite: Database {
 
     package let isLocal = true
     /// How many milliseconds to wait for a lock.
-    private static let patience: Int32 = 5000
+    private static let timeout: Int32 = 5000
 
     private var handle: OpaquePointer?
     /// By the hashes of their texts.
     private var statements: [Int: SQLiteStatement] = [:]
     private let path: String
     private var image: Image?
-    private let sweeper = Sweeper()
+    private let rowCallback = RowCallback()
 
     /// An empty `path` gives a private database that spills to an unlinked file. Errors name `shownPath`, if given.
     package init(_ path: String, _ mode: Mode, shownAs shownPath: String? = nil) throws {
@@ -38,8 +38,8 @@ package final class SQLite: Database {
             mode == .immutable
             ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | (mode == .create ? SQLITE_OPEN_CREATE : 0)
         try check(sqlite3_open_v2(name, &handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil))
-        sqlite3_busy_timeout(handle, Self.patience)
-        try check(sweeper.register(as: "stops_at", in: handle))
+        sqlite3_busy_timeout(handle, Self.timeout)
+        try check(rowCallback.register(as: "stops_at", in: handle))
         try run("PRAGMA trusted_schema = OFF")
     }
 
@@ -108,10 +108,10 @@ package final class SQLite: Database {
 
     /// Returning from the virtual machine for each row would cost a third of the scan, so the rows are visited from
     /// inside it, by a function that selects a row only to stop.
-    package func sweep(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
+    package func scanTable(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool {
         let statement = try bound("SELECT 1 FROM \(table) WHERE \(condition) AND stops_at(key, body) ORDER BY key")
         defer { statement.reset() }
-        return try sweeper.visiting(with: body) { try !step(statement) }
+        return try rowCallback.visiting(with: body) { try !step(statement) }
     }
 
     package func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws {
@@ -135,10 +135,10 @@ package final class SQLite: Database {
 
     package func limitValues(to bytes: Int) { sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, Int32(clamping: bytes)) }
 
-    /// Checkpoints the WAL and cuts it to nothing. False if reads were in the way for `patience` seconds.
-    package func emptyLog(patience: Double) -> Bool {
-        sqlite3_busy_timeout(handle, Int32(patience * 1000))
-        defer { sqlite3_busy_timeout(handle, Self.patience) }
+    /// Checkpoints the WAL and cuts it to nothing. False if reads were in the way for `timeout` seconds.
+    package func emptyLog(timeout: Double) -> Bool {
+        sqlite3_busy_timeout(handle, Int32(timeout * 1000))
+        defer { sqlite3_busy_timeout(handle, Self.timeout) }
         return sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_TRUNCATE, nil, nil) == SQLITE_OK
     }
 
@@ -153,7 +153,7 @@ package final class SQLite: Database {
     }
 
     /// Takes the precautions for a file that anyone may have made.
-    package func distrust() throws {
+    package func limitForUntrustedFile() throws {
         limitValues(to: 1 << 26)
         try run("PRAGMA cell_size_check = ON")
         try run("PRAGMA ignore_check_constraints = ON")

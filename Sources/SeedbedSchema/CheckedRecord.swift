@@ -46,30 +46,32 @@ package struct RecordValidator {
     }
 
     /// Adds what is wrong with `record` to `violations`. The draft is good only if there was nothing to add.
-    package mutating func draft(_ record: JSON, at level: Level, violations: inout [Violation]) -> CheckedRecord {
+    package mutating func check(_ record: JSON, at level: Level, violations: inout [Violation]) -> CheckedRecord {
         guard record.kind == .object else {
             violations.append(Violation(at: JSONPath(), "a record must be an object in { }, not \(record.brief)."))
             return CheckedRecord(body: record)
         }
         return record.withView { view in
-            let (id, seedKey) = level.idKey.withView { check(view, idKey: $0, at: level, violations: &violations) }
+            let (id, seedKey) = level.idKey.withView {
+                checkMembers(view, idKey: $0, at: level, violations: &violations)
+            }
             guard seedKey != nil || !level.children.isEmpty else {
                 return CheckedRecord(body: record, id: id.map(record.part))
             }
-            var draft = CheckedRecord(body: record, id: id.map(record.part), seedKey: seedKey.map(record.part))
-            if seedKey != nil { draft.body = record.setting(Self.seedKey, to: nil) }
+            var checked = CheckedRecord(body: record, id: id.map(record.part), seedKey: seedKey.map(record.part))
+            if seedKey != nil { checked.body = record.setting(Self.seedKey, to: nil) }
             for child in level.children {
                 var inside: [Violation] = []
-                draft.children.append(record[child.key].map { drafts($0, at: child, violations: &inside) })
+                checked.children.append(record[child.key].map { checkAll($0, at: child, violations: &inside) })
                 violations += inside.map { $0.inside(child.key) }
-                draft.body = draft.body.setting(child.key, to: .emptyArray)
+                checked.body = checked.body.setting(child.key, to: .emptyArray)
             }
-            return draft
+            return checked
         }
     }
 
     /// Checks a record's own members, and gives its id if that is good.
-    private mutating func check(
+    private mutating func checkMembers(
         _ record: JSONView, idKey: JSONView, at level: Level, violations: inout [Violation]
     ) -> (id: JSONView?, seedKey: JSONView?) {
         var (id, seedKey): (JSONView?, JSONView?)
@@ -103,27 +105,27 @@ package struct RecordValidator {
     }
 
     /// Drafts an array of siblings. A null among children is skipped.
-    package mutating func drafts(_ list: JSON, at level: Level, violations: inout [Violation]) -> [CheckedRecord] {
+    package mutating func checkAll(_ list: JSON, at level: Level, violations: inout [Violation]) -> [CheckedRecord] {
         guard list.kind == .array || list.kind == .null else {
             violations.append(Violation(at: JSONPath(), "must be an array of records, not \(list.brief)."))
             return []
         }
-        var drafts: [CheckedRecord] = []
+        var records: [CheckedRecord] = []
         var seen: [Bytes: Int] = [:]
         for (index, record) in list.elements.enumerated() where record.kind != .null || level.number == 0 {
             guard violations.count < Violation.limit else { break }
             var inside: [Violation] = []
-            var draft = draft(record, at: level, violations: &inside)
-            draft.index = index
+            var checked = check(record, at: level, violations: &inside)
+            checked.index = index
             // Between top-level records, a repeat is a conflict, which the store finds.
-            for (path, value, identity) in level.number == 0 ? [] : level.distinctValues(of: draft) {
+            for (path, value, identity) in level.number == 0 ? [] : level.distinctValues(of: checked) {
                 guard let twin = seen.updateValue(index, forKey: identity) else { continue }
                 inside.append(Violation(at: path, "\(value.brief) is also at [\(twin)] of this array. Change one."))
             }
             violations += inside.map { $0.inside(JSON(index)) }
-            drafts.append(draft)
+            records.append(checked)
         }
-        return drafts
+        return records
     }
 
     package static func objection(toID id: JSONView) -> String? {
@@ -141,12 +143,12 @@ package struct RecordValidator {
 
 extension Level {
     /// The values in a record that no sibling may share: its id, its `$key`, and those of unique fields.
-    package func distinctValues(of draft: CheckedRecord) -> [(path: JSONPath, value: JSON, identity: Bytes)] {
+    package func distinctValues(of checked: CheckedRecord) -> [(path: JSONPath, value: JSON, identity: Bytes)] {
         var values: [(JSONPath, JSON, Bytes)] = []
-        if let id = draft.id { values.append((JSONPath([idKey]), id, [0] + id.utf8)) }
-        if let key = draft.seedKey { values.append((JSONPath(["$key"]), key, [1] + key.identity)) }
+        if let id = checked.id { values.append((JSONPath([idKey]), id, [0] + id.utf8)) }
+        if let key = checked.seedKey { values.append((JSONPath(["$key"]), key, [1] + key.identity)) }
         for term in uniqueTerms {
-            guard let value = draft.body[path: term.path], value.kind != .null else { continue }
+            guard let value = checked.body[path: term.path], value.kind != .null else { continue }
             values.append((JSONPath(term.path), value, JSON(elements: term.path).bytes + term.identity(of: value)))
         }
         return values

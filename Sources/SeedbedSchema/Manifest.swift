@@ -34,7 +34,7 @@ package struct CollectionSchema: Sendable {
 /// The contents of `seedbed.json`.
 package struct Manifest: Sendable {
     package struct Item: Sendable {
-        package let definition: CollectionSchema
+        package let schema: CollectionSchema
         package let access: Access
         package let seedFile: String?
         /// The member of the seed file's object that holds the records.
@@ -60,16 +60,16 @@ package struct Manifest: Sendable {
         let top = Entry(text, at: JSONPath())
         reader.allow(["$schema", "version", "collections"], in: top)
         version = reader.count(top["version"]) ?? 0
-        if top["collections"] == nil { reader.object(to: top, #"has no "collections". Add them, or remove the file."#) }
+        if top["collections"] == nil { reader.report(at: top, #"has no "collections". Add them, or remove the file."#) }
         for (key, entry) in reader.members(of: top["collections"]) {
             let root = reader.level(name: key.utf8.text, from: entry, extraKeys: Self.settings)
             for flag: JSON in ["readOnly", "private", "personal"] { _ = reader.flag(entry[flag]) }
             _ = reader.count(entry["cacheSeconds"])
             _ = reader.expect(entry["coreData"], .object)
-            let schema = JSON(members: entry.value.members.filter { !Self.settings.contains($0.key) })
+            let text = JSON(members: entry.value.members.filter { !Self.settings.contains($0.key) })
             items.append(
                 Item(
-                    definition: CollectionSchema(root: root, text: schema), access: Access(declared: entry.value),
+                    schema: CollectionSchema(root: root, text: text), access: Access(declared: entry.value),
                     seedFile: reader.expect(entry["seed"], .string)?.string,
                     seedMember: reader.expect(entry["from"], .string)?.string,
                     generated: Self.generated(by: entry, reader: &reader), coreData: entry["coreData"]?.value))
@@ -80,11 +80,11 @@ package struct Manifest: Sendable {
     private static func generated(by entry: Entry, reader: inout ManifestReader) -> (count: Int, record: JSON)? {
         guard let generate = entry["generate"] else { return nil }
         reader.allow(["count", "record"], in: generate)
-        if entry["seed"] != nil { reader.object(to: generate, #"cannot stand beside "seed". Keep one of them."#) }
+        if entry["seed"] != nil { reader.report(at: generate, #"cannot stand beside "seed". Keep one of them."#) }
         guard let count = reader.count(generate["count"]), count <= 1_000_000_000,
             let record = reader.expect(generate["record"], .object)
         else {
-            reader.object(to: generate, #"needs a "count" of up to a billion and a "record" to repeat."#)
+            reader.report(at: generate, #"needs a "count" of up to a billion and a "record" to repeat."#)
             return nil
         }
         return (count, record)

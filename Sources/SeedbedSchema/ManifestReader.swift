@@ -26,18 +26,18 @@ struct ManifestReader {
     mutating func level(name: String, from entry: Entry, number: Int = 0, extraKeys: [JSON] = []) -> Level {
         allow(
             ["id", "fields", "additionalProperties", "match", "sort", "children", "description"] + extraKeys, in: entry)
-        if let reason = CollectionSchema.objection(toName: name) { object(to: entry, "\(reason) Choose another.") }
+        if let reason = CollectionSchema.objection(toName: name) { report(at: entry, "\(reason) Choose another.") }
         let idKey = expect(entry["id"], .string) ?? "id"
         let fields = fields(of: entry, isRecord: true)
         if let id = fields[idKey], id.fill != nil || id.types.isDisjoint(with: [.integer, .text]) {
-            object(to: entry["fields"]?[idKey] ?? entry, "an id must be a string or an integer, with no default.")
+            report(at: entry["fields"]?[idKey] ?? entry, "an id must be a string or an integer, with no default.")
         }
         var children: [Level] = []
         for (name, child) in members(of: entry["children"]) {
             let first = number + 1 + children.flatMap(\.flattened).count
             let level = level(name: name.utf8.text, from: child, number: first, extraKeys: ["key"])
             if level.key == idKey || fields[level.key] != nil || children.contains(where: { $0.key == level.key }) {
-                object(to: child, #"the key \#(level.key) is in use. Remove the field, or set another "key"."#)
+                report(at: child, #"the key \#(level.key) is in use. Remove the field, or set another "key"."#)
             }
             children.append(level)
         }
@@ -66,7 +66,7 @@ struct ManifestReader {
         for key in path {
             if inner[key] == nil && !inner.isOpen {
                 let names: [String] = inner.all.map(\.key.utf8.text)
-                object(to: entry, "\(key) is not a field. \(suggestion(for: key.utf8.text, among: names))")
+                report(at: entry, "\(key) is not a field. \(suggestion(for: key.utf8.text, among: names))")
             }
             inner = inner[key]?.fields ?? Fields()
         }
@@ -113,23 +113,23 @@ struct ManifestReader {
     private mutating func keepsWholeSeconds(_ precision: Entry?, types: Types) -> Bool {
         guard let precision else { return false }
         if precision.value != "second" && precision.value != "any" {
-            object(to: precision, #"must be "second" or "any", not \#(precision.value.brief)."#)
+            report(at: precision, #"must be "second" or "any", not \#(precision.value.brief)."#)
         } else if !types.isTimestamp {
-            object(to: precision, #"is for a field whose type is "timestamp". Remove it."#)
+            report(at: precision, #"is for a field whose type is "timestamp". Remove it."#)
         }
         return precision.value == "second"
     }
 
     private mutating func readFills(of field: inout Field, from entry: Entry) {
         if let value = entry["default"] {
-            if entry["fill"] != nil { object(to: value, #"cannot stand beside "fill". Keep one of them."#) }
+            if entry["fill"] != nil { report(at: value, #"cannot stand beside "fill". Keep one of them."#) }
             if value.value.kind == .null { field.types.insert(.null) }
             violations += value.value.withView(field.violations).map { Violation(at: value.path + $0.path, $0.reason) }
         }
         field.fill = fill(entry["fill"], for: &field) ?? entry["default"].map { .value($0.value) }
         field.seedFill = fill(entry["seedFill"], for: &field) ?? field.fill
         if let seedFill = entry["seedFill"], field.fill == nil {
-            object(to: seedFill, #"needs a "fill" or a "default" beside it, for records that clients create."#)
+            report(at: seedFill, #"needs a "fill" or a "default" beside it, for records that clients create."#)
         }
     }
 
@@ -149,8 +149,8 @@ struct ManifestReader {
                 return .now(offset: sign * amount * unit)
             }
         }
-        object(
-            to: entry, #"must be "last" for an integer, or for a timestamp "now" or the like of "now-7d" (s, m, h, d)."#
+        report(
+            at: entry, #"must be "last" for an integer, or for a timestamp "now" or the like of "now-7d" (s, m, h, d)."#
         )
         return nil
     }
@@ -159,8 +159,8 @@ struct ManifestReader {
         let types: [Types] = entry.oneOrMany.map { part in
             let name = part.value.utf8.text
             if let known = Types.named.first(where: { $0.name == name }) { return known.types }
-            object(
-                to: part, "\(part.value.brief) is not a type. \(suggestion(for: name, among: Types.named.map(\.name)))")
+            report(
+                at: part, "\(part.value.brief) is not a type. \(suggestion(for: name, among: Types.named.map(\.name)))")
             return .any
         }
         return types.isEmpty ? .any : Types(types)
@@ -168,16 +168,16 @@ struct ManifestReader {
 
     private mutating func range(from low: Entry?, to high: Entry?) -> ClosedRange<Int> {
         let (lowest, highest) = (count(low) ?? 0, count(high) ?? .max)
-        if let high, highest < lowest { object(to: high, "is below the minimum of \(lowest). Raise it.") }
+        if let high, highest < lowest { report(at: high, "is below the minimum of \(lowest). Raise it.") }
         return lowest...max(lowest, highest)
     }
 
-    mutating func object(to entry: Entry, _ reason: String) { violations.append(Violation(at: entry.path, reason)) }
+    mutating func report(at entry: Entry, _ reason: String) { violations.append(Violation(at: entry.path, reason)) }
 
     mutating func expect(_ entry: Entry?, _ types: Types) -> JSON? {
         guard let entry else { return nil }
         if types.contains(Types(of: entry.value)) { return entry.value }
-        object(to: entry, "must be \(types.phrase), not \(entry.value.brief).")
+        report(at: entry, "must be \(types.phrase), not \(entry.value.brief).")
         return nil
     }
 
@@ -186,7 +186,7 @@ struct ManifestReader {
     mutating func count(_ entry: Entry?) -> Int? {
         guard let entry else { return nil }
         if let count = entry.value.bytes.decimal { return count }
-        object(to: entry, "must be a whole number from 0, not \(entry.value.brief).")
+        report(at: entry, "must be a whole number from 0, not \(entry.value.brief).")
         return nil
     }
 
@@ -197,7 +197,7 @@ struct ManifestReader {
 
     mutating func allow(_ keys: [JSON], in entry: Entry) {
         for (key, member) in members(of: entry) where !keys.contains(key) {
-            object(to: member, "is not a setting here. \(suggestion(for: key.utf8.text, among: keys.map(\.utf8.text)))")
+            report(at: member, "is not a setting here. \(suggestion(for: key.utf8.text, among: keys.map(\.utf8.text)))")
         }
     }
 }

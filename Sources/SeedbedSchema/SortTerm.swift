@@ -4,7 +4,7 @@ import SeedbedJSON
 /// One field of an order. It turns values into keys: bytes that sort as the values do, none a prefix of another.
 /// Stores hold these keys, so their encoding is part of the store format.
 package struct SortTerm: Sendable, Equatable {
-    package enum Reading: Int, Sendable {
+    package enum Collation: Int, Sendable {
         /// Strings are text.
         case text
         /// Strings that are timestamps are instants.
@@ -25,13 +25,14 @@ package struct SortTerm: Sendable, Equatable {
 
     package let path: [JSON]
     package var isDescending: Bool
-    package let reading: Reading
+    package let collation: Collation
 
     init(_ path: [JSON], isDescending: Bool = false, in fields: Fields, idKey: JSON) {
         self.path = path
         self.isDescending = isDescending
         let types: Types = fields.types(at: path[...])
-        reading = path.count == 1 && path[0] == idKey ? .id : types != .any && types.contains(.text) ? .text : .instants
+        collation =
+            path.count == 1 && path[0] == idKey ? .id : types != .any && types.contains(.text) ? .text : .instants
     }
 
     package var ascending: SortTerm {
@@ -58,7 +59,7 @@ package struct SortTerm: Sendable, Equatable {
             key.append(Tag.boolean)
             key.append(value.boolean == true ? 1 : 0)
         case .string:
-            if reading == .instants, let instant = value.timestamp {
+            if collation == .instants, let instant = value.timestamp {
                 key.append(Tag.instant)
                 key.append(bigEndian: instant.seconds - Timestamp.range.lowerBound)
                 key += instant.fraction
@@ -66,7 +67,7 @@ package struct SortTerm: Sendable, Equatable {
                 value.withUTF8 { Self.appendPrefix($0, to: &key) }
             }
             key.append(0)
-            if reading == .id {
+            if collation == .id {
                 if key.withView({ $0[(start + 1)...].dropLast() != value.unquoted }) { key += value.unquoted }
                 key.append(0)
             }
@@ -110,7 +111,7 @@ package struct SortTerm: Sendable, Equatable {
     package func isText(_ value: JSON) -> Bool { value.withView(isText) }
 
     package func isText(_ value: JSONView) -> Bool {
-        value.kind == .string && (reading != .instants || value.timestamp == nil)
+        value.kind == .string && (collation != .instants || value.timestamp == nil)
     }
 }
 

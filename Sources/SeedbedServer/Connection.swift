@@ -80,7 +80,7 @@ final class Connection {
 
     func turnAway() {
         refuse(.busy("too_many_connections", "The server has all the connections it can hold. Try again shortly."))
-        settle()
+        sendThenWait()
     }
 
     /// Gives up what it holds, for the sake of other clients.
@@ -94,7 +94,7 @@ final class Connection {
         } else if phase == .head || phase == .body, parser.stage == .head || parser.stage == .body {
             unparsed = []
             refuse(.noRoom)
-            settle()
+            sendThenWait()
         } else {
             close()
         }
@@ -107,7 +107,7 @@ final class Connection {
             if phase == .sending, deadline <= loop.now { close() }
         } else if phase == .head || phase == .body, parser.stage != .skipping, socket.tls?.isEstablished != false {
             refuse(Problem(408, "request_timeout", "The request came too slowly. Send it again, without pauses."))
-            settle()
+            sendThenWait()
         } else {
             close()
         }
@@ -138,7 +138,7 @@ final class Connection {
         } else if reading, takesRequests {
             next = receive()
         }
-        settle(readingWhen: next)
+        sendThenWait(readingWhen: next)
     }
 
     /// Returns what the next read must wait for: TLS may need to write first.
@@ -168,7 +168,7 @@ final class Connection {
             while !input.isEmpty, takesRequests, turns > 0, loop.writer.buffer.count < Self.bytesInTurn {
                 turns -= 1
                 switch try parser.next(&input) {
-                case .head: screen(parser.request)
+                case .head: checkHead(parser.request)
                 case .request: parser.finishRequest(respond)
                 case nil: break
                 }
@@ -181,9 +181,9 @@ final class Connection {
         return input.prefix(0)
     }
 
-    private func screen(_ head: Request) {
+    private func checkHead(_ head: Request) {
         client = admission.address
-        if let refusal = loop.intercept(head) ?? loop.responder.screen(head, client: &client) {
+        if let refusal = loop.intercept(head) ?? loop.responder.checkHead(head, client: &client) {
             if !head.keepsAlive || !parser.skipBody() { ending = .afterLingering }
             answer(head, loop.begin(), with: refusal)
         } else if head.expectsContinue {
@@ -226,7 +226,7 @@ final class Connection {
     }
 
     /// Sends what this turn produced, and decides what to wait for.
-    private func settle(readingWhen next: Interest = .read) {
+    private func sendThenWait(readingWhen next: Interest = .read) {
         guard send() else { return }
         if let ending {
             guard ending == .afterLingering else { return close() }

@@ -23,14 +23,14 @@ final class Loop: @unchecked Sendable {
     /// By descriptor.
     @exclusivity(unchecked) private var connections: [Connection?] = []
 
-    private enum Accepting { case never, now, afterNextSweep }
+    private enum Accepting { case never, now, afterNextDeadlineCheck }
 
     private let counters: Locked<Metrics.LoopCounters>
     private var openCount: Int = 0
     private var nextConnectionID: Int
     private var accepting: Accepting
     private var nextLoop: Int = 0
-    private var nextSweep: Double = 0
+    private var nextDeadlineCheck: Double = 0
 
     init(number: Int, context: LoopContext, counters: Locked<Metrics.LoopCounters>, responder: any Responder) throws {
         self.context = context
@@ -53,11 +53,11 @@ final class Loop: @unchecked Sendable {
         var ready: [Readiness] = []
         while stopDeadline.map({ openCount > 0 && now < $0 }) ?? true {
             ready.removeAll(keepingCapacity: true)
-            poller.wait(milliseconds: patience, ready: &ready)
+            poller.wait(milliseconds: timeout, ready: &ready)
             now = uptime()
             writer.readClock()
             handle(ready)
-            if now >= nextSweep { sweep() }
+            if now >= nextDeadlineCheck { checkDeadlines() }
             responder.flush()
             countAnswers()
         }
@@ -90,9 +90,9 @@ final class Loop: @unchecked Sendable {
     }
 
     /// How long to wait for events, in milliseconds: for ever if no deadline can pass.
-    private var patience: Int32 {
-        guard openCount > 0 || accepting == .afterNextSweep else { return -1 }
-        return Int32(max(0, min(nextSweep, stopDeadline ?? .infinity) - now) * 1000) + 1
+    private var timeout: Int32 {
+        guard openCount > 0 || accepting == .afterNextDeadlineCheck else { return -1 }
+        return Int32(max(0, min(nextDeadlineCheck, stopDeadline ?? .infinity) - now) * 1000) + 1
     }
 
     private func connection(_ descriptor: Int32) -> Connection? {
@@ -153,12 +153,12 @@ final class Loop: @unchecked Sendable {
     /// The listener stays readable, so watching it would spin.
     private func pauseAccepting(for seconds: Double) {
         poller.watch(context.listener.descriptor, for: .nothing)
-        accepting = .afterNextSweep
-        nextSweep = min(nextSweep, now + seconds)
+        accepting = .afterNextDeadlineCheck
+        nextDeadlineCheck = min(nextDeadlineCheck, now + seconds)
     }
 
     private func adopt(_ descriptor: Int32, _ offered: Admission) {
-        let admission: Admission = offered.isServed ? offered : improve(offered)
+        let admission: Admission = offered.isServed ? offered : displacingOthers(offered)
         let socket: Socket = Socket(descriptor: descriptor, tls: context.options.tls?.session(on: descriptor))
         if context.isCrowded { socket.limitUnsentBytes() }
         nextConnectionID += 1
@@ -172,7 +172,7 @@ final class Loop: @unchecked Sendable {
     }
 
     /// A place among those that are served, if one is free or can be freed, and else the same refusal.
-    private func improve(_ refusal: Admission) -> Admission {
+    private func displacingOthers(_ refusal: Admission) -> Admission {
         if !context.served.take(1) {
             let displaced: [Connection] = connectionsToDisplace()
             guard !displaced.isEmpty else { return refusal }
@@ -197,10 +197,10 @@ final class Loop: @unchecked Sendable {
             \.connection)
     }
 
-    private func sweep() {
-        nextSweep = now + limits.tick
+    private func checkDeadlines() {
+        nextDeadlineCheck = now + limits.tick
         for case let connection? in connections where connection.deadline <= now { connection.expire() }
-        guard accepting == .afterNextSweep else { return }
+        guard accepting == .afterNextDeadlineCheck else { return }
         poller.watch(context.listener.descriptor, for: .read)
         accepting = .now
     }

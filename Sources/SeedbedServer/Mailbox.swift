@@ -14,19 +14,19 @@ final class Mailbox: Sendable {
 
     /// Readable when there are messages.
     let descriptor: Int32
-    private let bell: Int32
+    private let wakeDescriptor: Int32
     private let messages: Locked<[Message]> = Locked([])
 
     init() throws {
         var ends: [Int32] = [0, 0]
         guard pipe(&ends) == 0 else { throw Failure.system("make a pipe", remedy: "Lower --workers.") }
         ends.forEach(makeNonBlocking)
-        (descriptor, bell) = (ends[0], ends[1])
+        (descriptor, wakeDescriptor) = (ends[0], ends[1])
     }
 
     deinit {
         close(descriptor)
-        close(bell)
+        close(wakeDescriptor)
     }
 
     func post(_ new: [Message]) {
@@ -34,12 +34,12 @@ final class Mailbox: Sendable {
             defer { if messages.isEmpty { messages = new } else { messages += new } }
             return messages.isEmpty
         }
-        if wasEmpty { _ = write(bell, "!", 1) }
+        if wasEmpty { _ = write(wakeDescriptor, "!", 1) }
     }
 
     func take() -> [Message] {
-        var rings: UInt64 = 0
-        _ = read(descriptor, &rings, 8)
+        var wakeBytes: UInt64 = 0
+        _ = read(descriptor, &wakeBytes, 8)
         return messages.withLock { messages in
             defer { messages = [] }
             return messages

@@ -4,7 +4,7 @@ import SeedbedHTTP
 /// What a connection has yet to send: heads and small bodies, then at most one large body.
 struct Outbox {
     /// The most sent in one turn, so that a download leaves time for the loop's other clients.
-    private static let turn: Int = 512 << 10
+    private static let bytesInTurn: Int = 512 << 10
     private static let fileChunk: Int = 64 << 10
 
     private var front: Bytes = []
@@ -37,21 +37,21 @@ struct Outbox {
         buffer = (body.withView { Int(bitPattern: $0.address) }, body.capacity)
     }
 
-    /// Sends the loop's `shared` buffer, if in use, ahead of what is queued, and empties it.
+    /// Sends the loop's `loopBuffer` buffer, if in use, ahead of what is queued, and empties it.
     /// Returns the count of bytes sent and what to wait for if some are left; nil if the connection is lost.
-    mutating func send(_ shared: inout ByteBuffer, to socket: Socket) -> (count: Int, wait: Interest?)? {
-        defer { shared.removeAll() }
+    mutating func send(_ loopBuffer: inout ByteBuffer, to socket: Socket) -> (count: Int, wait: Interest?)? {
+        defer { loopBuffer.removeAll() }
         if !front.isEmpty {
-            shared.withView { front += $0 }
-            shared.removeAll()
-            shared.append(front)
+            loopBuffer.withView { front += $0 }
+            loopBuffer.removeAll()
+            loopBuffer.append(front)
             front = []
         }
-        return shared.withView { all in
+        return loopBuffer.withView { all in
             var (head, count) = (all, 0)
             defer { if !head.isEmpty { front = Bytes(head) } }
             while !head.isEmpty || !isEmpty {
-                guard count < Self.turn else { return (count, .write) }
+                guard count < Self.bytesInTurn else { return (count, .write) }
                 switch write(&head, to: socket) {
                 case .moved(let moved): count += moved
                 case .blocked(let interest): return (count, interest)
@@ -64,7 +64,7 @@ struct Outbox {
 
     private mutating func write(_ head: inout ByteView, to socket: Socket) -> Transfer {
         if head.isEmpty, bytes.isEmpty, let (source, range) = file {
-            if let transfer = socket.write(source, range.prefix(Self.turn)) {
+            if let transfer = socket.write(source, range.prefix(Self.bytesInTurn)) {
                 if case .moved(let count) = transfer { advanceFile(by: count) }
                 return transfer
             }

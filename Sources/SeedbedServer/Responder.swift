@@ -4,7 +4,7 @@ import SeedbedHTTP
 package protocol Responder: AnyObject {
     /// Sees the head of a request before its body is buffered. A response refuses it. It may say who the
     /// `client` is, where the request tells more than its address does.
-    func screen(_ head: Request, client: inout Client) -> Response?
+    func checkHead(_ head: Request, client: inout Client) -> Response?
     /// Nil means that the answer comes later, through `reply`.
     func respond(to request: Request, reply: Reply) -> Response?
     /// Called after each batch of events, before the loop waits again.

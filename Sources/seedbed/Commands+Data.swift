@@ -13,10 +13,12 @@ func seed(_ arguments: Arguments) throws {
     }
     let operand = try Operand(arguments)
     var settings = StoreHost.Settings()
-    (settings.seeds, settings.idField, settings.isOffline) = (try operand.seedFolder(), arguments[.id], true)
-    settings.shared = try arguments.remoteStore(mayBeNew: true)
+    (settings.seeds, settings.idField, settings.skipsReadOnlyCollections) = (
+        try operand.seedFolder(), arguments[.id], true
+    )
+    settings.remote = try arguments.remoteStore(mayBeNew: true)
     // A running replica may own the data folder, and nothing in it is needed.
-    let folder: DataFolder = try settings.shared == nil ? operand.dataFolder(arguments) : .temporary()
+    let folder: DataFolder = try settings.remote == nil ? operand.dataFolder(arguments) : .temporary()
     defer { folder.removeIfTemporary() }
     let host = try StoreHost(settings, folder: folder)
     defer { host.close() }
@@ -24,7 +26,7 @@ func seed(_ arguments: Arguments) throws {
     for note in outcome.notes { log(note) }
     if let backup = outcome.backup { try output("Saved the store as it was to \(backup)") }
     if host.isRemote, request.isReset { log("A reset cannot save a backup of a store in PostgreSQL.") }
-    for plan in outcome.plans { try output("\(plan)") }
+    for report in outcome.reports { try output("\(report)") }
     try output(
         request.isDryRun
             ? "This was a dry run: nothing has changed." : "The store in \(host.place) is up to date.")

@@ -64,8 +64,8 @@ private func source(of arguments: Arguments) throws -> Operand {
     guard arguments.operand == nil || !arguments.isTyped(.databaseURL) else {
         throw UsageError("two sources are named. Give one.")
     }
-    let shared: Store? = arguments.operand == nil ? try arguments.remoteStore(mayBeNew: false) : nil
-    return try shared.map(Operand.shared) ?? Operand(arguments)
+    let remote: Store? = arguments.operand == nil ? try arguments.remoteStore(mayBeNew: false) : nil
+    return try remote.map(Operand.remote) ?? Operand(arguments)
 }
 
 /// The collections for a file that an app may bundle, where nothing says that one of them is private.

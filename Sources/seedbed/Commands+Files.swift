@@ -15,7 +15,7 @@ func build(_ arguments: Arguments) throws {
         for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
     }
     let previous: Store? = try arguments[.previous].map { try Store.prebuilt(at: $0) }
-    for plan in try seeds.build(at: path, previous: previous) { try output("\(plan)") }
+    for report in try seeds.build(at: path, previous: previous) { try output("\(report)") }
     try output("Built \(path)")
 }
 

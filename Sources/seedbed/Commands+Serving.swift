@@ -24,7 +24,7 @@ func serve(_ arguments: Arguments) throws {
     guard writeToken != nil || !settings.isRemote else {
         throw Failure("--database-url needs SEEDBED_TOKEN, the same for every replica. openssl rand -hex 32 makes one.")
     }
-    (settings.allowsReset, settings.isFrozen) = (
+    (settings.allowsReset, settings.copiesAreReadOnly) = (
         try isEphemeral || arguments.isOn(.allowReset), try arguments.isOn(.readOnly)
     )
     let folder: DataFolder = try operand.dataFolder(arguments)
@@ -76,7 +76,7 @@ func serve(_ arguments: Arguments) throws {
     let address = "\(options.tls == nil ? "http" : "https")://\(listener.authority)"
     try output("Listening on \(address)")
     log(examples(at: address, served: host.served, tokenPath: usesTokenFile ? folder.tokenPath : nil))
-    if watches { Watcher(api: api, host: host, applied: seedStamp).start() }
+    if watches { SeedWatcher(api: api, host: host, applied: seedStamp).start() }
 
     releaseBootMemory()
     lifecycle.waitForStop()

@@ -51,7 +51,7 @@ final class Lifecycle: Sendable {
 }
 
 /// Applies the seeds whenever their files have changed and then been still for a moment.
-struct Watcher {
+struct SeedWatcher {
     let api: API
     let host: StoreHost
     let applied: String
@@ -66,9 +66,9 @@ struct Watcher {
                 guard stamp == seen, stamp != applied else { continue }
                 applied = stamp
                 do {
-                    for plan in try api.changingStores({ try $0.reseed(StoreHost.Reseeding()) }).plans
-                    where !plan.isEmpty {
-                        log("\(plan)")
+                    for report in try api.changingStores({ try $0.reseed(StoreHost.Reseeding()) }).reports
+                    where !report.isEmpty {
+                        log("\(report)")
                     }
                 } catch {
                     log("\(error)\nThe last good data is still being served.")

@@ -12,7 +12,7 @@ enum Operand {
     /// A store made elsewhere, which is read as seeds are.
     case foreign(path: String)
     case data(DataFolder)
-    case shared(Store)
+    case remote(Store)
 
     static var bundled: SeedFolder { SeedFolder(bundled: embeddedFiles.mapValues { Bytes($0.utf8) }) }
 
@@ -39,7 +39,7 @@ enum Operand {
     var storePath: String? {
         switch self {
         case .store(let path), .foreign(let path): path
-        case .seeds, .data, .shared: nil
+        case .seeds, .data, .remote: nil
         }
     }
 
@@ -47,7 +47,7 @@ enum Operand {
     var isStored: Bool {
         switch self {
         case .seeds, .foreign: false
-        case .store, .data, .shared: true
+        case .store, .data, .remote: true
         }
     }
 
@@ -61,7 +61,7 @@ enum Operand {
                 "\(folder.path) is a data folder, and this takes seed files. serve and seed take it as "
                     + "--data, and export makes seed files of it."
             )
-        case .shared: throw UsageError("this takes seed files.")
+        case .remote: throw UsageError("this takes seed files.")
         }
     }
 
@@ -110,7 +110,7 @@ enum Operand {
             return
         case .store(let path): stores = [try Store.prebuilt(at: path)]
         case .data(let folder): stores = try folder.stores()
-        case .shared(let store): stores = [store]
+        case .remote(let store): stores = [store]
         }
         let transactions: [Transaction] = try stores.map { try $0.beginRead() }
         var seen: Set<String> = []

@@ -51,7 +51,7 @@ extension Arguments {
 
     /// The store in PostgreSQL, if one is named.
     func remoteStore(mayBeNew: Bool) throws -> Store? {
-        try databaseURL.map { try Store.shared(at: $0, mayBeNew: mayBeNew) }
+        try databaseURL.map { try Store.remote(at: $0, mayBeNew: mayBeNew) }
     }
 }
 
@@ -82,6 +82,6 @@ extension StoreHost.Settings {
         guard seeds != nil || !arguments.isTyped(.databaseURL) else {
             throw UsageError("a STORE is read-only. To serve it beside --database-url, give it as --store.")
         }
-        if seeds != nil { shared = try arguments.remoteStore(mayBeNew: true) }
+        if seeds != nil { remote = try arguments.remoteStore(mayBeNew: true) }
     }
 }

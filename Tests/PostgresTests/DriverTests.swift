@@ -42,7 +42,7 @@ import Testing
         for n in 0..<4 {
             try database.beginSavepoint()
             try database.run("INSERT INTO t VALUES (\(n), \(blob: []))")
-            if n >= 2 { try database.settle() }
+            if n >= 2 { try database.flush() }
             if n % 2 == 1 { try database.rollBackSavepoint() } else { try database.releaseSavepoint() }
         }
         #expect(try database.all("SELECT n FROM t WHERE b IS NOT NULL \(orderBy: "n")") { $0.integer(0) } == [0, 2])

@@ -92,7 +92,7 @@ import Testing
         let server = try sandbox.serve("seeds")
         let database = try postgres(at: sandbox.databases.url()).connect(isWriter: true)
         try database.begin(.write)
-        try database.settle()
+        try database.flush()
         Thread.sleep(forTimeInterval: 19)
         try database.commit()
         #expect(try server.send("POST", "/v1/things", "{}").status == 201)

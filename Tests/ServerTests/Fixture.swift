@@ -62,7 +62,7 @@ private final class Echo: Responder {
 
     init(_ state: Fixture.State) { self.state = state }
 
-    func screen(_ head: Request, client: inout Client) -> Response? {
+    func checkHead(_ head: Request, client: inout Client) -> Response? {
         head.path.text == "/refuse" ? Problem(401, "no_token", "Send a token.").response : nil
     }
 

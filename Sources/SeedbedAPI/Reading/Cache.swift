@@ -19,7 +19,7 @@ final class Cache: Sendable {
         }
     }
 
-    private struct Shelf {
+    private struct CollectionEntries {
         var keys: [Int] = []
         var version: Int?
         var memory = 0
@@ -30,7 +30,7 @@ final class Cache: Sendable {
 
     private struct State {
         var answers: [Int: Entry] = [:]
-        var shelves: [String: Shelf] = [:]
+        var collections: [String: CollectionEntries] = [:]
         /// Counts invalidations, so that an answer that was being worked out during one is not kept.
         var clock = 0
         var allChanged = 0
@@ -48,10 +48,10 @@ final class Cache: Sendable {
         }
 
         mutating func clear(_ name: String) {
-            guard let shelf = shelves[name], !shelf.keys.isEmpty else { return }
-            for key in shelf.keys { answers[key] = nil }
-            (memory, disk) = (memory - shelf.memory, disk - shelf.disk)
-            shelves[name] = Shelf(changed: shelf.changed)
+            guard let entries = collections[name], !entries.keys.isEmpty else { return }
+            for key in entries.keys { answers[key] = nil }
+            (memory, disk) = (memory - entries.memory, disk - entries.disk)
+            collections[name] = CollectionEntries(changed: entries.changed)
         }
     }
 
@@ -93,8 +93,8 @@ final class Cache: Sendable {
                 state.recent[hash & 4095] = hash
                 return
             }
-            guard routed.stamp >= max(state.allChanged, state.shelves[collection]?.changed ?? 0) else { return }
-            if state.shelves[collection]?.version != version { state.clear(collection) }
+            guard routed.stamp >= max(state.allChanged, state.collections[collection]?.changed ?? 0) else { return }
+            if state.collections[collection]?.version != version { state.clear(collection) }
             guard state.answer(to: routed.request, version: version) == nil else { return }
             let entry = Entry(answer, to: routed.request, version: version)
             var (memory, disk) = (entry.target.count + 640, 0)
@@ -105,27 +105,27 @@ final class Cache: Sendable {
             }
             guard disk <= diskLimit else { return }
             while state.memory + memory > Self.memoryLimit || state.disk + disk > diskLimit,
-                let largest = state.shelves.max(by: {
+                let largest = state.collections.max(by: {
                     $0.value.memory + $0.value.disk < $1.value.memory + $1.value.disk
                 })
             {
                 state.clear(largest.key)
             }
             state.answers[key] = entry
-            state.shelves[collection, default: Shelf()].keys.append(key)
-            state.shelves[collection]?.version = version
-            state.shelves[collection]?.memory += memory
-            state.shelves[collection]?.disk += disk
+            state.collections[collection, default: CollectionEntries()].keys.append(key)
+            state.collections[collection]?.version = version
+            state.collections[collection]?.memory += memory
+            state.collections[collection]?.disk += disk
             (state.memory, state.disk) = (state.memory + memory, state.disk + disk)
         }
     }
 
-    func invalidate(_ collections: Set<String>) {
+    func invalidate(_ names: Set<String>) {
         state.withLock { state in
             state.clock += 1
-            for name in collections {
+            for name in names {
                 state.clear(name)
-                state.shelves[name] = Shelf(changed: state.clock)
+                state.collections[name] = CollectionEntries(changed: state.clock)
             }
         }
     }
@@ -134,7 +134,7 @@ final class Cache: Sendable {
         state.withLock { state in
             state.clock += 1
             state.allChanged = state.clock
-            for name in state.shelves.keys { state.clear(name) }
+            for name in state.collections.keys { state.clear(name) }
         }
     }
 }

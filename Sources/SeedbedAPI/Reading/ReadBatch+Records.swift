@@ -39,9 +39,9 @@ extension ReadBatch {
     /// A small snapshot is made here, so that it waits for no large one.
     func snapshot(_ routed: RoutedRequest) throws -> Outcome {
         _ = try routed.request.parameters(among: [])
-        let address: Address = try routed.target
-        let records: RecordScope = try address.records(in: transaction(on: address.entry.store), for: nil)
-        if let response = try api.snapshots.ready(for: routed.request, at: address, of: records) {
+        let resource: Resource = try routed.target
+        let records: RecordScope = try resource.records(in: transaction(on: resource.entry.store), for: nil)
+        if let response = try api.snapshots.ready(for: routed.request, at: resource, of: records) {
             return .response(response)
         }
         guard try records.totalBytes <= 1 << 20 else { return .moved(routed, to: queues.snapshots) }
@@ -55,9 +55,9 @@ extension ReadBatch {
         _ routed: RoutedRequest, mayBeReused: Bool = true, _ write: (RecordScope, inout Spool) throws -> Headers
     ) throws -> Outcome {
         if let answer = cachedAnswer(to: routed) { return .response(answer.response(to: routed.request)) }
-        let address: Address = try routed.target
+        let resource: Resource = try routed.target
         return try withRecords(of: routed) { records in
-            var spool = Spool(stage == .quick ? .refuse : .disk(api.spools))
+            var spool = Spool(stage == .quick ? .refuse : .disk(api.spoolSpace))
             let headers: Headers = try write(records, &spool)
             let content = try spool.finish()
             let limit: WorkLimit = records.transaction.limit
@@ -65,9 +65,9 @@ extension ReadBatch {
             if stage != .quick { endReads() }
             let answer = try Representation(
                 content, headers: headers,
-                cacheControl: mayBeReused || address.needsToken ? address.cacheControl : "no-cache",
-                gzipIn: routed.request.acceptsGzip ? api.spools : nil, within: limit)
-            return .representation(answer, address)
+                cacheControl: mayBeReused || resource.needsToken ? resource.cacheControl : "no-cache",
+                gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil, within: limit)
+            return .representation(answer, resource)
         }
     }
 }

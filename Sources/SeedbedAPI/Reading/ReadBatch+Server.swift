@@ -32,11 +32,11 @@ extension ReadBatch {
     }
 
     private func describe(_ text: Bytes, type: StaticString, to routed: RoutedRequest) throws -> Outcome {
-        var spool = Spool(.disk(api.spools))
+        var spool = Spool(.disk(api.spoolSpace))
         spool.text = text
         let answer = try Representation(
             spool.finish(), type: type, cacheControl: routed.caller.mayReadPrivate ? "private, no-store" : "no-cache",
-            gzipIn: routed.request.acceptsGzip ? api.spools : nil)
+            gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil)
         return .response(answer.response(to: routed.request))
     }
 

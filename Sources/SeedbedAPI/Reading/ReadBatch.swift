@@ -10,7 +10,7 @@ final class ReadBatch {
     enum Outcome {
         case response(Response)
         /// An answer that the cache may keep.
-        case representation(Representation, Address)
+        case representation(Representation, Resource)
         /// The request goes on in another queue.
         case moved(RoutedRequest, to: WorkQueue)
     }
@@ -42,7 +42,7 @@ final class ReadBatch {
         endReads()
         return results.compactMap { routed, result in
             do {
-                if let failure = failures.first(where: { routed.address?.entry.store ?? $0.store === $0.store }) {
+                if let failure = failures.first(where: { routed.resource?.entry.store ?? $0.store === $0.store }) {
                     throw failure.error
                 }
                 return try response(for: result.get(), to: routed).map { (routed.reply, $0) }
@@ -59,10 +59,11 @@ final class ReadBatch {
     private func response(for outcome: Outcome, to routed: RoutedRequest) -> Response? {
         switch outcome {
         case .response(let response): return response
-        case .representation(let answer, let address):
-            let version: Int? = versions[address.entry.name]
-            if !address.isPersonal, version != nil || !isRemote {
-                api.cache.keep(answer, for: routed, of: address.entry.name, version: version, wasCheap: stage == .quick)
+        case .representation(let answer, let resource):
+            let version: Int? = versions[resource.entry.name]
+            if !resource.isPersonal, version != nil || !isRemote {
+                api.cache.keep(
+                    answer, for: routed, of: resource.entry.name, version: version, wasCheap: stage == .quick)
             }
             return answer.response(to: routed.request)
         case .moved(let routed, let queue):
@@ -84,19 +85,19 @@ final class ReadBatch {
         var wanted: (records: RecordScope, ids: [ByteSlice])?
         do {
             for routed in requests {
-                guard let address = routed.address, !address.isPersonal, routed.request.method.isRead,
-                    let records = try transaction(on: address.entry.store).records(of: address.entry.name)
+                guard let resource = routed.resource, !resource.isPersonal, routed.request.method.isRead,
+                    let records = try transaction(on: resource.entry.store).records(of: resource.entry.name)
                 else { continue }
-                let version: Int = try versions[address.entry.name] ?? records.version()
-                versions[address.entry.name] = version
+                let version: Int = try versions[resource.entry.name] ?? records.version()
+                versions[resource.entry.name] = version
                 if let answer = api.cache.find(routed.request, version: version) {
                     cached[ObjectIdentifier(routed)] = answer
-                } else if let id = address.path.first, records.level === (wanted?.records ?? records).level {
+                } else if let id = resource.path.first, records.level === (wanted?.records ?? records).level {
                     if wanted == nil { wanted = (records, []) }
                     wanted?.ids.append(id[...])
                 }
             }
-            if let wanted { try wanted.records.expect(ids: wanted.ids) }
+            if let wanted { try wanted.records.prefetch(ids: wanted.ids) }
         } catch {
             if let store = api.host.served.writable { failures.append((store, error)) }
         }
@@ -115,12 +116,12 @@ final class ReadBatch {
     /// Lends the records that a request names, under the work limit of this stage. A person who has no copy of them yet
     /// is sent to the writer to get one.
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
-        let address: Address = try routed.target
-        let transaction: Transaction = try transaction(on: address.entry.store)
+        let resource: Resource = try routed.target
+        let transaction: Transaction = try transaction(on: resource.entry.store)
         transaction.limit = queues.limit(at: stage, checkpointer: api.checkpointer)
         do {
-            return try read(address.records(in: transaction, for: routed.caller.person))
-        } catch is Address.NoCopy {
+            return try read(resource.records(in: transaction, for: routed.caller.person))
+        } catch is Resource.NoCopy {
             return .moved(routed, to: api.writes)
         }
     }

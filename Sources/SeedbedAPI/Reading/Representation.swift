@@ -18,13 +18,13 @@ final class Representation: Sendable {
     /// `headers` say something about the answer that its body does not, so they go into the tag as well.
     convenience init(
         _ content: (body: Body, hash: SHA256), type: StaticString = "application/json", headers: Headers = [:],
-        cacheControl: String, gzipIn spools: Spools?, within limit: WorkLimit = WorkLimit()
+        cacheControl: String, gzipIn spoolSpace: SpoolSpace?, within limit: WorkLimit = WorkLimit()
     ) throws {
         var hash = content.hash
         hash.add(headers.wire[...])
         let compressed: Body? =
             content.body.count < Self.worthCompressing
-            ? nil : try spools?.compress(content.body, within: limit)
+            ? nil : try spoolSpace?.compress(content.body, within: limit)
         self.init(
             compressed ?? content.body, digest: hash.digest, isGzip: compressed != nil, type: type, headers: headers,
             cacheControl: cacheControl)

@@ -16,34 +16,34 @@ final class Snapshots: Sendable {
         var gzip: (body: Body, digest: Bytes)?
     }
 
-    private let spools: Spools
+    private let spoolSpace: SpoolSpace
     private let latest = Locked<[String: Snapshot]>([:])
 
-    init(spools: Spools) { self.spools = spools }
+    init(spoolSpace: SpoolSpace) { self.spoolSpace = spoolSpace }
 
     /// Nil if it has yet to be made.
-    func ready(for request: Request, at address: Address, of records: RecordScope) throws -> Response? {
-        try current(of: records).flatMap { response(to: request, at: address, from: $0) }
+    func ready(for request: Request, at resource: Resource, of records: RecordScope) throws -> Response? {
+        try current(of: records).flatMap { response(to: request, at: resource, from: $0) }
     }
 
     /// All the requests came before the read that makes their snapshot, so one snapshot does for them all.
     func answer(_ requests: [RoutedRequest]) -> [(Reply, Response)] {
         var made: [ObjectIdentifier: Result<Snapshot, any Error>] = [:]
         return requests.compactMap { routed in
-            guard let address = routed.address else { return nil }
-            let entry = ObjectIdentifier(address.entry)
+            guard let resource = routed.resource else { return nil }
+            let entry = ObjectIdentifier(resource.entry)
             let result = Result {
                 let snapshot: Snapshot =
                     try made[entry]?.get()
-                    ?? address.entry.store.read { transaction in
-                        let records: RecordScope = try address.records(in: transaction, for: nil)
+                    ?? resource.entry.store.read { transaction in
+                        let records: RecordScope = try resource.records(in: transaction, for: nil)
                         return try current(of: records) ?? make(of: records)
                     }
-                return try keep(snapshot, for: routed.request, at: address)
+                return try keep(snapshot, for: routed.request, at: resource)
             }
             made[entry] = result
             do {
-                return try response(to: routed.request, at: address, from: result.get()).map { (routed.reply, $0) }
+                return try response(to: routed.request, at: resource, from: result.get()).map { (routed.reply, $0) }
             } catch {
                 return (routed.reply, Response(error))
             }
@@ -56,17 +56,17 @@ final class Snapshots: Sendable {
     }
 
     private func make(of records: RecordScope) throws -> Snapshot {
-        let file: OpenFile = try spools.makeFile { try SQLiteExport.write([records], to: $0) }
+        let file: OpenFile = try spoolSpace.makeFile { try SQLiteExport.write([records], to: $0) }
         return Snapshot(token: try records.currentToken(), plain: try Self.digested(.file(file, 0..<file.size)))
     }
 
     /// Makes it the latest, with the encoding that the request wants.
-    private func keep(_ snapshot: Snapshot, for request: Request, at address: Address) throws -> Snapshot {
+    private func keep(_ snapshot: Snapshot, for request: Request, at resource: Resource) throws -> Snapshot {
         var snapshot: Snapshot = snapshot
         if request.acceptsGzip, snapshot.gzip == nil {
-            snapshot.gzip = try Self.digested(spools.compress(snapshot.plain.body))
+            snapshot.gzip = try Self.digested(spoolSpace.compress(snapshot.plain.body))
         }
-        latest.withLock { $0[address.entry.name] = snapshot }
+        latest.withLock { $0[resource.entry.name] = snapshot }
         return snapshot
     }
 
@@ -79,17 +79,17 @@ final class Snapshots: Sendable {
 
     /// `Repr-Digest` covers the encoded bytes (RFC 9530), which a client that inflates by itself never sees; it can
     /// check `Unencoded-Digest`. Nil if the client wants gzip and no such copy has been made.
-    private func response(to request: Request, at address: Address, from snapshot: Snapshot) -> Response? {
+    private func response(to request: Request, at resource: Resource, from snapshot: Snapshot) -> Response? {
         guard let (body, digest) = request.acceptsGzip ? snapshot.gzip : snapshot.plain else { return nil }
         let headers: Headers = [
             "Accept-Ranges": "bytes", "Repr-Digest": "sha-256=:\(Data(digest).base64EncodedString()):",
             "Unencoded-Digest": "sha-256=:\(Data(snapshot.plain.digest).base64EncodedString()):",
             "Content-Disposition":
-                "attachment; filename=\"\(ByteSlice(address.entry.name.utf8).percentEncoded).sqlite\"",
+                "attachment; filename=\"\(ByteSlice(resource.entry.name.utf8).percentEncoded).sqlite\"",
         ]
         let answer = Representation(
             body, digest: digest, isGzip: request.acceptsGzip, type: "application/vnd.sqlite3", headers: headers,
-            cacheControl: address.cacheControl)
+            cacheControl: resource.cacheControl)
         return answer.response(to: request).ranged(for: request, tag: answer.tag[...])
     }
 }

@@ -14,7 +14,7 @@ extension Spool {
     /// Appends the record with this id, with its children.
     mutating func append(id: ByteSlice, of records: RecordScope, projection: Projection? = nil) throws {
         let row: Row = try records.existingRow(id: id)
-        if records.hasDistantChildren, projection == nil { try records.expectChildren(of: [row.key]) }
+        if records.prefetchesChildren, projection == nil { try records.prefetchChildren(of: [row.key]) }
         try row.withView { try append($0, of: records, projection: projection) }
     }
 
@@ -40,10 +40,10 @@ extension Spool {
             try append(row, of: records, projection: projection)
             try spillIfLarge()
         }
-        guard records.hasDistantChildren else { return try rows(add) }
+        guard records.prefetchesChildren else { return try rows(add) }
         var (held, size): ([Row], Int) = ([], 0)
         func release() throws {
-            if projection == nil { try records.expectChildren(of: held.map(\.key)) }
+            if projection == nil { try records.prefetchChildren(of: held.map(\.key)) }
             for row in held { try row.withView(add) }
             (held, size) = ([], 0)
         }

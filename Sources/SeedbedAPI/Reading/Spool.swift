@@ -6,12 +6,12 @@ import SeedbedHTTP
 import SeedbedStore
 
 /// The disk space for answers too large to hold in memory. With an answer on disk, a slow client holds no read open.
-final class Spools: Sendable {
+final class SpoolSpace: Sendable {
     let folder: String
     let quota: Int
     fileprivate let used = Locked(0)
     /// Where answers go when this disk is full, so that reads go on.
-    fileprivate let spare: Spools?
+    fileprivate let spare: SpoolSpace?
 
     convenience init(folder: String) {
         // Half the free space, so that slow downloads cannot take what writes need.
@@ -19,10 +19,10 @@ final class Spools: Sendable {
         let free: Int = statvfs(folder, &disk) == 0 ? Int(clamping: disk.f_bavail) * Int(clamping: disk.f_frsize) : .max
         self.init(
             folder: folder, quota: min(max(free / 2, 256 << 20), 16 << 30),
-            spare: Spools(folder: "/dev/shm", quota: 64 << 20, spare: nil))
+            spare: SpoolSpace(folder: "/dev/shm", quota: 64 << 20, spare: nil))
     }
 
-    private init(folder: String, quota: Int, spare: Spools?) {
+    private init(folder: String, quota: Int, spare: SpoolSpace?) {
         self.folder = folder
         self.quota = quota
         self.spare = spare
@@ -72,22 +72,22 @@ final class Spools: Sendable {
 /// An answer on disk. Its space counts as used until the file closes.
 private struct SpoolFile {
     let file: OpenFile
-    private let spools: Spools
+    private let spoolSpace: SpoolSpace
     private let size: Locked<Int>
 
-    init(in spools: Spools) throws {
+    init(in spoolSpace: SpoolSpace) throws {
         let size = Locked(0)
-        self.spools = spools
+        self.spoolSpace = spoolSpace
         self.size = size
-        file = try OpenFile.unlinked(in: spools.folder) { spools.used.withLock { $0 -= size.current } }
+        file = try OpenFile.unlinked(in: spoolSpace.folder) { spoolSpace.used.withLock { $0 -= size.current } }
     }
 
     mutating func append(_ bytes: ByteSlice) throws {
         let written: Int = size.current
         size.withLock { $0 += bytes.count }
-        try spools.charge(bytes.count)
+        try spoolSpace.charge(bytes.count)
         do { try file.append(bytes) } catch let failure as Failure where failure.isOutOfSpace {
-            guard var moved = try? spools.spare.map(SpoolFile.init) else { throw failure }
+            guard var moved = try? spoolSpace.spare.map(SpoolFile.init) else { throw failure }
             try file.forEachChunk { try moved.append($0) }
             try moved.append(bytes.dropFirst(file.size - written))
             self = moved
@@ -99,7 +99,7 @@ private struct SpoolFile {
 struct Spool {
     /// What becomes of a body that is too large to keep in memory.
     enum Overflow {
-        case disk(Spools)
+        case disk(SpoolSpace)
         /// Only its hash is wanted.
         case discard
         /// It exceeds the work limit.
@@ -114,7 +114,7 @@ struct Spool {
 
         mutating func drain(_ text: inout Bytes) throws {
             switch overflow {
-            case .disk(let spools): if file == nil { file = try SpoolFile(in: spools) }
+            case .disk(let spoolSpace): if file == nil { file = try SpoolFile(in: spoolSpace) }
             case .discard: break
             case .refuse: throw WorkLimit.Exceeded()
             }

@@ -11,7 +11,7 @@ final class RequestDispatcher: Responder {
 
     init(api: API) { self.api = api }
 
-    func screen(_ head: Request, client: inout Client) -> Response? {
+    func checkHead(_ head: Request, client: inout Client) -> Response? {
         do {
             if case .handle(_, _, let caller) = try api.router.decide(head, among: api.host.served) {
                 client = caller.client(at: client)
@@ -31,11 +31,12 @@ final class RequestDispatcher: Responder {
             }
             switch try api.router.decide(request, among: api.host.served) {
             case .options(let response): return response
-            case .handle(let route, let address, let caller):
+            case .handle(let route, let resource, let caller):
                 var reply: Reply = reply
                 reply.client = caller.client(at: reply.client)
                 return dispatch(
-                    RoutedRequest(request, route: route, address: address, caller: caller, reply: reply, stamp: stamp))
+                    RoutedRequest(request, route: route, resource: resource, caller: caller, reply: reply, stamp: stamp)
+                )
             }
         } catch {
             return Response(error)
@@ -55,8 +56,8 @@ final class RequestDispatcher: Responder {
 
     func flush() {
         guard !reads.isEmpty || !writes.isEmpty else { return }
-        if let shared = api.remoteReads {
-            shared[.quick]?.submit(reads.filter(\.mayUseRemoteStore))
+        if let remote = api.remoteReads {
+            remote[.quick]?.submit(reads.filter(\.mayUseRemoteStore))
             reads.removeAll(where: \.mayUseRemoteStore)
         }
         api.localReads[.quick]?.submit(reads)

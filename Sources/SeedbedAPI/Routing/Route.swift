@@ -52,7 +52,7 @@ final class Route: Sendable {
     }
 
     /// Nil if the path is not this route's. Otherwise the records that it names, if the route has a target.
-    func match(_ segments: [Bytes], in served: ServedCollections) -> (route: Route, address: Address?)? {
+    func match(_ segments: [Bytes], in served: ServedCollections) -> (route: Route, resource: Resource?)? {
         let restCount: Int = segments.count - fixedSegments.count
         let fitsTarget: Bool =
             switch target {
@@ -68,17 +68,17 @@ final class Route: Sendable {
         guard let entry = served[segments[fixedSegments.count][...]], entry.access.isPersonal || !isPersonal else {
             return nil
         }
-        return (self, Address(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1)))
+        return (self, Resource(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1)))
     }
 
     /// Who may use it on these records. What anyone may read takes a token if it is private.
-    func role(at address: Address?) -> Authorizer.Role {
-        role == .anyone && address?.needsToken == true ? .reader : role
+    func role(at resource: Resource?) -> Authorizer.Role {
+        role == .anyone && resource?.needsToken == true ? .reader : role
     }
 
-    /// False for a write to what is read-only. `isFrozen` says that people's copies are read-only too.
-    func isOpen(at address: Address?, isFrozen: Bool) -> Bool {
+    /// False for a write to what is read-only. `copiesAreReadOnly` says that people's copies are read-only too.
+    func isOpen(at resource: Resource?, copiesAreReadOnly: Bool) -> Bool {
         guard case .write = handler else { return true }
-        return role == .person ? !isFrozen : address?.entry.access.isReadOnly != true
+        return role == .person ? !copiesAreReadOnly : resource?.entry.access.isReadOnly != true
     }
 }

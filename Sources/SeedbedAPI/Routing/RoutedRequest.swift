@@ -11,31 +11,31 @@ final class RoutedRequest: Sendable {
     let request: Request
     let route: Route
     /// The records that its path names, if its route has a target.
-    let address: Address?
+    let resource: Resource?
     let caller: Caller
     let reply: Reply
     /// The cache's clock from before the route was looked up, and so from before any data was read.
     let stamp: Int
     let arrival: DispatchTime = .now()
 
-    init(_ request: Request, route: Route, address: Address?, caller: Caller, reply: Reply, stamp: Int) {
+    init(_ request: Request, route: Route, resource: Resource?, caller: Caller, reply: Reply, stamp: Int) {
         self.request = request
         self.route = route
-        self.address = address
+        self.resource = resource
         self.caller = caller
         self.reply = reply
         self.stamp = stamp
     }
 
     /// For the handler of a route that has a target.
-    var target: Address {
+    var target: Resource {
         get throws {
-            guard let address else { throw Failure("the route \(route.path) names no records.") }
-            return address
+            guard let resource else { throw Failure("the route \(route.path) names no records.") }
+            return resource
         }
     }
 
-    var mayUseRemoteStore: Bool { address?.entry.store.isRemote ?? true }
+    var mayUseRemoteStore: Bool { resource?.entry.store.isRemote ?? true }
 }
 
 extension Request {

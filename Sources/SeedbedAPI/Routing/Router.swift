@@ -6,14 +6,14 @@ import SeedbedSeeding
 /// Finds a request's row in the route table, and checks that its caller may use it.
 struct Router: Sendable {
     enum Decision {
-        case handle(Route, Address?, Caller)
+        case handle(Route, Resource?, Caller)
         /// The answer to OPTIONS.
         case options(Response)
     }
 
     let authorizer: Authorizer
     /// Whether people's copies are read-only too.
-    let isFrozen: Bool
+    let copiesAreReadOnly: Bool
 
     /// Throws the 401, 403, 404 or 405 that the request gets.
     func decide(_ request: Request, among served: ServedCollections) throws -> Decision {
@@ -21,9 +21,10 @@ struct Router: Sendable {
         // "//" is the root with a trailing slash.
         if segments.count == 1, segments[0].isEmpty { segments = [] }
         for row in Route.table where row.methods.contains(request.method) {
-            guard let (route, address) = row.match(segments, in: served), route.isOpen(at: address, isFrozen: isFrozen)
+            guard let (route, resource) = row.match(segments, in: served),
+                route.isOpen(at: resource, copiesAreReadOnly: copiesAreReadOnly)
             else { continue }
-            return .handle(route, address, try authorizer.admit(request, as: route.role(at: address)))
+            return .handle(route, resource, try authorizer.admit(request, as: route.role(at: resource)))
         }
         return .options(try optionsOrRefusal(request, segments: segments, among: served))
     }
@@ -35,26 +36,26 @@ struct Router: Sendable {
     ) throws -> Response {
         // Only a person may learn what does or does not exist under /v1/me.
         if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
-        let matches: [(route: Route, address: Address?)] = Route.table.compactMap { $0.match(segments, in: served) }
+        let matches: [(route: Route, resource: Resource?)] = Route.table.compactMap { $0.match(segments, in: served) }
         guard !matches.isEmpty else {
             let caller: Caller = (try? authorizer.admit(request, as: .known)) ?? .nobody
             throw Self.notFound(segments, visible: served.visible(to: caller))
         }
-        for (route, address) in matches where route.methods.contains(.get) {
-            _ = try authorizer.admit(request, as: route.role(at: address))
+        for (route, resource) in matches where route.methods.contains(.get) {
+            _ = try authorizer.admit(request, as: route.role(at: resource))
         }
 
         let (open, closed) = (matches.filter(isOpen), matches.filter { !isOpen($0) })
         let methods: [HTTPMethod] = open.flatMap(\.route.methods) + [.options]
         let allow: Headers = ["Allow": methods.map(\.name).joined(separator: ", ")]
         guard request.method != .options else { return Response(204, headers: allow) }
-        let isReadOnly: Bool = closed.contains { $0.address != nil }
+        let isReadOnly: Bool = closed.contains { $0.resource != nil }
         let detail: String = isReadOnly ? "This collection is read-only." : "Use one of the methods in Allow."
         throw Problem(405, "method_not_allowed", detail, headers: allow)
     }
 
-    private func isOpen(_ match: (route: Route, address: Address?)) -> Bool {
-        match.route.isOpen(at: match.address, isFrozen: isFrozen)
+    private func isOpen(_ match: (route: Route, resource: Resource?)) -> Bool {
+        match.route.isOpen(at: match.resource, copiesAreReadOnly: copiesAreReadOnly)
     }
 
     /// The answer for a path that names nothing, which points to the nearest that does among `visible`.

@@ -8,8 +8,8 @@ extension RoutedRequest {
     var flow: [Int] { [reply.client.id, subject, shape] }
 
     private var subject: Int {
-        guard let address else { return request.path.withView(\.seededHash) }
-        return address.entry.name.hashValue
+        guard let resource else { return request.path.withView(\.seededHash) }
+        return resource.entry.name.hashValue
     }
 
     /// All that may decide its cost, apart from the values that it compares with.
@@ -29,11 +29,11 @@ extension RoutedRequest {
 
 extension Caller {
     /// A person is one client wherever they are. A token's holder is not the same client as strangers at their address.
-    func client(at address: Client) -> Client {
+    func client(at peer: Client) -> Client {
         switch self {
-        case .nobody: address
-        case .reader: Client(id: address.id &+ 1)
-        case .writer: Client(id: address.id &+ 2)
+        case .nobody: peer
+        case .reader: Client(id: peer.id &+ 1)
+        case .writer: Client(id: peer.id &+ 2)
         case .person(let person): Client(id: person.hashValue)
         }
     }

@@ -48,7 +48,7 @@ final class Checkpointer: @unchecked Sendable {
             defer { answers = [] }
             return answers
         }
-        let isEmpty: Bool = emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(patience: 0.25) }
+        let isEmpty: Bool = emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
         Reply.send(due)
         guard !isEmpty else { return }
         // Another process, such as a backup, is reading.
@@ -58,7 +58,7 @@ final class Checkpointer: @unchecked Sendable {
 
     private func emptyLogInAGap(of store: Store) -> Bool {
         for _ in 0..<10 {
-            if store.emptyLog(patience: 0.02) { return true }
+            if store.emptyLog(timeout: 0.02) { return true }
             usleep(100_000)
         }
         return false

@@ -31,14 +31,14 @@ struct LargeWrite {
 
     /// A refusal is not sent from here, since the write may be a repeat whose first answer is owed.
     private func planAhead() throws -> WriteBatch.Planning {
-        let address: Address = try routed.target
-        let write = Write(request: routed.request, address: address, spools: api.spools)
-        return try address.entry.store.read { transaction in
+        let resource: Resource = try routed.target
+        let write = Write(request: routed.request, resource: resource, spoolSpace: api.spoolSpace)
+        return try resource.entry.store.read { transaction in
             do {
-                let records: RecordScope = try address.records(in: transaction, for: routed.caller.person)
+                let records: RecordScope = try resource.records(in: transaction, for: routed.caller.person)
                 let plan: Write.Plan = try write.plan(in: records, tagLimit: WorkLimit(), bodyLimit: WorkLimit())
                 return .ahead(plan, version: try write.version(in: records))
-            } catch is Address.NoCopy {
+            } catch is Resource.NoCopy {
                 // The person was erased meanwhile, and the writer gives them a new copy.
                 return .quick
             } catch let error where !(error is DatabaseError) {

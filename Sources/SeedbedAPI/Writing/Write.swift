@@ -11,24 +11,24 @@ struct Write {
     }
 
     let request: Request
-    let address: Address
-    let spools: Spools
+    let resource: Resource
+    let spoolSpace: SpoolSpace
 
     /// `tagLimit` bounds the hashing of its target for a precondition, and `bodyLimit` the work on its body.
     func plan(in records: RecordScope, tagLimit: WorkLimit, bodyLimit: WorkLimit) throws -> Plan {
         if !request.query.isEmpty { _ = try request.parameters(among: []) }
         let transaction: Transaction = records.transaction
         defer { transaction.limit = WorkLimit() }
-        let row: Row? = try address.id.flatMap { id in
+        let row: Row? = try resource.id.flatMap { id in
             try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
         }
         transaction.limit = tagLimit
-        try checkPreconditions(in: records, exists: row != nil || address.id == nil)
+        try checkPreconditions(in: records, exists: row != nil || resource.id == nil)
 
         transaction.limit = bodyLimit
         try transaction.spend(request.body.count)
         let planner = EditPlanner(records, mayRemoveChildren: request[.ifMatch] != nil)
-        guard let id = address.id else { return .edit(try planner.create(body()), status: 201) }
+        guard let id = resource.id else { return .edit(try planner.create(body()), status: 201) }
         switch (request.method, row) {
         case (.delete, let row?): return .delete(key: row.key)
         case (.patch, let row?): return .edit(try planner.patch(row, with: body()), status: 200)
@@ -39,8 +39,8 @@ struct Write {
     /// A number that changes whenever anything does that a plan rests on.
     func version(in records: RecordScope) throws -> Int {
         let hasPrecondition: Bool = request.has(.ifMatch) || request.has(.ifNoneMatch)
-        let readsRecords: Bool = try address.id.map { try records.row(id: $0) != nil } ?? hasPrecondition
-        return try readsRecords ? records.version(id: address.id) : records.transaction.catalog.revision
+        let readsRecords: Bool = try resource.id.map { try records.row(id: $0) != nil } ?? hasPrecondition
+        return try readsRecords ? records.version(id: resource.id) : records.transaction.catalog.revision
     }
 
     func apply(_ plan: Plan, to records: RecordScope) throws -> Response {
@@ -76,7 +76,7 @@ struct Write {
     /// The hash of what a GET of the same path would answer.
     private func digest(in records: RecordScope) throws -> Bytes {
         var spool = Spool(.discard)
-        if let id = address.id {
+        if let id = resource.id {
             try spool.append(id: id, of: records)
         } else {
             _ = try spool.appendArray(of: records, QueryExecutor(Query([], over: records), over: records).page)
@@ -85,7 +85,7 @@ struct Write {
     }
 
     private func answer(created rows: [Row], in records: RecordScope) throws -> Response {
-        var spool = Spool(.disk(spools))
+        var spool = Spool(.disk(spoolSpace))
         try spool.appendArray(of: records) { append in
             for row in rows { try row.withView(append) }
         }
@@ -93,8 +93,8 @@ struct Write {
     }
 
     private func answer(_ status: Int, _ row: Row, in records: RecordScope) throws -> Response {
-        var spool = Spool(.disk(spools))
-        try records.expectChildren(of: [row.key])
+        var spool = Spool(.disk(spoolSpace))
+        try records.prefetchChildren(of: [row.key])
         try row.withView { try spool.append($0, of: records) }
         let (body, hash) = try spool.finish()
         var wire: Bytes = []
@@ -104,7 +104,7 @@ struct Write {
         wire.append(literal: "\"\r\n")
         if status == 201 {
             wire.append(literal: "Location: ")
-            wire += address.listPath.utf8
+            wire += resource.listPath.utf8
             wire.append(ascii: "/")
             wire.append(percentEncoding: records.id(of: row).utf8)
             wire.append(literal: "\r\n")

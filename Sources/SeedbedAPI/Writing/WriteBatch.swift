@@ -90,7 +90,7 @@ struct WriteBatch {
     /// Only an error of the database's ends the whole transaction.
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
         do {
-            if let person = routed.caller.person, let name = routed.address?.entry.name {
+            if let person = routed.caller.person, let name = routed.resource?.entry.name {
                 try transaction.savepoint { try transaction.ensureCopy(of: name, for: person) }
             }
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
@@ -112,12 +112,12 @@ struct WriteBatch {
 
     /// The handler of POST, PUT, PATCH and DELETE on records.
     func edit(_ routed: RoutedRequest) throws -> Outcome {
-        let address: Address = try routed.target
+        let resource: Resource = try routed.target
         let person: Person? = routed.caller.person
-        let write = Write(request: routed.request, address: address, spools: api.spools)
+        let write = Write(request: routed.request, resource: resource, spoolSpace: api.spoolSpace)
         func apply() throws -> Response {
             try transaction.withinQuota(of: person) {
-                let records: RecordScope = try address.records(in: transaction, for: person)
+                let records: RecordScope = try resource.records(in: transaction, for: person)
                 return try write.apply(plan(write, in: records), to: records)
             }
         }
@@ -159,7 +159,7 @@ struct WriteBatch {
                 status: response.status, headers: response.headers.wire, body: try response.body.bytes)
         }
         if let fresh { return fresh }
-        var spool = Spool(.disk(api.spools))
+        var spool = Spool(.disk(api.spoolSpace))
         spool.text = kept.body
         return Response(kept.status, headers: Headers(wire: kept.headers), body: try spool.finish().body)
     }

@@ -55,7 +55,7 @@ final class EntityReader {
         let others: [String] = try file.database.tables().map(\.name).filter { name in
             !map.tables.contains(name) && !["Z_", "ACHANGE", "ATRANSACTION", "ANSCK"].contains(where: name.hasPrefix)
         }
-        notes += (map.strays + others).map { "\(file.path): skipped \($0), which is not in the model." }
+        notes += (map.unexplainedColumns + others).map { "\(file.path): skipped \($0), which is not in the model." }
         notes += unknown.map {
             "\(file.path): skipped \(model.label(ofRelationship: $0)): how a relationship that is "
                 + "its own inverse is stored is not known."

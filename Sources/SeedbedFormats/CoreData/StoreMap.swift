@@ -21,7 +21,7 @@ struct StoreMap {
     /// For each relationship; nil where its storage is not known.
     private(set) var links: [Links?]
     /// Columns that the model does not explain, as `table.column`.
-    private(set) var strays: [String] = []
+    private(set) var unexplainedColumns: [String] = []
 
     private var ownAttributes: [[Attribute]]
     private let path: String
@@ -45,7 +45,9 @@ struct StoreMap {
             try placeProperties(of: entity)
         }
         for index in links.indices where !model.relationships[index].isToOne { try placeToMany(index) }
-        strays = claimed.keys.flatMap { table in unclaimed[table, default: [:]].keys.map { "\(table).\($0)" } }.sorted()
+        unexplainedColumns = claimed.keys.flatMap { table in
+            unclaimed[table, default: [:]].keys.map { "\(table).\($0)" }
+        }.sorted()
     }
 
     /// The tables that hold rows of the model.

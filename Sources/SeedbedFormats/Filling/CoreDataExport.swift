@@ -21,7 +21,7 @@ package struct CoreDataExport {
         let trigger: String? = try template.database.first("SELECT name FROM sqlite_master WHERE type = 'trigger'") {
             "the trigger \($0.string(0))"
         }
-        if let unknown = map.strays.first.map({ "the column \($0)" }) ?? trigger {
+        if let unknown = map.unexplainedColumns.first.map({ "the column \($0)" }) ?? trigger {
             throw Failure("\(path): its model does not explain \(unknown), so it cannot be filled with certainty.")
         }
         for table in map.tables where try template.database.integer("SELECT 1 FROM \(SQL(name: table))") == 1 {
@@ -33,15 +33,15 @@ package struct CoreDataExport {
     /// manifest's `coreData` objects by collection.
     package func write(_ collections: [RecordScope], overrides: [String: JSON], to path: String) throws -> [String] {
         var report: [String] = []
-        var feeds: [(records: RecordScope, mapping: Mapping)] = []
+        var sources: [(records: RecordScope, mapping: EntityMapping)] = []
         for records in collections {
             if let mapping = try mapping(for: records, overrides: overrides[records.level.name]) {
-                feeds.append((records, mapping))
+                sources.append((records, mapping))
             } else {
                 report.append("\(records.level.name): skipped, since the template has no entity for it")
             }
         }
-        guard !feeds.isEmpty else {
+        guard !sources.isEmpty else {
             throw Failure(
                 "no collection matches an entity of \(template.path), which has "
                     + "\(map.model.entities.map(\.name).sorted().joined(separator: ", ")). "
@@ -49,20 +49,20 @@ package struct CoreDataExport {
         }
         let database = try SQLite.unjournaled(path)
         try template.database.copy(to: database)
-        try template.checkStillness()
+        try template.checkUnchanged()
         // The copy says WAL in its header if the template did, and may hold what was deleted from it.
         try database.run("PRAGMA journal_mode = MEMORY")
         try database.run("VACUUM")
         try database.begin(.write)
-        do { try fill(database, with: feeds) } catch let error as DatabaseError where error.kind == .constraint {
+        do { try fill(database, with: sources) } catch let error as DatabaseError where error.kind == .constraint {
             let reason: Substring = error.description.trimmingPrefix("\(path): ")
             throw Failure("two records share a value that the model says is unique: \(reason) Change one.")
         }
         try database.commit()
-        return feeds.flatMap(\.mapping.report) + report
+        return sources.flatMap(\.mapping.report) + report
     }
 
-    private func mapping(for records: RecordScope, overrides text: JSON?) throws -> Mapping? {
+    private func mapping(for records: RecordScope, overrides text: JSON?) throws -> EntityMapping? {
         let (name, entities) = (records.level.name, map.model.entities)
         let overrides = try Overrides(text, at: "\(name).coreData")
         let entity: Int? =
@@ -71,11 +71,11 @@ package struct CoreDataExport {
             ?? entities.map { $0.name + "s" }.match(for: name)
         let keys: [JSON] = records.level.fields.all.map(\.key) + records.shape.keys
         return try entity.map {
-            try Mapping(name, entity: $0, level: records.level, keys: keys, overrides: overrides, map: map)
+            try EntityMapping(name, entity: $0, level: records.level, keys: keys, overrides: overrides, map: map)
         }
     }
 
-    private func fill(_ database: SQLite, with feeds: [(records: RecordScope, mapping: Mapping)]) throws {
+    private func fill(_ database: SQLite, with sources: [(records: RecordScope, mapping: EntityMapping)]) throws {
         // History may still name the keys of deleted rows, so those are not used again.
         let lastKeys: [Int] = try map.numbers.map {
             min(max(0, try database.integer("SELECT Z_MAX FROM Z_PRIMARYKEY WHERE Z_ENT = \($0)")), 1 << 62)
@@ -83,11 +83,12 @@ package struct CoreDataExport {
         let bulk = BulkInsert(database)
         defer { bulk.abandon() }
         let linker = try Linker(map, in: database, bulk: bulk)
-        let filler = Filler(map, fed: feeds.map(\.mapping.entity), lastKeys: lastKeys, bulk: bulk, linker: linker)
-        for (records, mapping) in feeds { try filler.fill(records, by: mapping) }
+        let writer = EntityWriter(
+            map, filledEntities: sources.map(\.mapping.entity), lastKeys: lastKeys, bulk: bulk, linker: linker)
+        for (records, mapping) in sources { try writer.fill(records, by: mapping) }
         try bulk.finish()
         try linker.finish()
-        for (number, key) in zip(map.numbers, filler.lastKeys) {
+        for (number, key) in zip(map.numbers, writer.lastKeys) {
             try database.run("UPDATE Z_PRIMARYKEY SET Z_MAX = \(key) WHERE Z_ENT = \(number)")
         }
     }

@@ -31,7 +31,7 @@ final class ForeignFile {
         let copy = "\(scratchFolder)/.\(UUID().uuidString).partial"
         defer { for suffix in ["", "-shm"] + Self.sidecars { unlink(copy + suffix) } }
         if !Self.sidecars(of: readable).isEmpty {
-            try Self.settle(readable, into: copy)
+            try Self.recover(readable, into: copy)
             readable = copy
         }
         content = try OpenFile(readable)
@@ -42,7 +42,7 @@ final class ForeignFile {
             header[24..<28] != header[92..<96] || content.size >= pageSize * header[28..<32].bigEndian
         else { throw Failure("\(path) is cut short. Copy it again.") }
         database = try SQLite(readable, .immutable, shownAs: path)
-        try database.distrust()
+        try database.limitForUntrustedFile()
         // Only the pages matter. The check may need one of the app's own collations, and after the pages it looks
         // for values that break their declarations.
         do { try database.checkIntegrity(thoroughly: false) } catch let error as DatabaseError {
@@ -53,7 +53,7 @@ final class ForeignFile {
     }
 
     /// Throws if the file was written to since it was opened, when what was read may be a mix of two states.
-    func checkStillness() throws {
+    func checkUnchanged() throws {
         guard Self.stamp(of: path) != stamp else { return }
         throw Failure("\(path) changed while it was being read. Stop the app that writes to it, or use a copy.")
     }
@@ -78,7 +78,7 @@ final class ForeignFile {
     }
 
     /// SQLite can take in a WAL, or undo a half-made write, only by writing. So it does that to a copy.
-    private static func settle(_ path: String, into copy: String) throws {
+    private static func recover(_ path: String, into copy: String) throws {
         for suffix in [""] + sidecars(of: path) {
             let target = try OpenFile(copy + suffix, flags: O_RDWR | O_CREAT | O_EXCL)
             try OpenFile(path + suffix).forEachChunk(target.append)

@@ -57,7 +57,7 @@ package enum ForeignStore {
         if (try? OpenFile(record).read(at: 0, count: 4096)) != stamp {
             let seeds: Seeds = try seeds(at: path, scratchFolder: folder.path)
             for line in ["Converting \(path)"] + seeds.notes { log(line) }
-            for plan in try seeds.rebuild(at: target, previous: try? Store.prebuilt(at: target)) { log("\(plan)") }
+            for report in try seeds.rebuild(at: target, previous: try? Store.prebuilt(at: target)) { log("\(report)") }
             try publish(stamp[...], at: record)
         }
         return try Store.prebuilt(at: target, readers: readers, trustsEarlierCheck: true)

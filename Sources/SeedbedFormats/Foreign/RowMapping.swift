@@ -34,7 +34,7 @@ struct RowMapping {
         ]
         let count: Int = try file.database.integer("SELECT count(*) FROM \(source)")
         return Seed(
-            definition: try CollectionSchema(name: name, text: text), access: Access(),
+            schema: try CollectionSchema(name: name, text: text), access: Access(),
             source: QuerySource(mapping: self, file: file, digest: digest, extent: count))
     }
 
@@ -67,7 +67,7 @@ private struct QuerySource: RecordSource, @unchecked Sendable {
             try body(JSON(trusting: text[...]), position)
             return true
         }
-        try file.checkStillness()
+        try file.checkUnchanged()
     }
 
     func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String {

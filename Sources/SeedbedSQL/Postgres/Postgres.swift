@@ -19,7 +19,7 @@ final class Postgres: Database {
     private let settings: SQL
     private var unsent: [Statement] = []
     private var unsentSize = 0
-    private var expected: [SQL: PostgresRows] = [:]
+    private var prefetched: [SQL: PostgresRows] = [:]
     private var cursorCount = 0
 
     init(_ link: PostgresLink, isWriter: Bool) throws {
@@ -64,7 +64,7 @@ final class Postgres: Database {
 
     func commit() throws {
         try enqueue(Statement("COMMIT", kind: .commit))
-        try settle()
+        try flush()
     }
 
     func rollBack() throws {
@@ -82,7 +82,7 @@ final class Postgres: Database {
 
     func rollBackSavepoint() throws {
         // Rows fetched ahead may show what is now undone.
-        expected = [:]
+        prefetched = [:]
         if let start = unsent.lastIndex(where: Self.isSavepoint) { return unsent.removeSubrange(start...) }
         try run("ROLLBACK TO step")
         try run("RELEASE step")
@@ -91,23 +91,23 @@ final class Postgres: Database {
     func run(_ sql: SQL) throws { try enqueue(Statement(sql)) }
 
     private func enqueue(_ statement: Statement) throws {
-        expected = [:]
+        prefetched = [:]
         unsent.append(statement)
         for value in statement.sql.values { if case .text(let bytes) = value { unsentSize += bytes.count } }
         if unsent.count >= 1024 || unsentSize >= 1 << 20 { _ = try exchange([]) }
     }
 
-    func settle() throws {
+    func flush() throws {
         if !unsent.isEmpty { _ = try exchange([]) }
         try link.forgetStatementsIfMany()
     }
 
-    func expect(_ queries: [SQL]) throws -> [Int] {
+    func prefetch(_ queries: [SQL]) throws -> [Int] {
         guard !queries.isEmpty else { return [] }
-        if expected.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { expected = [:] }
+        if prefetched.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { prefetched = [:] }
         var keys: [Int] = []
         for (query, rows) in zip(queries, try exchange(queries.map { start($0, isOptional: true) })) where !rows.isCut {
-            expected[query] = rows
+            prefetched[query] = rows
             _ = rows.visit { row in
                 keys.append(row.integer(0))
                 return true
@@ -117,7 +117,7 @@ final class Postgres: Database {
     }
 
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws {
-        var rows: PostgresRows = try expected.removeValue(forKey: sql) ?? exchange([start(sql)])[0]
+        var rows: PostgresRows = try prefetched.removeValue(forKey: sql) ?? exchange([start(sql)])[0]
         var (wanted, given) = (Self.firstRows, 0)
         var isLast: Bool { rows.count < wanted && !rows.isCut }
         // A cursor can take over from the first rows only where the order is fixed.
@@ -165,7 +165,7 @@ final class Postgres: Database {
             }
         }
         append(Int16(-1))
-        try settle()
+        try flush()
         try link.copy("COPY \(table) (\(SQL(list: columns))) FROM STDIN (FORMAT binary)", data: data)
     }
 

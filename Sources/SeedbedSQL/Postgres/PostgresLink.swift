@@ -44,7 +44,7 @@ final class PostgresLink: @unchecked Sendable {
         heartbeat.activate()
         // Each overrides what comes before it, unless it is empty.
         let settings: KeyValuePairs<String, String> = [
-            "connect_timeout": "\(PostgresServer.patience)", "application_name": "seedbed", "keepalives_idle": "5",
+            "connect_timeout": "\(PostgresServer.timeout)", "application_name": "seedbed", "keepalives_idle": "5",
             "keepalives_interval": "2", "keepalives_count": "3", "tcp_user_timeout": "30000",
             "target_session_attrs": "read-write", "dbname": address.url, "client_encoding": "UTF8",
             "sslrootcert": address.systemRoots ?? "",

@@ -5,7 +5,7 @@ import SeedbedBase
 /// Where a PostgreSQL database is, and whether it answers.
 final class PostgresServer: DatabaseServer {
     /// How long a server may take over a connection or a heartbeat before it counts as away.
-    static let patience = 3
+    static let timeout = 3
 
     /// For how many seconds a replica may be silent in a transaction, and so hold up the others' writes.
     static let longestSilence = 15
@@ -51,7 +51,7 @@ final class PostgresServer: DatabaseServer {
             for beat in 0... {
                 var failure: (any Error)?
                 do {
-                    if link == nil { link = try PostgresLink(to: address) { $0 > Self.patience * 1000 } }
+                    if link == nil { link = try PostgresLink(to: address) { $0 > Self.timeout * 1000 } }
                     _ = try link?.exchange([.init("SELECT 1")])
                     if beat % 8 == 7 { _ = try? link?.exchange([.init(Self.endSilentWriter)]) }
                 } catch {

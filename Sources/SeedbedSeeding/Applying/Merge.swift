@@ -6,7 +6,7 @@ import SeedbedStore
 
 /// The three-way merge of a collection's old seed, its new seed and its stored records, at every level.
 struct Merge {
-    private(set) var plan: Plan
+    private(set) var report: SeedReport
     private let seed: Seed
     private let inserter: SeedInserter
     /// Nil if the schema is as it was.
@@ -16,8 +16,8 @@ struct Merge {
         self.seed = seed
         self.former = former
         self.inserter = inserter
-        plan = Plan(seed.name)
-        plan.changesSchema = former != nil
+        report = SeedReport(seed.name)
+        report.changesSchema = former != nil
     }
 
     /// Gives the shapes of the new seed.
@@ -25,9 +25,9 @@ struct Merge {
         var pairing = try pairing(for: records)
         var pass = SeedPass(seed)
         var pending = Sorter()
-        try pass.run("Upgrading") { draft, record in
-            guard try pairing.pair(draft) || former != nil else { return }
-            try draft.id.map(records.reserve)
+        try pass.run("Upgrading") { incoming, record in
+            guard try pairing.pair(incoming) || former != nil else { return }
+            try incoming.id.map(records.reserve)
             var number: Bytes = []
             number.append(bigEndian: pairing.pairs.count - 1)
             try number.withView { key in try record.bytes.withView { try pending.add(key: key, value: $0) } }
@@ -35,130 +35,135 @@ struct Merge {
         if pairing.sawRepeatedID { pass.suspectsRepeats = true }
         try pass.finish()
         var validator = pass.validator
-        try apply(&pairing, to: records, trail: seed.name) { visit in
+        try apply(&pairing, to: records, listPath: seed.name) { visit in
             try pending.scan { number, text in
                 var none: [Violation] = []
                 try visit(
                     number.bigEndian,
-                    validator.seed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
+                    validator.checkSeed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
                 return true
             }
         }
         return pass.validator.shapes
     }
 
-    private func pairing(for siblings: RecordScope) throws -> Pairing {
-        let before: Level? = former?.root.flattened.first { $0.key == siblings.level.key }
-        return try Pairing(siblings, formerChildKeys: before?.children.map(\.key) ?? [])
+    private func pairing(for records: RecordScope) throws -> Pairing {
+        let before: Level? = former?.root.flattened.first { $0.key == records.level.key }
+        return try Pairing(records, formerChildKeys: before?.children.map(\.key) ?? [])
     }
 
-    private mutating func merge(_ drafts: [CheckedRecord], into children: RecordScope, trail: String) throws {
+    private mutating func merge(_ incomingRecords: [CheckedRecord], into children: RecordScope, listPath: String) throws
+    {
         var pairing = try pairing(for: children)
-        for draft in drafts where try pairing.pair(draft) { try draft.id.map(children.reserve) }
-        try apply(&pairing, to: children, trail: trail) { visit in
-            for (number, draft) in drafts.enumerated() { try visit(number, draft) }
+        for incoming in incomingRecords where try pairing.pair(incoming) { try incoming.id.map(children.reserve) }
+        try apply(&pairing, to: children, listPath: listPath) { visit in
+            for (number, incoming) in incomingRecords.enumerated() { try visit(number, incoming) }
         }
     }
 
-    /// `drafts` visits, with its number, each record of the new seed that may need something done.
+    /// `incomingRecords` visits, with its number, each record of the new seed that may need something done.
     private mutating func apply(
-        _ pairing: inout Pairing, to siblings: RecordScope, trail: String,
-        drafts: ((Int, CheckedRecord) throws -> Void) throws -> Void
+        _ pairing: inout Pairing, to records: RecordScope, listPath: String,
+        incomingRecords: ((Int, CheckedRecord) throws -> Void) throws -> Void
     ) throws {
-        let (keys, moved) = try pairing.arrange(siblings, inserter: inserter)
-        plan.count(.moved, moved)
+        let (keys, moved) = try pairing.arrange(records, inserter: inserter)
+        report.count(.moved, moved)
         var written: [Int] = []
-        try drafts { number, draft in
+        try incomingRecords { number, incoming in
             let old = Int(pairing.pairs[number])
             if let key = keys[number] {
                 try add(
-                    draft, to: siblings, key: key, createdTwin: pairing.createdKey(matching: draft.body), trail: trail)
+                    incoming, to: records, key: key, createdTwin: pairing.createdKey(matching: incoming.body),
+                    listPath: listPath)
                 written.append(key)
             } else if let (row, origin) = try pairing.entry(old) {
                 if old < pairing.liveCount {
-                    try update(row, origin, to: draft, in: siblings, trail: trail)
+                    try update(row, origin, to: incoming, in: records, listPath: listPath)
                     written.append(row.key)
                 } else {
                     let (body, new) = try inserter.complete(
-                        draft, id: siblings.id(of: row), in: siblings, earlier: row.body)
+                        incoming, id: records.id(of: row), in: records, earlier: row.body)
                     if body != row.body || new.seedKey != origin.seedKey || new.hasAssignedID != origin.hasAssignedID {
-                        try siblings.updateTombstone(row, origin: new.keeping(body))
+                        try records.updateTombstone(row, origin: new.keeping(body))
                     }
                 }
             }
         }
-        for old in pairing.olds[..<pairing.liveCount] where !old.isPaired {
-            guard let (row, origin) = try siblings.entry(key: old.key) else { continue }
-            if try siblings.isUntouched(row, origin) {
-                try siblings.delete(key: row.key, isForGood: false)
-                plan.note(.deleted, siblings.label(row, under: trail))
+        for old in pairing.oldSeeds[..<pairing.liveCount] where !old.isPaired {
+            guard let (row, origin) = try records.entry(key: old.key) else { continue }
+            if try records.isUntouched(row, origin) {
+                try records.delete(key: row.key, isForGood: false)
+                report.note(.deleted, records.label(row, under: listPath))
             } else {
-                plan.note(.kept, "\(siblings.label(row, under: trail)): it left the seed, but it or a child was edited")
+                report.note(
+                    .kept, "\(records.label(row, under: listPath)): it left the seed, but it or a child was edited")
             }
         }
-        if siblings.level.match.isEmpty, pairing.hasLostAnonymous, !keys.isEmpty {
-            plan.advise(
-                "Give the \(siblings.level.name) ids or a \"match\": without either, a "
+        if records.level.match.isEmpty, pairing.hasLostAnonymous, !keys.isEmpty {
+            report.advise(
+                "Give the \(records.level.name) ids or a \"match\": without either, a "
                     + "changed record counts as a new one."
             )
         }
-        var unique = UniqueCheck(siblings)
-        for key in siblings.level.uniqueTerms.isEmpty ? [] : written {
-            try siblings.row(key: key).map { try siblings.refuseUniqueConflict(of: $0, under: trail, with: &unique) }
+        var unique = UniqueCheck(records)
+        for key in records.level.uniqueTerms.isEmpty ? [] : written {
+            try records.row(key: key).map { try records.refuseUniqueConflict(of: $0, under: listPath, with: &unique) }
         }
     }
 
     private mutating func add(
-        _ draft: CheckedRecord, to siblings: RecordScope, key: Int, createdTwin: Int?, trail: String
+        _ incoming: CheckedRecord, to records: RecordScope, key: Int, createdTwin: Int?, listPath: String
     ) throws {
-        let holder: Row? = try draft.id.flatMap { try siblings.row(id: $0.utf8) }
-        guard let (stored, origin) = try (holder?.key ?? createdTwin).flatMap(siblings.entry) else {
+        let holder: Row? = try incoming.id.flatMap { try records.row(id: $0.utf8) }
+        guard let (stored, origin) = try (holder?.key ?? createdTwin).flatMap(records.entry) else {
             var highest: SeedInserter.Highest?
-            try inserter.insert(draft, in: siblings, key: key, isLast: siblings.highestKey() < key, highest: &highest)
-            return try siblings.row(key: key).map { plan.note(.added, siblings.label($0, under: trail)) } ?? ()
+            try inserter.insert(incoming, in: records, key: key, isLast: records.highestKey() < key, highest: &highest)
+            return try records.row(key: key).map { report.note(.added, records.label($0, under: listPath)) } ?? ()
         }
         // Seeds exported from this store hold its records, with the ids and the defaults that it gave them.
-        if holder != nil, stored.body.means(draft.body) {
-            try siblings.move(key: stored.key, to: key)
-            plan.count(.moved, 1)
+        if holder != nil, stored.body.means(incoming.body) {
+            try records.move(key: stored.key, to: key)
+            report.count(.moved, 1)
             let (row, adopted) = (Row(key: key, body: stored.body), Origin(isSeeded: true))
-            try siblings.update(row, to: row.body, origin: adopted)
-            return try update(row, adopted, to: draft, in: siblings, trail: trail)
+            try records.update(row, to: row.body, origin: adopted)
+            return try update(row, adopted, to: incoming, in: records, listPath: listPath)
         }
         if holder != nil, origin.hasAssignedID, stored.key != createdTwin {
             throw UpgradeRefusal(
-                "the new seed record \(draft.body.brief) has the id that the server gave to "
-                    + "\(siblings.label(stored, under: trail)), "
+                "the new seed record \(incoming.body.brief) has the id that the server gave to "
+                    + "\(records.label(stored, under: listPath)), "
                     + "\(stored.body.brief). Give the new record another id.")
         }
         // A tombstone keeps the seed record out for good, even if the client's one is deleted later.
         let (body, declined) = try inserter.complete(
-            draft, id: draft.id ?? inserter.freshID(in: siblings), in: siblings)
-        try siblings.addTombstone(key: stored.key, origin: declined.keeping(body))
-        if origin.isSeeded { try siblings.update(stored, to: stored.body, origin: Origin()) }
-        plan.note(.kept, "\(siblings.label(stored, under: trail)): it was stored before the seed had it")
+            incoming, id: incoming.id ?? inserter.freshID(in: records), in: records)
+        try records.addTombstone(key: stored.key, origin: declined.keeping(body))
+        if origin.isSeeded { try records.update(stored, to: stored.body, origin: Origin()) }
+        report.note(.kept, "\(records.label(stored, under: listPath)): it was stored before the seed had it")
     }
 
     private mutating func update(
-        _ row: Row, _ origin: Origin, to draft: CheckedRecord, in siblings: RecordScope, trail: String
+        _ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope, listPath: String
     ) throws {
         let before: JSON = origin.pristine ?? row.body
-        let id: JSON = siblings.id(of: row)
+        let id: JSON = records.id(of: row)
         let (after, new) = try inserter.complete(
-            draft, id: id, in: siblings, earlier: origin.parts(of: before).defaults)
+            incoming, id: id, in: records, earlier: origin.parts(of: before).defaults)
         if new.keeping(after) != origin.keeping(before) {
             let (body, conflicts) = origin.isUntouched ? (after, []) : row.body.merging(from: before, to: after)
-            try siblings.update(row, to: body, origin: origin.isUntouched ? new : new.keeping(after))
-            let label: String = siblings.label(row, under: trail)
-            if body != row.body { plan.note(.updated, "\(label): \(row.body.differences(from: body))") }
+            try records.update(row, to: body, origin: origin.isUntouched ? new : new.keeping(after))
+            let label: String = records.label(row, under: listPath)
+            if body != row.body { report.note(.updated, "\(label): \(row.body.differences(from: body))") }
             for key in conflicts {
-                plan.note(
+                report.note(
                     .kept,
                     "\(label): \(key) stays as edited, though the seed now says \(after[key]?.brief ?? "nothing")")
             }
         }
-        for (children, drafts) in zip(siblings.children(of: row.key), draft.children) {
-            try merge(drafts ?? [], into: children, trail: siblings.trail(to: children, of: row, under: trail))
+        for (children, incomingRecords) in zip(records.children(of: row.key), incoming.children) {
+            try merge(
+                incomingRecords ?? [], into: children,
+                listPath: records.childListPath(to: children, of: row, under: listPath))
         }
     }
 }

@@ -3,11 +3,11 @@ import SeedbedStore
 extension Pairing {
     /// Puts the stored records in the new seed's order, moving as few as it can, and gives the key for each new
     /// record by its number. Records that a client has moved stay where they are.
-    mutating func arrange(_ siblings: RecordScope, inserter: SeedInserter) throws -> (keys: [Int: Int], moved: Int) {
+    mutating func arrange(_ records: RecordScope, inserter: SeedInserter) throws -> (keys: [Int: Int], moved: Int) {
         let liveCount: Int = liveCount
         let placed: [Int32] = pairs.indices.compactMap { number in
             let old = Int(pairs[number])
-            return old < 0 || old < liveCount && olds[old].key < Row.firstCreatedKey ? Int32(clamping: number) : nil
+            return old < 0 || old < liveCount && oldSeeds[old].key < Row.firstCreatedKey ? Int32(clamping: number) : nil
         }
         let isAnchor: [Bool] = Self.longestRise(in: placed.map { pairs[Int($0)] })
         var (keys, moved): ([Int: Int], Int) = ([:], 0)
@@ -17,23 +17,23 @@ extension Pairing {
                 keys[Int(number)] = key
                 return
             }
-            try siblings.move(key: olds[old].key, to: key)
-            olds[old].key = key
+            try records.move(key: oldSeeds[old].key, to: key)
+            oldSeeds[old].key = key
             moved += 1
         }
         var start = 0
         for anchor in placed.indices where isAnchor[anchor] {
             if anchor > start {
-                let high: Int = olds[Int(pairs[Int(placed[anchor])])].key
+                let high: Int = oldSeeds[Int(pairs[Int(placed[anchor])])].key
                 let step: Int = try min(
-                    Row.keyStep, (high - siblings.highestKey(below: high)) / (anchor - start + 1))
+                    Row.keyStep, (high - records.highestKey(below: high)) / (anchor - start + 1))
                 // With no room left here, all the rest go to the end.
                 guard step > 0 else { break }
                 for index in start..<anchor { try place(placed[index], at: high - (anchor - index) * step) }
             }
             start = anchor + 1
         }
-        for number in placed[start...] { try place(number, at: inserter.nextKey(in: siblings)) }
+        for number in placed[start...] { try place(number, at: inserter.nextKey(in: records)) }
         return (keys, moved)
     }
 

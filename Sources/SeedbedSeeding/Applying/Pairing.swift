@@ -6,7 +6,7 @@ import SeedbedStore
 /// Finds, for each record of a new seed, the record of the old one that it continues. It holds hashes and not
 /// records, so that millions fit; with 64 random bits, a false match among even those is too unlikely to meet.
 struct Pairing {
-    struct Old {
+    struct OldSeed {
         var key: Int
         fileprivate let identity: Int
         fileprivate let text: Int
@@ -16,59 +16,60 @@ struct Pairing {
         fileprivate(set) var isPaired = false
     }
 
-    private let siblings: RecordScope
+    private let records: RecordScope
     /// The id, and keys that are or were children. A record's content is its other fields.
     private let ignoredKeys: [JSON]
 
     /// The seed records in the store, in key order, and then the deleted ones.
-    var olds: [Old] = []
+    var oldSeeds: [OldSeed] = []
     let deleted: [(row: Row, origin: Origin)]
-    /// For each new record, its index in `olds`, or -1.
+    /// For each new record, its index in `oldSeeds`, or -1.
     private(set) var pairs: [Int32] = []
     private(set) var sawRepeatedID = false
     private var firstTwins: [Int: Int32] = [:]
     /// The keys of records that clients created, by their `match`.
     private var created: [Int: Int] = [:]
 
-    init(_ siblings: RecordScope, formerChildKeys: [JSON]) throws {
-        self.siblings = siblings
-        ignoredKeys = [siblings.level.idKey] + siblings.level.children.map(\.key) + formerChildKeys
-        deleted = try siblings.deletedSeeds()
-        try siblings.forEachEntry { row, origin in
+    init(_ records: RecordScope, formerChildKeys: [JSON]) throws {
+        self.records = records
+        ignoredKeys = [records.level.idKey] + records.level.children.map(\.key) + formerChildKeys
+        deleted = try records.deletedSeeds()
+        try records.forEachEntry { row, origin in
             if origin.isSeeded {
-                olds.append(old(row, origin))
+                oldSeeds.append(old(row, origin))
             } else if let match = match(of: row.body) {
                 created[match] = row.key
             }
         }
-        olds += deleted.map(old)
-        firstTwins.reserveCapacity(olds.count)
-        for index in olds.indices.sorted(by: { olds[$0].rank < olds[$1].rank }).reversed() {
-            olds[index].nextTwin = firstTwins.updateValue(Int32(clamping: index), forKey: olds[index].identity) ?? -1
+        oldSeeds += deleted.map(old)
+        firstTwins.reserveCapacity(oldSeeds.count)
+        for index in oldSeeds.indices.sorted(by: { oldSeeds[$0].rank < oldSeeds[$1].rank }).reversed() {
+            oldSeeds[index].nextTwin =
+                firstTwins.updateValue(Int32(clamping: index), forKey: oldSeeds[index].identity) ?? -1
         }
     }
 
-    var liveCount: Int { olds.count - deleted.count }
+    var liveCount: Int { oldSeeds.count - deleted.count }
 
     /// Whether a record that was known only by its content is missing from the new seed.
-    var hasLostAnonymous: Bool { olds.contains { !$0.isPaired && $0.rank > 0 } }
+    var hasLostAnonymous: Bool { oldSeeds.contains { !$0.isPaired && $0.rank > 0 } }
 
     /// Pairs the next record of the new seed, and says whether it is new or differs.
-    mutating func pair(_ draft: CheckedRecord) throws -> Bool {
-        let text: Int = Self.hash(3, draft.body.bytes, draft.seedKey?.bytes ?? []) &+ draft.treeHash
-        let index: Int? = try continued(by: draft).map { twin(from: $0, withText: text) ?? $0 }
+    mutating func pair(_ incoming: CheckedRecord) throws -> Bool {
+        let text: Int = Self.hash(3, incoming.body.bytes, incoming.seedKey?.bytes ?? []) &+ incoming.treeHash
+        let index: Int? = try continued(by: incoming).map { twin(from: $0, withText: text) ?? $0 }
         pairs.append(Int32(clamping: index ?? -1))
         guard let index else { return true }
-        olds[index].isPaired = true
-        guard let slot = firstTwins.index(forKey: olds[index].identity) else { return true }
+        oldSeeds[index].isPaired = true
+        guard let slot = firstTwins.index(forKey: oldSeeds[index].identity) else { return true }
         var next: Int32 = firstTwins.values[slot]
-        while next >= 0, olds[Int(next)].isPaired { next = olds[Int(next)].nextTwin }
+        while next >= 0, oldSeeds[Int(next)].isPaired { next = oldSeeds[Int(next)].nextTwin }
         firstTwins.values[slot] = next
-        return olds[index].text != text
+        return oldSeeds[index].text != text
     }
 
     func entry(_ index: Int) throws -> (row: Row, origin: Origin)? {
-        index < liveCount ? try siblings.entry(key: olds[index].key) : deleted[index - liveCount]
+        index < liveCount ? try records.entry(key: oldSeeds[index].key) : deleted[index - liveCount]
     }
 
     /// The key of the record that a client created with the same `match`.
@@ -78,15 +79,15 @@ struct Pairing {
     private func twin(from first: Int, withText text: Int) -> Int? {
         var index: Int = first
         for _ in 0..<16 where index >= 0 {
-            if olds[index].text == text, !olds[index].isPaired { return index }
-            index = Int(olds[index].nextTwin)
+            if oldSeeds[index].text == text, !oldSeeds[index].isPaired { return index }
+            index = Int(oldSeeds[index].nextTwin)
         }
         return nil
     }
 
     /// A seed that gains an id or a `$key` is still the record that it was known as before.
-    private mutating func continued(by draft: CheckedRecord) throws -> Int? {
-        if let id = draft.id {
+    private mutating func continued(by incoming: CheckedRecord) throws -> Int? {
+        if let id = incoming.id {
             let identity: Int = Self.hash(0, id.utf8)
             if let known = firstTwins[identity] {
                 sawRepeatedID = sawRepeatedID || known < 0
@@ -94,23 +95,23 @@ struct Pairing {
             }
             firstTwins[identity] = -1
         }
-        return try draft.seedKey.flatMap { try first(Self.hash(1, $0.identity[...]), id: draft.id) }
-            ?? first(likeness(of: draft.body), id: draft.id)
+        return try incoming.seedKey.flatMap { try first(Self.hash(1, $0.identity[...]), id: incoming.id) }
+            ?? first(likeness(of: incoming.body), id: incoming.id)
     }
 
     /// The first record of this identity that is not paired yet, provided that it has the `id`, if there is one.
     private func first(_ identity: Int, id: JSON?) throws -> Int? {
         guard let index = firstTwins[identity].map(Int.init), index >= 0 else { return nil }
-        return try id == nil || entry(index).map { siblings.id(of: $0.row).utf8 } == id?.utf8 ? index : nil
+        return try id == nil || entry(index).map { records.id(of: $0.row).utf8 } == id?.utf8 ? index : nil
     }
 
-    private func old(_ row: Row, _ origin: Origin) -> Old {
+    private func old(_ row: Row, _ origin: Origin) -> OldSeed {
         let pristine: JSON = origin.pristine ?? row.body
-        let (seed, id) = (origin.parts(of: pristine).seed, pristine[siblings.level.idKey] ?? .null)
+        let (seed, id) = (origin.parts(of: pristine).seed, pristine[records.level.idKey] ?? .null)
         let identity: Int =
             origin.hasAssignedID
             ? origin.seedKey.map { Self.hash(1, $0.identity[...]) } ?? likeness(of: seed) : Self.hash(0, id.utf8)
-        return Old(
+        return OldSeed(
             key: row.key, identity: identity,
             text: Self.hash(3, seed.bytes, origin.seedKey?.bytes ?? []) &+ origin.treeHash,
             rank: origin.hasAssignedID ? id.utf8.decimal ?? 0 : 0)
@@ -118,10 +119,10 @@ struct Pairing {
 
     private func match(of body: JSON) -> Int? {
         // A client's record has its defaults already.
-        let values: [JSON] = siblings.level.match.map { key in
+        let values: [JSON] = records.level.match.map { key in
             if let value = body[key] {
                 value
-            } else if case .value(let value)? = siblings.level.fields[key]?.fill {
+            } else if case .value(let value)? = records.level.fields[key]?.fill {
                 value
             } else {
                 .null
@@ -132,7 +133,7 @@ struct Pairing {
 
     /// The `match`, else the content. A formatter that reorders keys or respells numbers changes neither.
     private func likeness(of body: JSON) -> Int {
-        if !siblings.level.match.isEmpty, let match = match(of: body) { return match }
+        if !records.level.match.isEmpty, let match = match(of: body) { return match }
         var sum = 0
         let ignored: [JSON] = ignoredKeys
         for (key, value) in body.members where !ignored.indices.contains(where: { ignored[$0] == key }) {

@@ -4,18 +4,18 @@ import SeedbedStore
 
 extension RecordScope {
     /// A record's path under `/v1`, and its `match` to know it by.
-    func label(_ row: Row, under trail: String) -> String {
+    func label(_ row: Row, under listPath: String) -> String {
         let names: [String] = level.match.compactMap { row.body[$0]?.brief }
-        return path(of: row, under: trail) + (names.isEmpty ? "" : " (\(names.joined(separator: ", ")))")
+        return path(of: row, under: listPath) + (names.isEmpty ? "" : " (\(names.joined(separator: ", ")))")
     }
 
-    func trail(to children: RecordScope, of row: Row, under trail: String) -> String {
-        "\(path(of: row, under: trail))/\(children.level.name)"
+    func childListPath(to children: RecordScope, of row: Row, under listPath: String) -> String {
+        "\(path(of: row, under: listPath))/\(children.level.name)"
     }
 
     /// The id keeps its escapes, so that it cannot break a line of the plan.
-    private func path(of row: Row, under trail: String) -> String {
-        "\(trail)/\(id(of: row).bytes.filter { $0 != "\"" }.text)"
+    private func path(of row: Row, under listPath: String) -> String {
+        "\(listPath)/\(id(of: row).bytes.filter { $0 != "\"" }.text)"
     }
 
     /// Whether a record and all below it are as they were seeded.
@@ -27,10 +27,10 @@ extension RecordScope {
         return isUntouched
     }
 
-    func refuseUniqueConflict(of row: Row, under trail: String, with check: inout UniqueCheck) throws {
+    func refuseUniqueConflict(of row: Row, under listPath: String, with check: inout UniqueCheck) throws {
         guard let conflict = try check.conflict(with: row) else { return }
         throw UpgradeRefusal(
-            "\(label(row, under: trail)) and the record \(conflict.id.brief) would both "
+            "\(label(row, under: listPath)) and the record \(conflict.id.brief) would both "
                 + "have \(conflict.value.brief) as their "
                 + "\(conflict.path), which must be unique. Change one of them.")
     }

@@ -17,35 +17,35 @@ struct SchemaChange {
                 "the ids of \(old.name) are in \(old.root.idKey), and would now be in \(new.root.idKey). Name the old "
                     + "field with --id or in the manifest, or start again with seedbed seed --reset --yes.")
         }
-        func check(_ siblings: RecordScope, becoming level: Level?, trail: String?) throws {
+        func check(_ records: RecordScope, becoming level: Level?, listPath: String?) throws {
             func refusal(_ what: String) -> UpgradeRefusal {
                 UpgradeRefusal(
                     "\(what), and the new schema has no place for that. Keep that level as it was, or export "
                         + "the data and start a new store from it."
                 )
             }
-            if level == nil, try !siblings.deletedSeeds().isEmpty {
-                throw refusal("a record was deleted from \(trail ?? "")")
+            if level == nil, try !records.deletedSeeds().isEmpty {
+                throw refusal("a record was deleted from \(listPath ?? "")")
             }
-            try siblings.forEachEntry { row, origin in
+            try records.forEachEntry { row, origin in
                 if level == nil && !origin.isUntouched {
                     throw refusal(
-                        trail.map { "\(siblings.label(row, under: $0)) was edited or created" }
-                            ?? "people have their own \(siblings.level.name)")
+                        listPath.map { "\(records.label(row, under: $0)) was edited or created" }
+                            ?? "people have their own \(records.level.name)")
                 }
-                for children in siblings.children(of: row.key) {
+                for children in records.children(of: row.key) {
                     try check(
                         children, becoming: level?.child(like: children.level),
-                        trail: trail.map { siblings.trail(to: children, of: row, under: $0) })
+                        listPath: listPath.map { records.childListPath(to: children, of: row, under: $0) })
                 }
             }
         }
         guard changesIDs || Self.hasLevels(old.root, missingFrom: new.root) else { return }
         let root: Level? = changesIDs ? nil : new.root
         if !isReset, let shared = try transaction.records(of: old.name) {
-            try check(shared, becoming: root, trail: old.name)
+            try check(shared, becoming: root, listPath: old.name)
         }
-        try transaction.forEachCopy(of: old.name) { try check($0, becoming: root, trail: nil) }
+        try transaction.forEachCopy(of: old.name) { try check($0, becoming: root, listPath: nil) }
     }
 
     /// Once the store has the new schema: turns arrays that have become children into rows, and clears the places of
@@ -54,45 +54,48 @@ struct SchemaChange {
         guard Self.hasLevels(new.root, missingFrom: old.root) || Self.hasLevels(old.root, missingFrom: new.root) else {
             return
         }
-        try rearrange(records, was: old.root, inserter: inserter, trail: new.name)
+        try rearrange(records, was: old.root, inserter: inserter, listPath: new.name)
         try records.transaction.forEachCopy(of: new.name) {
-            try rearrange($0, was: old.root, inserter: inserter, trail: nil)
+            try rearrange($0, was: old.root, inserter: inserter, listPath: nil)
         }
     }
 
-    private func rearrange(_ siblings: RecordScope, was: Level, inserter: SeedInserter, trail: String?) throws {
-        let gone: [JSON] = was.children.filter { siblings.level.child(like: $0) == nil }.map(\.key)
-        try siblings.forEachEntry { row, origin in
+    private func rearrange(_ records: RecordScope, was: Level, inserter: SeedInserter, listPath: String?) throws {
+        let gone: [JSON] = was.children.filter { records.level.child(like: $0) == nil }.map(\.key)
+        try records.forEachEntry { row, origin in
             var body: JSON = gone.reduce(row.body) { $0.setting($1, to: nil) }
             let pristine: JSON = origin.pristine ?? row.body
             let defaults: JSON = origin.parts(of: pristine).defaults
             var seed: JSON = (gone + defaults.members.map(\.key)).reduce(pristine) { $0.setting($1, to: nil) }
-            for children in siblings.children(of: row.key) {
+            for children in records.children(of: row.key) {
                 let key: JSON = children.level.key
                 if let before = was.child(like: children.level) {
                     try rearrange(
                         children, was: before, inserter: inserter,
-                        trail: trail.map { siblings.trail(to: children, of: row, under: $0) })
+                        listPath: listPath.map { records.childListPath(to: children, of: row, under: $0) })
                     continue
                 }
-                var validator = RecordValidator(shapes: siblings.shapes, source: .store)
+                var validator = RecordValidator(shapes: records.shapes, source: .store)
                 var violations: [Violation] = []
                 let seeded: JSON = origin.isSeeded ? seed[key] ?? [] : []
                 // The new seed replaces whatever the old one got wrong by the new rules.
-                let drafts: [CheckedRecord] = validator.drafts(seeded, at: children.level, violations: &violations)
+                let incomingRecords: [CheckedRecord] = validator.checkAll(
+                    seeded, at: children.level, violations: &violations)
                 var ids: Set<ByteSlice> = []
                 try inserter.insert(
-                    drafts.filter { $0.body.kind == .object && $0.id.map { ids.insert($0.utf8).inserted } != false },
+                    incomingRecords.filter {
+                        $0.body.kind == .object && $0.id.map { ids.insert($0.utf8).inserted } != false
+                    },
                     in: children)
                 if !seeded.means(body[key] ?? []) {
                     violations = []
-                    var edited: [CheckedRecord] = validator.drafts(
+                    var edited: [CheckedRecord] = validator.checkAll(
                         body[key] ?? [], at: children.level, violations: &violations)
                     if let violation = violations.first {
-                        throw trail.map { Self.misfit(siblings.label(row, under: $0), violation.inside(key)) }
+                        throw listPath.map { Self.misfit(records.label(row, under: $0), violation.inside(key)) }
                             ?? UpgradeRefusal("a person's \(key) do not fit the new children. Loosen the manifest.")
                     }
-                    try children.lendIDs(to: &edited)
+                    try children.assignStoredIDs(to: &edited)
                     try Editor(children).replaceAll(with: edited, at: JSONPath([key]))
                 }
                 (body, seed) = (body.setting(key, to: []), seed.setting(key, to: []))
@@ -101,29 +104,30 @@ struct SchemaChange {
             let rest = JSON(members: defaults.members.filter { seed[$0.key] == nil })
             kept.filledCount = Array(rest.members).count
             seed = seed.joined(with: rest)
-            try siblings.update(
+            try records.update(
                 row, to: origin.isUntouched ? seed : body, origin: kept.keeping(origin.pristine == nil ? nil : seed))
         }
     }
 
     /// Checks the records that did not come straight from the seeds, gives them any new defaults, and learns their
     /// shapes. With an unchanged schema there is nothing to find but the shapes.
-    static func conform(_ siblings: RecordScope, isNew: Bool, validator: inout RecordValidator, trail: String) throws {
-        var unique = UniqueCheck(siblings)
-        try siblings.forEachEntry(changedOnly: siblings.level.number == 0 && !isNew) { row, origin in
+    static func conform(_ records: RecordScope, isNew: Bool, validator: inout RecordValidator, listPath: String) throws
+    {
+        var unique = UniqueCheck(records)
+        try records.forEachEntry(changedOnly: records.level.number == 0 && !isNew) { row, origin in
             let body: JSON = row.body.joined(
-                with: JSON(members: try siblings.defaults(for: row.body, isSeed: origin.isSeeded)))
+                with: JSON(members: try records.defaults(for: row.body, isSeed: origin.isSeeded)))
             var violations: [Violation] = []
-            _ = validator.draft(body, at: siblings.level, violations: &violations)
-            if let violation = violations.first { throw misfit(siblings.label(row, under: trail), violation) }
-            if body != row.body { try siblings.update(row, to: body) }
+            _ = validator.check(body, at: records.level, violations: &violations)
+            if let violation = violations.first { throw misfit(records.label(row, under: listPath), violation) }
+            if body != row.body { try records.update(row, to: body) }
             if isNew {
-                try siblings.refuseUniqueConflict(of: Row(key: row.key, body: body), under: trail, with: &unique)
+                try records.refuseUniqueConflict(of: Row(key: row.key, body: body), under: listPath, with: &unique)
             }
-            for children in siblings.children(of: row.key) {
+            for children in records.children(of: row.key) {
                 try conform(
                     children, isNew: isNew, validator: &validator,
-                    trail: siblings.trail(to: children, of: row, under: trail))
+                    listPath: records.childListPath(to: children, of: row, under: listPath))
             }
         }
     }
@@ -142,7 +146,7 @@ struct SchemaChange {
 extension RecordScope {
     /// Gives each draft that has no id that of a record with the same content, or else the same `match`, so that an
     /// edit to one element of an array does not count as the replacement of them all.
-    fileprivate func lendIDs(to drafts: inout [CheckedRecord]) throws {
+    fileprivate func assignStoredIDs(to incomingRecords: inout [CheckedRecord]) throws {
         let level: Level = level
         var rows: [Row] = []
         try forEachEntry { row, origin in if origin.hasAssignedID { rows.append(row) } }
@@ -153,14 +157,16 @@ extension RecordScope {
             { body in level.match.isEmpty ? nil : JSON(elements: level.match.map { body[$0] ?? .null }).identity },
         ]
         for likeness in likenesses {
-            let taken = Set(drafts.compactMap(\.id))
+            let taken = Set(incomingRecords.compactMap(\.id))
             var free = Dictionary(grouping: rows.reversed().filter { !taken.contains(id(of: $0)) }) {
                 likeness($0.body)
             }
-            for index in drafts.indices where drafts[index].id == nil {
-                guard let id = likeness(drafts[index].body).flatMap({ free[$0]?.popLast() }).map(id) else { continue }
-                drafts[index].id = id
-                drafts[index].body = drafts[index].body.prepending(level.idKey, id)
+            for index in incomingRecords.indices where incomingRecords[index].id == nil {
+                guard let id = likeness(incomingRecords[index].body).flatMap({ free[$0]?.popLast() }).map(id) else {
+                    continue
+                }
+                incomingRecords[index].id = id
+                incomingRecords[index].body = incomingRecords[index].body.prepending(level.idKey, id)
             }
         }
     }

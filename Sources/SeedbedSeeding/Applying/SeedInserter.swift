@@ -26,12 +26,13 @@ final class SeedInserter {
             var hasAssigned = false
             do {
                 try records.inBulk {
-                    try pass.run("Seeding") { draft, _ in
-                        if hasAssigned, mayOverlap, let id = draft.id?.utf8.decimal, try id < records.totals.nextID {
+                    try pass.run("Seeding") { incoming, _ in
+                        if hasAssigned, mayOverlap, let id = incoming.id?.utf8.decimal, try id < records.totals.nextID {
                             throw IDsOverlap()
                         }
-                        hasAssigned = hasAssigned || draft.idKind == nil
-                        try inserter.insert(draft, in: records, key: inserter.nextKey(in: records), highest: &highest)
+                        hasAssigned = hasAssigned || incoming.idKind == nil
+                        try inserter.insert(
+                            incoming, in: records, key: inserter.nextKey(in: records), highest: &highest)
                     }
                 }
             } catch let error as DatabaseError where error.kind == .constraint {
@@ -51,51 +52,53 @@ final class SeedInserter {
     }
 
     /// A key after those of all the seeds at this level.
-    func nextKey(in siblings: RecordScope) throws -> Int {
+    func nextKey(in records: RecordScope) throws -> Int {
         let key: Int =
             try max(
-                Row.keyBeforeSeeds, lastKeys[siblings.level.number] ?? siblings.highestKey(below: Row.firstCreatedKey))
+                Row.keyBeforeSeeds, lastKeys[records.level.number] ?? records.highestKey(below: Row.firstCreatedKey))
             + Row.keyStep
-        lastKeys[siblings.level.number] = key
+        lastKeys[records.level.number] = key
         return key
     }
 
     /// Stores a record and its children.
     func insert(
-        _ draft: CheckedRecord, in siblings: RecordScope, key: Int, isLast: Bool = true, highest: inout Highest?
+        _ incoming: CheckedRecord, in records: RecordScope, key: Int, isLast: Bool = true, highest: inout Highest?
     ) throws {
-        if let id = draft.id, siblings.level.filledFields.isEmpty {
-            try siblings.insert(draft.body, key: key, id: id, origin: Origin(of: draft), isLast: isLast)
+        if let id = incoming.id, records.level.filledFields.isEmpty {
+            try records.insert(incoming.body, key: key, id: id, origin: Origin(of: incoming), isLast: isLast)
         } else {
-            let id: JSON = try draft.id ?? freshID(in: siblings)
-            let (body, origin) = try complete(draft, id: id, in: siblings, highest: highest)
-            if !siblings.level.filledFields.isEmpty { highest?.note(body, at: siblings.level) }
-            try siblings.insert(body, key: key, id: id, origin: origin, isLast: isLast)
+            let id: JSON = try incoming.id ?? freshID(in: records)
+            let (body, origin) = try complete(incoming, id: id, in: records, highest: highest)
+            if !records.level.filledFields.isEmpty { highest?.note(body, at: records.level) }
+            try records.insert(body, key: key, id: id, origin: origin, isLast: isLast)
         }
-        for index in draft.children.indices {
-            try insert(draft.children[index] ?? [], in: siblings.children(index, of: key))
+        for index in incoming.children.indices {
+            try insert(incoming.children[index] ?? [], in: records.children(index, of: key))
         }
     }
 
     /// Stores the children of a parent that has none yet.
-    func insert(_ drafts: [CheckedRecord], in children: RecordScope) throws {
-        for id in drafts.compactMap(\.id) { try children.reserve(id: id) }
+    func insert(_ incomingRecords: [CheckedRecord], in children: RecordScope) throws {
+        for id in incomingRecords.compactMap(\.id) { try children.reserve(id: id) }
         var highest: Highest? = Highest()
-        for draft in drafts { try insert(draft, in: children, key: nextKey(in: children), highest: &highest) }
+        for incoming in incomingRecords {
+            try insert(incoming, in: children, key: nextKey(in: children), highest: &highest)
+        }
     }
 
-    func freshID(in siblings: RecordScope) throws -> JSON {
-        try siblings.freshID(types: idTypes[siblings.level.number])
+    func freshID(in records: RecordScope) throws -> JSON {
+        try records.freshID(types: idTypes[records.level.number])
     }
 
     /// A seed record with its id and its defaults, and the origin from which they can be taken off again.
     func complete(
-        _ draft: CheckedRecord, id: JSON, in siblings: RecordScope, earlier: JSON? = nil, highest: Highest? = nil
+        _ incoming: CheckedRecord, id: JSON, in records: RecordScope, earlier: JSON? = nil, highest: Highest? = nil
     ) throws -> (body: JSON, origin: Origin) {
-        var origin = Origin(of: draft)
-        let body: JSON = origin.hasAssignedID ? draft.body.prepending(siblings.level.idKey, id) : draft.body
-        guard !siblings.level.filledFields.isEmpty else { return (body, origin) }
-        let defaults = try siblings.defaults(for: body, earlier: earlier, isSeed: true, highest: highest?.value)
+        var origin = Origin(of: incoming)
+        let body: JSON = origin.hasAssignedID ? incoming.body.prepending(records.level.idKey, id) : incoming.body
+        guard !records.level.filledFields.isEmpty else { return (body, origin) }
+        let defaults = try records.defaults(for: body, earlier: earlier, isSeed: true, highest: highest?.value)
         origin.filledCount = defaults.count
         return (body.joined(with: JSON(members: defaults)), origin)
     }
@@ -116,9 +119,9 @@ final class SeedInserter {
 }
 
 extension Origin {
-    fileprivate init(of draft: CheckedRecord) {
+    fileprivate init(of incoming: CheckedRecord) {
         self.init(isSeeded: true)
-        (hasAssignedID, seedKey, treeHash) = (draft.idKind == nil, draft.seedKey, draft.treeHash)
+        (hasAssignedID, seedKey, treeHash) = (incoming.idKind == nil, incoming.seedKey, incoming.treeHash)
     }
 
     /// Takes a pristine record apart into what the seed said and the defaults that it was given.

@@ -16,7 +16,7 @@ struct SeedPass {
 
     init(_ seed: Seed) {
         source = seed.source
-        level = seed.definition.root
+        level = seed.schema.root
         validator = RecordValidator(shapes: level.flattened.map { _ in InferredShape() }, source: .seed)
         suspectsRepeats = !level.uniqueTerms.isEmpty
     }
@@ -30,18 +30,18 @@ struct SeedPass {
         do {
             try source.scan { record, position in
                 var violations: [Violation] = []
-                let draft: CheckedRecord = validator.seed(record, at: level, violations: &violations)
+                let checked: CheckedRecord = validator.checkSeed(record, at: level, violations: &violations)
                 for violation in violations {
                     problems.append(
                         "\(source.place(of: violation.path, inRecord: number, at: position)): \(violation.reason)")
                 }
                 guard problems.count < Violation.limit else { throw SeedProblems([]) }
-                if let kind = draft.idKind {
+                if let kind = checked.idKind {
                     if kind != idKind ?? kind { suspectsRepeats = true }
                     idKind = kind
                 }
-                if case .some = draft.seedKey { suspectsRepeats = true }
-                if problems.isEmpty { try body(draft, record) }
+                if case .some = checked.seedKey { suspectsRepeats = true }
+                if problems.isEmpty { try body(checked, record) }
                 number += 1
                 progress.step(reaching: position.offset)
             }
@@ -63,7 +63,7 @@ struct SeedPass {
         try source.scan { record, position in
             var ignored: [Violation] = []
             for (path, value, identity) in level.distinctValues(
-                of: validator.draft(record, at: level, violations: &ignored))
+                of: validator.check(record, at: level, violations: &ignored))
             {
                 var key: Bytes = []
                 key.append(bigEndian: identity.count)
@@ -100,12 +100,12 @@ struct SeedPass {
 
 extension RecordValidator {
     /// Drafts a top-level seed record.
-    @inline(__always) mutating func seed(
+    @inline(__always) mutating func checkSeed(
         _ record: JSON, at level: Level, violations: inout [Violation]
     ) -> CheckedRecord {
-        guard !level.children.isEmpty else { return draft(record, at: level, violations: &violations) }
-        var draft: CheckedRecord = draft(record, at: level, violations: &violations)
-        draft.treeHash = SHA256.of(record.bytes).bigEndian
-        return draft
+        guard !level.children.isEmpty else { return check(record, at: level, violations: &violations) }
+        var checked: CheckedRecord = check(record, at: level, violations: &violations)
+        checked.treeHash = SHA256.of(record.bytes).bigEndian
+        return checked
     }
 }

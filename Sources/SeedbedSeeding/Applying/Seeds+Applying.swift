@@ -8,7 +8,7 @@ import SeedbedStore
 extension Seed {
     package func isApplied(in catalog: Catalog) -> Bool {
         guard let stored = catalog[name] else { return false }
-        return stored.has(definition) && stored.seedDigest == source?.digest
+        return stored.has(schema) && stored.seedDigest == source?.digest
     }
 
     /// Stores the settings that take effect with no upgrade.
@@ -26,68 +26,68 @@ extension Seed {
             && !isApplied(in: transaction.catalog)
     }
 
-    fileprivate func apply(in transaction: Transaction, isReset: Bool) throws -> Plan {
+    fileprivate func apply(in transaction: Transaction, isReset: Bool) throws -> SeedReport {
         let stored: StoredCollection? = transaction.catalog[name]
-        var plan = Plan(name)
+        var report = SeedReport(name)
         if isReset || !isApplied(in: transaction.catalog) {
             guard isReset || source != nil || stored?.seedDigest == nil else {
                 throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
             }
-            let definition: CollectionSchema =
-                stored.flatMap { !isReset && $0.has(self.definition) ? $0.definition : nil } ?? definition
+            let schema: CollectionSchema =
+                stored.flatMap { !isReset && $0.has(self.schema) ? $0.schema : nil } ?? schema
             let change = stored.flatMap {
-                $0.definition.text == definition.text ? nil : SchemaChange(old: $0.definition, new: definition)
+                $0.schema.text == schema.text ? nil : SchemaChange(old: $0.schema, new: schema)
             }
             try change?.refuseLosses(in: transaction, isReset: isReset)
             if isReset { try transaction.empty(name) }
-            let records: RecordScope = try transaction.define(definition)
-            let inserter = SeedInserter(definition.root, isEmpty: false)
+            let records: RecordScope = try transaction.define(schema)
+            let inserter = SeedInserter(schema.root, isEmpty: false)
             try change?.rearrange(records, inserter: inserter)
             var shapes: [InferredShape]
             if stored == nil || isReset {
                 shapes = try SeedInserter.seedEmpty(self, in: records)
                 // Only now are there defaults that could repeat a unique value.
-                if definition.root.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
+                if schema.root.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
                     var validator = RecordValidator(shapes: shapes, source: .store)
-                    try SchemaChange.conform(records, isNew: true, validator: &validator, trail: name)
+                    try SchemaChange.conform(records, isNew: true, validator: &validator, listPath: name)
                 }
-                plan.isFirst = true
-                plan.count(.added, try records.totals.records)
+                report.isFirst = true
+                report.count(.added, try records.totals.records)
             } else {
                 var merge = Merge(self, former: change?.old, inserter: inserter)
                 var validator = RecordValidator(shapes: try merge.run(on: records), source: .store)
-                try SchemaChange.conform(records, isNew: change != nil, validator: &validator, trail: name)
-                (plan, shapes) = (merge.plan, validator.shapes)
+                try SchemaChange.conform(records, isNew: change != nil, validator: &validator, listPath: name)
+                (report, shapes) = (merge.report, validator.shapes)
             }
             if stored?.schemaBeforeMigration != nil, change != nil {
-                plan.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
+                report.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
             }
-            for note in definition.unseenFields(among: shapes) { log(note) }
+            for note in schema.unseenFields(among: shapes) { log(note) }
             transaction.catalog.update(name) { ($0.shapes, $0.seedDigest) = (shapes, source?.digest) }
         }
         applySettings(to: &transaction.catalog)
-        return plan
+        return report
     }
 }
 
 extension Seeds {
     /// First seeding, upgrade and reset in one. Whatever it throws, the transaction must not commit.
     @discardableResult
-    package func apply(in transaction: Transaction, isReset: Bool = false) throws -> [Plan] {
+    package func apply(in transaction: Transaction, isReset: Bool = false) throws -> [SeedReport] {
         var problems: [String] = problems
-        var plans: [Plan] = []
+        var reports: [SeedReport] = []
         for seed in collections {
-            do { plans.append(try seed.apply(in: transaction, isReset: isReset)) } catch let found as SeedProblems {
+            do { reports.append(try seed.apply(in: transaction, isReset: isReset)) } catch let found as SeedProblems {
                 problems += found.lines
             }
         }
         guard problems.isEmpty else { throw SeedProblems(problems) }
-        guard isReset else { return plans }
-        for stored in transaction.catalog.collections where !plans.contains(where: { $0.collection == stored.name }) {
+        guard isReset else { return reports }
+        for stored in transaction.catalog.collections where !reports.contains(where: { $0.collection == stored.name }) {
             try transaction.empty(stored.name)
         }
         try transaction.forgetIdempotencyKeys()
-        return plans
+        return reports
     }
 
     /// Makes a read-only store of exactly these collections, continuing the history and the ids of `previous`.
@@ -96,7 +96,7 @@ extension Seeds {
     package func build(
         at path: String?, previous: Store? = nil, keepsManifest: Bool = false,
         use: (Transaction) throws -> Void = { _ in }
-    ) throws -> [Plan] {
+    ) throws -> [SeedReport] {
         try Store.make(at: path, from: previous) { transaction in
             guard !transaction.catalog.wasWritable else {
                 throw Failure(
@@ -112,9 +112,9 @@ extension Seeds {
             }
             // Equal builds share their change tokens, and any difference in content gives other ones.
             let content: [String] = collections.flatMap {
-                [$0.name, $0.definition.text.description, $0.source?.digest ?? ""]
+                [$0.name, $0.schema.text.description, $0.source?.digest ?? ""]
             }
-            let time: Int = collections.contains(where: \.definition.root.usesTime) ? transaction.now.seconds : 0
+            let time: Int = collections.contains(where: \.schema.root.usesTime) ? transaction.now.seconds : 0
             let history = "\(try transaction.mark(ofChange: nil)) \(time)"
             let mark: Int = SHA256.of(parts: ([history] + content).map { ByteSlice($0.utf8) }).bigEndian
             for stored in transaction.catalog.collections where !collections.contains(where: { $0.name == stored.name })
@@ -124,19 +124,19 @@ extension Seeds {
             var seeds: Seeds = self
             seeds.keepPrivate(asIn: [transaction.catalog])
             for note in seeds.notes.dropFirst(notes.count) { log(note) }
-            let plans: [Plan] = try seeds.apply(in: transaction)
+            let reports: [SeedReport] = try seeds.apply(in: transaction)
             transaction.catalog.privateNames = seeds.privateNames
             transaction.catalog.manifest = keepsManifest ? manifest : nil
             transaction.catalog.manifestVersion = version
             try transaction.beginEpoch(mark: mark)
             try use(transaction)
-            return plans
+            return reports
         }
     }
 
     /// A read-only store holds no edits, so where its ids cannot be carried over it starts afresh, and clients' copies
     /// with it.
-    package func rebuild(at path: String?, previous: Store?) throws -> [Plan] {
+    package func rebuild(at path: String?, previous: Store?) throws -> [SeedReport] {
         do { return try build(at: path, previous: previous, keepsManifest: true) } catch let refusal as UpgradeRefusal {
             // Starting afresh would empty a collection whose seed file has gone.
             let stored: Catalog? = try previous?.read(\.catalog)

@@ -26,7 +26,7 @@ package final class DataFolder: Sendable {
     package var storePath: String { "\(path)/store.db" }
     package var builtPath: String { "\(path)/readonly.db" }
     package var tokenPath: String { "\(path)/token" }
-    var surveysPath: String { "\(path)/surveys.cache" }
+    var summariesPath: String { "\(path)/surveys.cache" }
 
     package var hasStore: Bool { access(storePath, F_OK) == 0 }
     package var exists: Bool { hasStore || access(builtPath, F_OK) == 0 && access("\(path)/lock", F_OK) == 0 }

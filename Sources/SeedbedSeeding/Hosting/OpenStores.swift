@@ -33,9 +33,9 @@ struct OpenStores {
         self.settings = settings
         self.folder = folder
         try openPrebuilt()
-        guard settings.seeds != nil, settings.shared != nil || folder.exists else { return }
+        guard settings.seeds != nil, settings.remote != nil || folder.exists else { return }
         try folder.claim()
-        writable = try settings.shared ?? (folder.hasStore ? Store.live(at: folder.storePath) : nil)
+        writable = try settings.remote ?? (folder.hasStore ? Store.live(at: folder.storePath) : nil)
         // If this one cannot be read, it is built again.
         built = try? openBuilt()
     }
@@ -70,8 +70,8 @@ struct OpenStores {
         let catalogs: [Catalog] = try [catalog, built?.read(\.catalog)].compactMap(\.self)
         // The first store of a dataset knows what the seeds' other stores do.
         let memory: [Catalog] = catalogs.isEmpty ? folder.catalogsOfSameSource : catalogs
-        let surveys = Surveys(keptAt: folder.surveysPath)
-        guard var new = try read(for: goal, dataset: dataset, surveys: surveys, remembering: memory) else {
+        let summaries = FileSummaries(keptAt: folder.summariesPath)
+        guard var new = try read(for: goal, dataset: dataset, summaries: summaries, remembering: memory) else {
             return StoreHost.Outcome()
         }
         let edition: String = new.edition
@@ -87,7 +87,7 @@ struct OpenStores {
         if !new.problems.isEmpty { try new.build(at: nil) }
         if !isDryRun {
             try folder.claim()
-            surveys.save()
+            summaries.save()
         }
         guard !isOutdated || goal == .firstSeeding else {
             throw UpgradeRefusal("the manifest has version \(new.version), and the store already has \(version).")
@@ -103,19 +103,20 @@ struct OpenStores {
         let rebuilds: Bool = try goal == .reset || !(isOutdated && built != nil) && !isBuilt(readOnly)
         let staged: String? = isDryRun ? nil : "\(folder.path)/.readonly.partial"
         defer { if let staged { unlink(staged) } }
-        let builds: Bool = rebuilds && !settings.isOffline && !readOnly.collections.isEmpty
-        let plans: [Plan] = builds ? try readOnly.rebuild(at: staged, previous: goal == .reset ? nil : built) : []
+        let builds: Bool = rebuilds && !settings.skipsReadOnlyCollections && !readOnly.collections.isEmpty
+        let reports: [SeedReport] =
+            builds ? try readOnly.rebuild(at: staged, previous: goal == .reset ? nil : built) : []
 
         let all: Whole = (edition, new.collections.map(\.name), isOutdated ? [] : new.openedNames)
         var outcome: StoreHost.Outcome = try commit(needed.filter(isWritable), of: all, goal, isDryRun: isDryRun)
         isApplied = true
-        (outcome.plans, outcome.notes) = (outcome.plans + plans, new.notes + outcome.notes)
+        (outcome.reports, outcome.notes) = (outcome.reports + reports, new.notes + outcome.notes)
         guard let staged else { return outcome }
         seeds = new
         if builds {
             guard rename(staged, folder.builtPath) == 0 else { throw Failure.system("write \(folder.builtPath)") }
             built = try openBuilt()
-        } else if goal == .reset || rebuilds && !settings.isOffline {
+        } else if goal == .reset || rebuilds && !settings.skipsReadOnlyCollections {
             unlink(folder.builtPath)
             built = nil
         }
@@ -132,13 +133,13 @@ struct OpenStores {
         let stored: Catalog? = try catalog
         let last: [StoredCollection] =
             try (stored?.served.compactMap { stored?[$0] } ?? []) + (built?.read(\.catalog.collections) ?? [])
-        seeds.collections = last.map { Seed(definition: $0.definition, access: $0.access, source: nil) }
+        seeds.collections = last.map { Seed(schema: $0.schema, access: $0.access, source: nil) }
         seeds.dataset = stored?.dataset
     }
 
     /// A store keeps its dataset until it is reset.
     private func read(
-        for goal: Goal, dataset asked: String?, surveys: Surveys, remembering catalogs: [Catalog]
+        for goal: Goal, dataset asked: String?, summaries: FileSummaries, remembering catalogs: [Catalog]
     ) throws -> Seeds? {
         guard let source = settings.seeds else { return nil }
         var dataset: String? = asked ?? settings.dataset
@@ -152,7 +153,7 @@ struct OpenStores {
         }
         func read(lastManifest: JSON?) throws -> Seeds {
             try SeedReader.read(
-                source, dataset: dataset, idField: settings.idField, surveys: surveys, lastManifest: lastManifest)
+                source, dataset: dataset, idField: settings.idField, summaries: summaries, lastManifest: lastManifest)
         }
         // Seeds that replicas brought before there was a manifest are whole without one.
         if let editions = catalogs.first?.editions, !editions.isEmpty, let alone = try? read(lastManifest: nil),
@@ -195,7 +196,7 @@ struct OpenStores {
     ) throws -> StoreHost.Outcome {
         var outcome = StoreHost.Outcome()
         let isAskedFor: Bool = goal == .upgrade || goal == .reset
-        if settings.shared != nil, !isAskedFor, seeds.isSuperseded(as: all.edition, in: transaction.catalog) {
+        if settings.remote != nil, !isAskedFor, seeds.isSuperseded(as: all.edition, in: transaction.catalog) {
             outcome.notes = [
                 "Other replicas have brought newer seeds, so the store is served as it "
                     + "is. To go back, run seedbed seed."
@@ -208,7 +209,7 @@ struct OpenStores {
         if goal == .reset, settings.isEphemeral { try transaction.eraseEveryone() }
         let isBlank: Bool = transaction.catalog.isBlank
         let due: Seeds = try seeds.filter { try goal != .firstSeeding || $0.isAwaited(in: transaction) }
-        outcome.plans = try due.apply(in: transaction, isReset: goal == .reset)
+        outcome.reports = try due.apply(in: transaction, isReset: goal == .reset)
         let isPart: Bool = isPart(seeds, named: all.names, of: transaction.catalog, goal)
         record(seeds, of: all, isPart: isPart, in: &transaction.catalog)
         let behind: [String] = seeds.collections.filter { !$0.isApplied(in: transaction.catalog) }.map(\.name)
@@ -230,7 +231,7 @@ struct OpenStores {
     /// Whether the collections that these seeds leave out stay served. Only an upgrade takes a collection away from
     /// other replicas, and not one that names a single file of the seeds.
     private func isPart(_ seeds: Seeds, named names: [String], of catalog: Catalog, _ goal: Goal) -> Bool {
-        guard settings.shared != nil, goal != .reset, !catalog.served.allSatisfy(names.contains) else { return false }
+        guard settings.remote != nil, goal != .reset, !catalog.served.allSatisfy(names.contains) else { return false }
         return goal == .firstSeeding || seeds.fileName != nil && seeds.fileName != catalog.seedFile
     }
 
@@ -249,7 +250,7 @@ struct OpenStores {
         }
         catalog.served = all.names
         catalog.seedFile = seeds.fileName
-        if settings.shared != nil {
+        if settings.remote != nil {
             catalog.editions = catalog.editions.filter { $0 != all.edition }.suffix(99) + [all.edition]
         }
     }

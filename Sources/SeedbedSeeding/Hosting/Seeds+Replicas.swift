@@ -7,7 +7,7 @@ import SeedbedStore
 extension Seeds {
     var edition: String {
         let parts: [JSON] = collections.map {
-            [JSON($0.name), $0.definition.text, $0.access.stored, JSON($0.source?.digest ?? "")]
+            [JSON($0.name), $0.schema.text, $0.access.stored, JSON($0.source?.digest ?? "")]
         }
         return SHA256.of(JSON(elements: [JSON(version)] + parts).bytes).prefix(8).hex
     }
@@ -21,12 +21,12 @@ extension Seeds {
     }
 
     /// What to serve, the first mention of a name deciding how. A shared store's word comes before that of these seeds.
-    func served(beside shared: Catalog?) -> [(name: String, access: Access)] {
+    func served(beside remote: Catalog?) -> [(name: String, access: Access)] {
         let own: [(name: String, access: Access)] = collections.map { ($0.name, $0.access) }
-        guard let shared, !shared.served.isEmpty else { return own }
-        return shared.served.compactMap { name in
-            shared[name].map { (name, $0.access) } ?? own.first { $0.name == name }
+        guard let remote, !remote.served.isEmpty else { return own }
+        return remote.served.compactMap { name in
+            remote[name].map { (name, $0.access) } ?? own.first { $0.name == name }
         }
-            + own.filter { shared[$0.name] == nil || shared.served.contains($0.name) }
+            + own.filter { remote[$0.name] == nil || remote.served.contains($0.name) }
     }
 }

@@ -13,12 +13,12 @@ package final class StoreHost: Sendable {
         /// Opens the pre-built store, with so many readers.
         package var prebuilt: (@Sendable (Int) throws -> Store)?
         /// Takes the place of the writable store in the data folder.
-        package var shared: Store?
+        package var remote: Store?
         package var isReadOnly = false
         package var isPrivate = false
         package var isEphemeral = false
         /// Whether to leave read-only collections unbuilt, since nothing will be served.
-        package var isOffline = false
+        package var skipsReadOnlyCollections = false
         /// How many threads may read a store at once.
         package var readers = 1
 
@@ -34,7 +34,7 @@ package final class StoreHost: Sendable {
     }
 
     package struct Outcome: Sendable {
-        package var plans: [Plan] = []
+        package var reports: [SeedReport] = []
         package var notes: [String] = []
         /// Where a reset saved the store.
         package var backup: String?
@@ -47,9 +47,9 @@ package final class StoreHost: Sendable {
     private let current = Locked(ServedCollections([], writable: nil))
 
     package var served: ServedCollections { current.current }
-    package var isRemote: Bool { settings.shared != nil }
+    package var isRemote: Bool { settings.remote != nil }
     /// Where the writable store is, for messages.
-    package var place: String { settings.shared?.name ?? folder.path }
+    package var place: String { settings.remote?.name ?? folder.path }
 
     /// Opens the stores and changes nothing.
     package init(_ settings: Settings, folder: DataFolder) throws {
@@ -66,7 +66,7 @@ package final class StoreHost: Sendable {
     package func boot(upgrades: Bool) throws {
         func run(_ goal: OpenStores.Goal) throws {
             let outcome: Outcome = try change { try $0.apply(goal) }
-            for line in outcome.notes + outcome.plans.filter({ !$0.isEmpty }).map(\.description) { log(line) }
+            for line in outcome.notes + outcome.reports.filter({ !$0.isEmpty }).map(\.description) { log(line) }
         }
         do { try run(upgrades ? .upgradeAtBoot : .firstSeeding) } catch
             where error is UpgradeRefusal || error is SeedProblems || error is MissingManifest
@@ -90,7 +90,7 @@ package final class StoreHost: Sendable {
 
     /// Keeps `served` in step with what other replicas do to a shared store, and calls `changed` when it may differ.
     package func follow(changed: @escaping @Sendable () -> Void) {
-        guard let store = settings.shared else { return }
+        guard let store = settings.remote else { return }
         store.server?.watch()
         Thread.detachNewThread { [self] in
             var known = 0

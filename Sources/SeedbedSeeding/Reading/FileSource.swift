@@ -5,17 +5,17 @@ import SeedbedJSON
 /// The records in a seed file, or in one array of it.
 struct FileSource: RecordSource {
     let file: SeedFile
-    let survey: Survey
+    let summary: FileSummary
     let member: Layout.Member?
     let idKey: JSON
 
-    var digest: String { SHA256.of(texts: survey.digest, member?.name ?? "").hex }
+    var digest: String { SHA256.of(texts: summary.digest, member?.name ?? "").hex }
     var extent: Int { file.size }
 
     func scan(_ body: (JSON, Position) throws -> Void) throws {
         try file.read(from: member?.position ?? Position()) { reader in
             _ = try reader.peek()
-            switch survey.layout {
+            switch summary.layout {
             case .array, .wrapper:
                 reader.enter()
                 while try reader.nextElement() {

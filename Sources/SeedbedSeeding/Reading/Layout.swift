@@ -85,31 +85,31 @@ enum Layout: Codable, Sendable {
 }
 
 /// What has to be known of a file to tell whether a store is current, which takes reading all of it.
-struct Survey: Codable, Sendable {
+struct FileSummary: Codable, Sendable {
     let stamp: String
     let digest: String
     let layout: Layout
 }
 
 /// The surveys of large files, kept between runs so that a boot does not read what has not changed.
-package final class Surveys {
+package final class FileSummaries {
     private let path: String?
-    private var known: [String: Survey]
+    private var known: [String: FileSummary]
     private var hasNews = false
 
     package init(keptAt path: String? = nil) {
         self.path = path
         known =
             path.flatMap(FileManager.default.contents).flatMap {
-                try? JSONDecoder().decode([String: Survey].self, from: $0)
+                try? JSONDecoder().decode([String: FileSummary].self, from: $0)
             } ?? [:]
     }
 
-    func survey(_ file: SeedFile) throws -> Survey {
-        if let survey = known[file.path], survey.stamp == file.stamp { return survey }
-        let survey = Survey(stamp: file.stamp, digest: try file.digest(), layout: try Layout(of: file))
-        if file.size > 1 << 20 { (known[file.path], hasNews) = (survey, true) }
-        return survey
+    func summary(of file: SeedFile) throws -> FileSummary {
+        if let summary = known[file.path], summary.stamp == file.stamp { return summary }
+        let summary = FileSummary(stamp: file.stamp, digest: try file.digest(), layout: try Layout(of: file))
+        if file.size > 1 << 20 { (known[file.path], hasNews) = (summary, true) }
+        return summary
     }
 
     /// Failing only costs the next boot some time.

@@ -8,7 +8,7 @@ extension Seeds {
         try build(at: nil)
         let collections: [JSON.Member] = try collections.compactMap { seed in
             guard let source = seed.source as? FileSource else { return nil }
-            let proposal = Proposal(idKey: seed.definition.root.idKey) { visit in
+            let proposal = Proposal(idKey: seed.schema.root.idKey) { visit in
                 try source.scan { record, _ in visit(0, record) }
             }
             let origin: JSON = ["seed": JSON(source.file.path.fileName), "from": source.member.map { JSON($0.name) }]
@@ -34,7 +34,7 @@ private struct Proposal {
         var withFractions: Set<[JSON]> = []
         try records { _, record in
             Self.findFractions(in: record, at: [], adding: &withFractions)
-            _ = validator.draft(record, at: open, violations: &ignored)
+            _ = validator.check(record, at: open, violations: &ignored)
             ignored.removeAll()
         }
         let shape: InferredShape = validator.shapes[0]

@@ -7,17 +7,18 @@ import SeedbedSchema
 package struct SeedReader {
     private let folder: SeedFolder
     private let idField: String?
-    private let surveys: Surveys
+    private let summaries: FileSummaries
     private var seeds = Seeds()
     /// Each file's name, and its path in the folder, which may lead into the dataset.
     private var files: [(name: String, path: String)] = []
 
     /// `lastManifest` stands in for a manifest whose file is missing.
     package static func read(
-        _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil, surveys: Surveys = Surveys(),
+        _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil,
+        summaries: FileSummaries = FileSummaries(),
         lastManifest: JSON? = nil
     ) throws -> Seeds {
-        var reader = SeedReader(folder: folder, idField: idField, surveys: surveys)
+        var reader = SeedReader(folder: folder, idField: idField, summaries: summaries)
         try reader.listFiles(dataset: dataset)
         let manifest: SeedFile? = try folder.file(Manifest.fileName) ?? lastManifest.map { try reader.recall($0) }
         if try manifest.map({ try reader.readManifest($0) }) != true { try reader.readFiles() }
@@ -29,10 +30,10 @@ package struct SeedReader {
             ])
     }
 
-    private init(folder: SeedFolder, idField: String?, surveys: Surveys) {
+    private init(folder: SeedFolder, idField: String?, summaries: FileSummaries) {
         self.folder = folder
         self.idField = idField
-        self.surveys = surveys
+        self.summaries = summaries
         seeds.isBundled = folder.isBundled
         seeds.fileName = folder.onlyFile
     }
@@ -85,7 +86,7 @@ package struct SeedReader {
         }
         var unused: [(name: String, path: String)] = files
         for item in manifest.items {
-            let name: String = item.definition.name
+            let name: String = item.schema.name
             let found = files.filter {
                 item.seedFile == $0.name || item.seedFile == nil && $0.name.fileStem == name
             }
@@ -93,7 +94,7 @@ package struct SeedReader {
             unused.removeAll { entry in found.contains { $0.name == entry.name } }
             try collectingProblems { reader in
                 let source = try reader.source(for: item, among: found.map(\.path), in: file)
-                var seed = Seed(definition: item.definition, access: item.access, source: source)
+                var seed = Seed(schema: item.schema, access: item.access, source: source)
                 seed.coreData = item.coreData
                 reader.seeds.collections.append(seed)
             }
@@ -102,7 +103,7 @@ package struct SeedReader {
         guard idField == nil else { throw Failure("--id is for files with no manifest. Set \"id\" in \(file.path).") }
         seeds.version = manifest.version
         seeds.manifest = text
-        seeds.privateNames = Set(manifest.items.filter(\.access.isPrivate).map(\.definition.name))
+        seeds.privateNames = Set(manifest.items.filter(\.access.isPrivate).map(\.schema.name))
         seeds.notes += unused.map { "\(folder.path(of: $0.path)): ignored, since \(file.path) does not name it." }
         return true
     }
@@ -110,7 +111,7 @@ package struct SeedReader {
     private mutating func source(
         for item: Manifest.Item, among paths: [String], in manifest: SeedFile
     ) throws -> (any RecordSource)? {
-        let name: String = item.definition.name
+        let name: String = item.schema.name
         let entry = JSONPath(["collections", JSON(name)])
         func problem(at key: JSON, _ reason: String) -> SeedProblems {
             SeedProblems(["\(manifest.place(of: entry + key)): \(reason)"])
@@ -132,9 +133,9 @@ package struct SeedReader {
             seeds.notes.append("\(folder.path(of: name)).json: there is no such file, so \(name) has no seed records.")
             return nil
         }
-        let survey = try surveys.survey(file)
-        let idKey: JSON = item.definition.root.idKey
-        switch survey.layout {
+        let summary = try summaries.summary(of: file)
+        let idKey: JSON = item.schema.root.idKey
+        switch summary.layout {
         case .other(let member): throw SeedProblems([Self.noRecords(in: file, because: member)])
         case .wrapper(let arrays, _):
             let wanted: String = item.seedMember ?? (arrays.count == 1 ? arrays[0].name : name)
@@ -142,12 +143,12 @@ package struct SeedReader {
                 let advice = suggestion(for: wanted, among: arrays.map(\.name))
                 throw problem(at: "from", "\(file.path) has no array \(JSON(wanted)). Name one in \"from\". \(advice)")
             }
-            return FileSource(file: file, survey: survey, member: member, idKey: idKey)
+            return FileSource(file: file, summary: summary, member: member, idKey: idKey)
         default:
             guard item.seedMember == nil else {
                 throw problem(at: "from", "\(file.path) has no named arrays. Remove this.")
             }
-            return FileSource(file: file, survey: survey, member: nil, idKey: idKey)
+            return FileSource(file: file, summary: summary, member: nil, idKey: idKey)
         }
     }
 
@@ -168,25 +169,25 @@ package struct SeedReader {
                     if let other = origins.updateValue(place, forKey: name) {
                         throw SeedProblems(["\(place): the collection \(JSON(name)) is also at \(other). Rename one."])
                     }
-                    let definition = try CollectionSchema(
+                    let schema = try CollectionSchema(
                         name: name, text: ["id": source.idKey == "id" ? nil : source.idKey])
-                    reader.seeds.collections.append(Seed(definition: definition, access: Access(), source: source))
+                    reader.seeds.collections.append(Seed(schema: schema, access: Access(), source: source))
                 }
             }
         }
     }
 
     private mutating func sources(in file: SeedFile) throws -> [(name: String, source: FileSource)] {
-        let survey = try surveys.survey(file)
+        let summary = try summaries.summary(of: file)
         let idKey = JSON(idField ?? "id")
-        switch survey.layout {
+        switch summary.layout {
         case .wrapper(let arrays, let skipped):
             seeds.notes += skipped.map { "\(file.path): skipped \($0), which is not an array of objects." }
-            return arrays.map { ($0.name, FileSource(file: file, survey: survey, member: $0, idKey: idKey)) }
+            return arrays.map { ($0.name, FileSource(file: file, summary: summary, member: $0, idKey: idKey)) }
         case .other(let member):
             seeds.notes.append(Self.noRecords(in: file, because: member))
             return []
-        default: return [(file.path.fileStem, FileSource(file: file, survey: survey, member: nil, idKey: idKey))]
+        default: return [(file.path.fileStem, FileSource(file: file, summary: summary, member: nil, idKey: idKey))]
         }
     }
 

@@ -17,20 +17,20 @@ package protocol RecordSource: Sendable {
 }
 
 package struct Seed: Sendable {
-    package let definition: CollectionSchema
+    package let schema: CollectionSchema
     package var access: Access
     /// Nil for a collection that starts empty.
     package let source: (any RecordSource)?
     /// The manifest's overrides for filling a Core Data store.
     package var coreData: JSON?
 
-    package init(definition: CollectionSchema, access: Access, source: (any RecordSource)?) {
-        self.definition = definition
+    package init(schema: CollectionSchema, access: Access, source: (any RecordSource)?) {
+        self.schema = schema
         self.access = access
         self.source = source
     }
 
-    package var name: String { definition.name }
+    package var name: String { schema.name }
 }
 
 /// A set of collections to seed a store with.

@@ -9,25 +9,25 @@ extension Query {
     func cursor(after row: Row, in records: RecordScope) -> String {
         let key: Bytes = sort.key(of: row.body)
         let isLong: Bool = key.count > Self.cursorKeyLimit
-        let place = Place(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
+        let place = SortPosition(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
         return ([isLong ? 1 : 0] + place.bytes).sealed(context: fingerprint(over: records))
     }
 
     /// The place that the page begins after, if it is not the first.
-    func start(in records: RecordScope) throws -> Place? {
+    func start(in records: RecordScope) throws -> SortPosition? {
         guard let cursor else { return nil }
         guard let bytes = Bytes(sealed: cursor, context: fingerprint(over: records)), bytes.count >= 9,
             bytes.suffix(8).bigEndian >= 0
         else {
             throw Refusal(.badCursor, "This cursor is not from this query. Follow the Link header as it is.")
         }
-        let sent = Place(sortKey: Bytes(bytes.dropFirst().dropLast(8)), row: bytes.suffix(8).bigEndian)
+        let sent = SortPosition(sortKey: Bytes(bytes.dropFirst().dropLast(8)), row: bytes.suffix(8).bigEndian)
         guard bytes[0] == 1 else { return sent }
         guard let key = try records.row(key: sent.row).map({ sort.key(of: $0.body) }),
             SHA256.of(key[...]) == sent.sortKey
         else {
             throw Refusal(.expiredCursor, "The record that this cursor follows has changed. Start from the first page.")
         }
-        return Place(sortKey: key, row: sent.row)
+        return SortPosition(sortKey: key, row: sent.row)
     }
 }

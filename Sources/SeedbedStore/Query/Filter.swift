@@ -68,7 +68,8 @@ package final class Filter {
             folded = Bytes(folding: text)
             var prefix: Bytes = []
             text.withView { SortTerm.appendPrefix($0, to: &prefix) }
-            let isRange: Bool = operation == .startswith && (term.reading == .text || !field.types.contains(.timestamp))
+            let isRange: Bool =
+                operation == .startswith && (term.collation == .text || !field.types.contains(.timestamp))
             ranges = isRange ? [KeyRange(low: prefix, high: prefix + [0xFF])] : nil
         }
         self.folded = folded
@@ -109,7 +110,7 @@ package final class Filter {
     /// A comparison holds only between values of one type.
     private static func range(_ operation: Operator, from bound: JSON, term: SortTerm, types: Types) -> KeyRange {
         var key: Bytes = term.key(of: bound)
-        if bound.kind == .string, term.reading == .instants, !types.contains(.timestamp) {
+        if bound.kind == .string, term.collation == .instants, !types.contains(.timestamp) {
             key = []
             bound.utf8.withView { SortTerm.appendPrefix($0, to: &key) }
             key.append(0)
@@ -130,14 +131,14 @@ package final class Filter {
         {
             readings.append(literal)
         }
-        if types.contains(.timestamp), term.reading == .instants {
+        if types.contains(.timestamp), term.collation == .instants {
             // A plus sign that was not escaped has become a space, and a date alone means its midnight in UTC.
             var instant = Bytes(text) + (text.count == 10 ? Bytes("T00:00:00Z".utf8) : [])
             if instant.count >= 25, instant[instant.count - 6] == " " { instant[instant.count - 6] = 0x2B }
             if instant.withView(Timestamp.init) != nil { readings.append(JSON(utf8: instant[...])) }
             if readings.last?.timestamp != nil && text.count > 10 { return readings }
         }
-        let isText = types.contains(.text) || types.contains(.timestamp) && term.reading != .instants
+        let isText = types.contains(.text) || types.contains(.timestamp) && term.collation != .instants
         return readings + (isText ? [JSON(utf8: text)] : [])
     }
 }

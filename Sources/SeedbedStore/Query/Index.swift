@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedSchema
 
 /// A record's place in an order.
-struct Place {
+struct SortPosition {
     var sortKey: Bytes
     var row: Int
 
@@ -14,8 +14,8 @@ struct Place {
 }
 
 extension [SortTerm] {
-    /// Replaces `bytes` with those of the row's `Place`, keeping their storage.
-    func writePlace(of row: RowView, to bytes: inout Bytes) {
+    /// Replaces `bytes` with those of the row's `SortPosition`, keeping their storage.
+    func writePosition(of row: RowView, to bytes: inout Bytes) {
         bytes.removeAll(keepingCapacity: true)
         appendKey(of: row.body, to: &bytes)
         bytes.append(bigEndian: row.key)
@@ -39,7 +39,7 @@ protocol Index {
 
 extension Index {
     /// Walks upwards, from just after `start` if there is one.
-    func walk(up ranges: [KeyRange], after start: Place?, _ body: Visitor) throws -> Bool {
+    func walk(up ranges: [KeyRange], after start: SortPosition?, _ body: Visitor) throws -> Bool {
         guard try finishTies(at: start, in: ranges, body) else { return false }
         let rest: [KeyRange] = start.map { ranges.compactMap(KeyRange(low: $0.sortKey + [0]).overlap) } ?? ranges
         return try rest.allSatisfy { try walk(over: $0, backwards: false, body) }
@@ -47,10 +47,10 @@ extension Index {
 
     /// Walks downwards, and then through the nulls. An index read backwards gives ties backwards too, so whole runs of
     /// ties are turned round, and a run too long to hold is read again forwards.
-    func walk(down ranges: [KeyRange], after start: Place?, _ body: Visitor) throws -> Bool {
+    func walk(down ranges: [KeyRange], after start: SortPosition?, _ body: Visitor) throws -> Bool {
         guard start?.sortKey != SortTerm.nullKey else { return try finishTies(at: start, in: ranges, body) }
-        var resume: Place? = start
-        let mayTie: Bool = terms[0].reading != .id
+        var resume: SortPosition? = start
+        let mayTie: Bool = terms[0].collation != .id
         repeat {
             guard try finishTies(at: resume, in: ranges, body) else { return false }
             let rest: [KeyRange] = ranges.reversed().compactMap(
@@ -66,7 +66,7 @@ extension Index {
                         run = (key, [])
                     }
                     run.rows.append(Row(copying: row))
-                    if run.rows.count == 16 { resume = Place(sortKey: key, row: 0) }
+                    if run.rows.count == 16 { resume = SortPosition(sortKey: key, row: 0) }
                     return resume == nil
                 }
             }
@@ -74,14 +74,14 @@ extension Index {
                 return false
             }
         } while resume != nil
-        return try finishTies(at: Place(sortKey: SortTerm.nullKey, row: 0), in: ranges, body)
+        return try finishTies(at: SortPosition(sortKey: SortTerm.nullKey, row: 0), in: ranges, body)
     }
 
     func count(in ranges: [KeyRange], limit: Int) throws -> Int {
         try ranges.reduce(0) { try $0 + count(in: $1, limit: max(0, limit - $0)) }
     }
 
-    private func finishTies(at place: Place?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
+    private func finishTies(at place: SortPosition?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
         guard let place, ranges.contains(where: { $0.contains(place.sortKey) }) else { return true }
         return try walk(along: .only(place.sortKey), after: place.row, body)
     }

@@ -12,7 +12,7 @@ struct LearnedOrder: InMemoryIndex {
         var sorter = Sorter()
         var place: Bytes = []
         try records.scan(keys: 0..<Int.max) { row in
-            terms.writePlace(of: row, to: &place)
+            terms.writePosition(of: row, to: &place)
             try place.withView { try sorter.add(key: $0, value: $0.prefix(0)) }
             return true
         }
@@ -26,8 +26,8 @@ struct LearnedOrder: InMemoryIndex {
 
     mutating func revise(_ changed: [Int], in records: RecordScope) throws -> Bool {
         keys.remove(changed)
-        let places: [Place] = try changed.compactMap(records.row).map {
-            Place(sortKey: terms.key(of: $0.body), row: $0.key)
+        let places: [SortPosition] = try changed.compactMap(records.row).map {
+            SortPosition(sortKey: terms.key(of: $0.body), row: $0.key)
         }
         // An upgrade that moves a row leaves no trace of the key that it had.
         guard try keys.count + places.count == records.totals.records else { return false }
@@ -42,7 +42,7 @@ struct LearnedOrder: InMemoryIndex {
         var place: Bytes = []
         func isAtOrAbove(_ position: Int) throws -> Bool {
             try records.visit(key: keys[position]) { row in
-                terms.writePlace(of: row, to: &place)
+                terms.writePosition(of: row, to: &place)
                 return true
             }
             return place.dropLast(byPlace ? 0 : 8).compare(bound[...]) >= 0

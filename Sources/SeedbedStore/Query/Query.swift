@@ -74,7 +74,7 @@ package final class Query {
         for number in [records.table.number, records.parent, sort.count] { text.append(bigEndian: number) }
         for term in sort {
             for key in term.path { text += key.bytes }
-            text.append(UInt8(term.reading.rawValue) << 1 | (term.isDescending ? 1 : 0))
+            text.append(UInt8(term.collation.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
         for (name, value) in selectors.sorted(by: {
             $0.name == $1.name

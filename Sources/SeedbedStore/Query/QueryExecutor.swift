@@ -21,9 +21,9 @@ package final class QueryExecutor {
 
     /// Visits one page, and gives the cursor to the next if more follow.
     package func page(_ body: (RowView) throws -> Void) throws -> String? {
-        let beforeOffset: Place? = try placeBeforeOffset()
+        let beforeOffset: SortPosition? = try placeBeforeOffset()
         let offset: Int = beforeOffset == nil ? query.offset : 0
-        let start: Place? = try beforeOffset ?? query.start(in: records)
+        let start: SortPosition? = try beforeOffset ?? query.start(in: records)
         let plan: QueryPlan = try planner.planPage(skipping: offset)
 
         var toSkip: Int = offset
@@ -76,7 +76,7 @@ package final class QueryExecutor {
     }
 
     /// Where all the records match, an index can find the one before a far offset without a look at the others.
-    private func placeBeforeOffset() throws -> Place? {
+    private func placeBeforeOffset() throws -> SortPosition? {
         guard query.offset > 100, query.cursor == nil, query.matchesAll else { return nil }
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
@@ -84,12 +84,12 @@ package final class QueryExecutor {
             indexes.noteRowsWasted(records.database.isLocal ? passed / 2 : passed, forLackOf: .order(query.sort))
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
-        return try key.flatMap(records.row).map { Place(sortKey: query.sort.key(of: $0.body), row: $0.key) }
+        return try key.flatMap(records.row).map { SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key) }
     }
 
     /// Visits the matches as the plan's source gives them, and says whether it got through them all.
     @discardableResult
-    private func visitMatches(of plan: QueryPlan, after start: Place?, _ body: Visitor) throws -> Bool {
+    private func visitMatches(of plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws -> Bool {
         let residual = ResidualFilter(
             plan.residualFilters.map { query.filters[$0] }, search: query.search, over: records)
         func visit(_ row: RowView) throws -> Bool { try residual.isEmpty || residual.passes(row) ? body(row) : true }
@@ -113,21 +113,23 @@ package final class QueryExecutor {
     }
 
     private func walk(
-        _ range: IndexRange, in order: QueryPlan.Order, after start: Place?, _ body: Visitor
+        _ range: IndexRange, in order: QueryPlan.Order, after start: SortPosition?, _ body: Visitor
     ) throws -> Bool {
         guard let index = try indexes.open(range.terms) else { return true }
         switch (order, start) {
         case (.byKey, let start?):
             return try range.ranges.allSatisfy { try index.walk(along: $0, after: start.row, body) }
         case (.descending, _):
-            let reversed: Place? = start.map { Place(sortKey: SortTerm.reversed($0.sortKey), row: $0.row) }
+            let reversed: SortPosition? = start.map {
+                SortPosition(sortKey: SortTerm.reversed($0.sortKey), row: $0.row)
+            }
             return try index.walk(down: range.ranges, after: reversed, body)
         case (.byKey, nil), (.ascending, _), (.sorted, _): return try index.walk(up: range.ranges, after: start, body)
         }
     }
 
     private func sortMatches(
-        of plan: QueryPlan, after start: Place?, skipping offset: Int, _ body: Visitor
+        of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
     ) throws -> Bool {
         var sorter = Sorter(wanted: query.limit.map { offset + $0 + 1 } ?? .max)
         var place: Bytes = []
@@ -138,7 +140,7 @@ package final class QueryExecutor {
             _ = try visitMatches(of: plan, after: nil) { row in
                 try transaction.spend(row.body.bytes.count * terms.count)
                 matchCount += 1
-                terms.writePlace(of: row, to: &place)
+                terms.writePosition(of: row, to: &place)
                 try place.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
                 return true
             }

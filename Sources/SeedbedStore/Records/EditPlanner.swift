@@ -120,8 +120,8 @@ package struct EditPlanner {
         var violations: [Violation] = []
         let checked: [CheckedRecord] =
             isArray
-            ? validator.drafts(body, at: records.level, violations: &violations)
-            : [validator.draft(body, at: records.level, violations: &violations)]
+            ? validator.checkAll(body, at: records.level, violations: &violations)
+            : [validator.check(body, at: records.level, violations: &violations)]
         guard violations.isEmpty else { throw Refusal(invalid: violations) }
         return (checked, validator.hasLearned ? validator.shapes : nil)
     }

@@ -36,7 +36,7 @@ extension RecordScope {
     package func rendered(_ row: Row) throws -> JSON {
         guard !table.children.isEmpty else { return row.body }
         var text: Bytes = []
-        try expectChildren(of: [row.key])
+        try prefetchChildren(of: [row.key])
         try row.withView { try render($0, into: &text) { _ in } }
         return JSON(trusting: text[...])
     }
@@ -45,7 +45,7 @@ extension RecordScope {
     @inline(__always) func anyLevel(of row: RowView, passes test: (JSONView) throws -> Bool) throws -> Bool {
         if try test(row.body) { return true }
         guard !table.children.isEmpty else { return false }
-        try expectChildren(of: [row.key])
+        try prefetchChildren(of: [row.key])
         return try anyDescendant(of: row.key, passes: test)
     }
 
@@ -57,15 +57,15 @@ extension RecordScope {
         }
     }
 
-    /// Whether `expectChildren` spares any round trips.
-    package var hasDistantChildren: Bool { !table.children.isEmpty && !database.isLocal }
+    /// Whether `prefetchChildren` spares any round trips.
+    package var prefetchesChildren: Bool { !table.children.isEmpty && !database.isLocal }
 
     /// A hint that these rows will be rendered next. Each level below them is then fetched in one round trip.
-    package func expectChildren(of keys: [Int]) throws {
-        guard hasDistantChildren else { return }
+    package func prefetchChildren(of keys: [Int]) throws {
+        guard prefetchesChildren else { return }
         for index in table.children.indices {
             let lists: [RecordScope] = keys.prefix(1024).map { children(index, of: $0) }
-            try lists.first?.expectChildren(of: database.expect(lists.map(\.listing)))
+            try lists.first?.prefetchChildren(of: database.prefetch(lists.map(\.listing)))
         }
     }
 }

@@ -83,8 +83,8 @@ package final class RecordScope {
     }
 
     /// A hint that `row(id:)` will be asked for these next.
-    package func expect(ids: [ByteSlice]) throws {
-        try database.expect(ids.map(JSON.ids).map { lookup($0.number ?? $0.string) })
+    package func prefetch(ids: [ByteSlice]) throws {
+        try database.prefetch(ids.map(JSON.ids).map { lookup($0.number ?? $0.string) })
     }
 
     private func lookup(_ id: JSON) -> SQL {
@@ -107,7 +107,7 @@ package final class RecordScope {
     func visit(keys: some Collection<Int>, _ body: Visitor) throws -> Bool {
         var (rest, size) = (keys[...], 32)
         while case let batch = rest.prefix(size), !batch.isEmpty {
-            if !database.isLocal { try database.expect(batch.map(lookup)) }
+            if !database.isLocal { try database.prefetch(batch.map(lookup)) }
             guard try batch.allSatisfy({ try visit(key: $0, body) }) else { return false }
             (rest, size) = (rest[batch.endIndex...], min(size * 2, 256))
         }
@@ -165,7 +165,7 @@ package final class RecordScope {
     func scan(keys: Range<Int>, _ body: Visitor) throws -> Bool {
         let range: SQL = "key >= \(keys.lowerBound) AND key < \(keys.upperBound)"
         guard table.hasOneParent else { return try scan(where: "\(scope) AND \(range) \(orderBy: "key")", body) }
-        return try database.sweep(table.sql, where: range) { try offer($0, $1, to: body) }
+        return try database.scanTable(table.sql, where: range) { try offer($0, $1, to: body) }
     }
 
     /// The same, through the index of a key column, by which `order` goes.

@@ -49,7 +49,7 @@ extension RecordScope {
         // In PostgreSQL a repeated id would otherwise end the transaction, with other seeds still to be checked.
         try transaction.savepoint {
             for table in tables { try table.finishFilling(in: database) }
-            try database.settle()
+            try database.flush()
         }
     }
 }

@@ -6,7 +6,7 @@ import SeedbedSchema
 
 /// What a store knows about one collection.
 package struct StoredCollection: Sendable {
-    package let definition: CollectionSchema
+    package let schema: CollectionSchema
     /// One for each level.
     package var shapes: [InferredShape]
     package var access = Access()
@@ -21,19 +21,19 @@ package struct StoredCollection: Sendable {
     let commonTable: Table
     let copies: Table
 
-    package init(_ definition: CollectionSchema) {
-        self.definition = definition
-        shapes = definition.root.flattened.map { _ in InferredShape() }
-        commonTable = Table(definition.root, holdsCopies: false)
-        copies = Table(definition.root, holdsCopies: true)
+    package init(_ schema: CollectionSchema) {
+        self.schema = schema
+        shapes = schema.root.flattened.map { _ in InferredShape() }
+        commonTable = Table(schema.root, holdsCopies: false)
+        copies = Table(schema.root, holdsCopies: true)
     }
 
-    package var name: String { definition.name }
+    package var name: String { schema.name }
     var roots: [Table] { hasCopies ? [commonTable, copies] : [commonTable] }
 
     /// Whether a manifest that gives this schema asks for no change.
-    package func has(_ schema: CollectionSchema) -> Bool {
-        schema.text == definition.text || schema.text == schemaBeforeMigration
+    package func has(_ declared: CollectionSchema) -> Bool {
+        declared.text == schema.text || declared.text == schemaBeforeMigration
     }
 }
 
@@ -106,7 +106,7 @@ package struct Catalog: Sendable {
             """,
             "INDEX IF NOT EXISTS seedbed_answers_age ON seedbed_answers (given)",
         ]
-        for definition in definitions { try database.run("CREATE \(definition)") }
+        for statement in definitions { try database.run("CREATE \(statement)") }
         guard try database.integer("SELECT count(*) FROM seedbed_store") == 0 else { return }
         try database.run("INSERT INTO seedbed_store VALUES (\(format), 0, 0)")
         try database.run("INSERT INTO seedbed_catalog VALUES ('{}')")
@@ -156,7 +156,7 @@ package struct Catalog: Sendable {
     mutating func save(in database: any Database) throws {
         let entries: [JSON.Member] = collections.map {
             let entry: JSON = [
-                "schema": $0.definition.text, "shapes": JSON(elements: $0.shapes.map(\.stored)),
+                "schema": $0.schema.text, "shapes": JSON(elements: $0.shapes.map(\.stored)),
                 "access": $0.access.stored, "seeds": $0.seedDigest.map { JSON($0) }, "copies": JSON($0.hasCopies),
                 "coreData": $0.coreData, "schemaBeforeMigration": $0.schemaBeforeMigration,
             ]

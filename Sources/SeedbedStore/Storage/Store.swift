@@ -134,11 +134,11 @@ package final class Store: Sendable {
     package var logSize: Int { isWritable && !isRemote ? FileStatus(path: name + "-wal").size : 0 }
 
     /// Folds the write-ahead log into the store and cuts it to nothing, which takes every read that uses it to end.
-    /// Writes wait meanwhile, so it gives up after `patience` seconds. Says whether the log is empty.
-    package func emptyLog(patience: Double) -> Bool {
+    /// Writes wait meanwhile, so it gives up after `timeout` seconds. Says whether the log is empty.
+    package func emptyLog(timeout: Double) -> Bool {
         guard logSize > 0 else { return true }
         try? connectForWriting()
-        return writer.withLock { ($0.database as? SQLite)?.emptyLog(patience: patience) == true }
+        return writer.withLock { ($0.database as? SQLite)?.emptyLog(timeout: timeout) == true }
     }
 
     /// Closes the connections that are not in use, so that SQLite folds its WAL into the main file.

@@ -44,7 +44,7 @@ final class Table: Sendable {
             ["id"]
             + level.indexes.dropFirst().map { terms in
                 let parts: [JSON] = terms.map {
-                    [JSON(elements: $0.path), JSON($0.isDescending), JSON($0.reading.rawValue)]
+                    [JSON(elements: $0.path), JSON($0.isDescending), JSON($0.collation.rawValue)]
                 }
                 return "by_" + SHA256.of(JSON(elements: parts).bytes).prefix(6).hex
             }
@@ -96,7 +96,7 @@ final class Table: Sendable {
     }
 
     func dropIndexes(sparingID: Bool = false, in database: any Database) throws {
-        for name in keyNames.dropFirst(sparingID ? 1 : 0).flatMap({ [$0, $0 + Dialect.twinSuffix] }) + ["parent"] {
+        for name in keyNames.dropFirst(sparingID ? 1 : 0).flatMap({ [$0, $0 + Dialect.longKeySuffix] }) + ["parent"] {
             try database.run("DROP INDEX IF EXISTS \(index(name))")
         }
     }

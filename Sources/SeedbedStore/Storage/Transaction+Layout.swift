@@ -4,17 +4,17 @@ import SeedbedSchema
 extension Transaction {
     /// Adds a collection, or gives one a new schema. Levels that the new schema lacks are dropped with their records.
     @discardableResult
-    package func define(_ definition: CollectionSchema) throws -> RecordScope {
-        var new = StoredCollection(definition)
+    package func define(_ schema: CollectionSchema) throws -> RecordScope {
+        var new = StoredCollection(schema)
         let records = RecordScope(in: self, table: new.commonTable, owner: 0)
-        guard let index = catalog.index(of: definition.name) else {
+        guard let index = catalog.index(of: schema.name) else {
             for table in new.commonTable.flattened { try table.create(in: database) }
             catalog.collections.append(new)
             try records.beginHistory()
             return records
         }
         let old = catalog.collections[index]
-        guard old.definition.text != definition.text else { return records }
+        guard old.schema.text != schema.text else { return records }
         (new.access, new.seedDigest, new.hasCopies) = (old.access, old.seedDigest, old.hasCopies)
         let (oldTables, newTables) = (old.roots.flatMap(\.flattened), new.roots.flatMap(\.flattened))
         for table in oldTables where !newTables.contains(where: { $0.name == table.name }) { try drop(table) }
@@ -33,7 +33,7 @@ extension Transaction {
             table.level.number > 0 && oldTables.contains { $0.name == table.name && $0.level.sort != table.level.sort }
         }) {
             try records.beginHistory()
-            try forEachCopy(of: definition.name) { if try $0.totals.historyStart > 0 { try $0.beginHistory() } }
+            try forEachCopy(of: schema.name) { if try $0.totals.historyStart > 0 { try $0.beginHistory() } }
         }
         return records
     }

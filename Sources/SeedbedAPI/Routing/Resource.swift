@@ -5,7 +5,7 @@ import SeedbedSeeding
 import SeedbedStore
 
 /// The way to a list of records, or to one of them.
-final class Address: Sendable {
+final class Resource: Sendable {
     /// Thrown for a person who has no copy yet, which only the writer can give them.
     struct NoCopy: Error {}
 
@@ -49,21 +49,21 @@ final class Address: Sendable {
 
     /// The list, or the list that the record is in.
     func records(in transaction: Transaction, for person: Person?) throws -> RecordScope {
-        guard var siblings = try transaction.records(of: entry.name, for: person) else {
+        guard var records = try transaction.records(of: entry.name, for: person) else {
             throw person == nil || transaction.catalog[entry.name] == nil
                 ? Refusal(.notFound, "\(entry.name) is no longer served.") : NoCopy()
         }
         for step in stride(from: path.startIndex, to: path.endIndex - 1, by: 2) {
-            let parent: Row = try siblings.existingRow(id: path[step][...])
-            let names: [String] = siblings.level.children.map(\.name)
+            let parent: Row = try records.existingRow(id: path[step][...])
+            let names: [String] = records.level.children.map(\.name)
             guard let index = names.firstIndex(where: { $0.utf8.elementsEqual(path[step + 1]) }) else {
                 let name: String = path[step + 1].text
                 let advice: String = suggestion(for: name, among: names)
-                throw Refusal(.notFound, "\(siblings.level.name) has no children called \(JSON(name).brief). \(advice)")
+                throw Refusal(.notFound, "\(records.level.name) has no children called \(JSON(name).brief). \(advice)")
             }
-            siblings = siblings.children(index, of: parent.key)
+            records = records.children(index, of: parent.key)
         }
-        return siblings
+        return records
     }
 }
 

@@ -3,7 +3,7 @@ import SeedbedSQL
 
 extension Store {
     /// Opens the store that replicas share in PostgreSQL. If it `mayBeNew`, a database that has none gets a blank one.
-    package static func shared(at url: String, mayBeNew: Bool) throws -> Store {
+    package static func remote(at url: String, mayBeNew: Bool) throws -> Store {
         let server: any DatabaseServer = try postgres(at: url)
         let store = Store(
             name: server.name, server: server, connectReader: { try server.connect(isWriter: false) },

@@ -7,10 +7,10 @@ import SeedbedSeeding
 import SeedbedStore
 
 /// Writes records as the rows of an empty store, and notes their links for a `Linker` to make.
-final class Filler {
+final class EntityWriter {
     /// A record in a store, which may have children and members that Seedbed added.
     private struct StoredRecord {
-        let siblings: RecordScope
+        let records: RecordScope
         let row: Row
         let origin: Origin
     }
@@ -23,13 +23,15 @@ final class Filler {
     private let linker: Linker
     private let tables: [BulkInsert.Target]
     /// The entities that collections go into.
-    private let fed: [Int]
+    private let filledEntities: [Int]
     private var sharedValues: [Int: [JSON: Int]] = [:]
 
     private var model: Model { map.model }
 
-    init(_ map: StoreMap, fed: [Int], lastKeys: [Int], bulk: BulkInsert, linker: Linker) {
-        (self.map, self.fed, self.lastKeys, self.bulk, self.linker) = (map, fed, lastKeys, bulk, linker)
+    init(_ map: StoreMap, filledEntities: [Int], lastKeys: [Int], bulk: BulkInsert, linker: Linker) {
+        (self.map, self.filledEntities, self.lastKeys, self.bulk, self.linker) = (
+            map, filledEntities, lastKeys, bulk, linker
+        )
         tables = map.columns.indices.map { entity in
             bulk.target(
                 SQL(name: map.table(of: entity)),
@@ -37,9 +39,9 @@ final class Filler {
         }
     }
 
-    func fill(_ records: RecordScope, by mapping: Mapping) throws {
+    func fill(_ records: RecordScope, by mapping: EntityMapping) throws {
         let isTarget: Bool = model.relationships.contains { model.root(of: $0.destination) == mapping.root }
-        let isCovered: Bool = model.lineage(of: mapping.entity).dropLast().contains(where: fed.contains)
+        let isCovered: Bool = model.lineage(of: mapping.entity).dropLast().contains(where: filledEntities.contains)
         let progress = Progress("Filling \(mapping.entityName)", total: try records.totals.records)
         var done = 0
         try records.forEachEntry { row, origin in
@@ -51,19 +53,19 @@ final class Filler {
                 return try linker.note(id, of: row.body, entity: mapping.entity, key: nil)
             }
             do {
-                let stored = StoredRecord(siblings: records, row: row, origin: origin)
+                let stored = StoredRecord(records: records, row: row, origin: origin)
                 let (key, entity) = try add(row.body, by: mapping, stored: stored, preferredKey: id.integer)
                 if isTarget || mapping.hasRelatives { try linker.note(id, of: row.body, entity: entity, key: key) }
             } catch let failure as Failure {
-                throw Failure("\(mapping.trail)/\(id.utf8.text): \(failure)")
+                throw Failure("\(mapping.place)/\(id.utf8.text): \(failure)")
             }
         }
     }
 
     private func add(
-        _ body: JSON, by general: Mapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
+        _ body: JSON, by general: EntityMapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
     ) throws -> (key: Int, entity: Int) {
-        var mapping: Mapping = general
+        var mapping: EntityMapping = general
         if general.hasRelatives, let name = body[EntityReader.entityKey],
             try general.target(of: EntityReader.entityKey) == .entityName
         {
@@ -114,7 +116,7 @@ final class Filler {
     }
 
     /// An id that Seedbed made up can take the type that the model wants.
-    private func assignedID(_ id: JSON, key: Int, for attribute: Int, in mapping: Mapping) -> JSON {
+    private func assignedID(_ id: JSON, key: Int, for attribute: Int, in mapping: EntityMapping) -> JSON {
         switch mapping.attributes[attribute].type {
         case .string: return JSON(utf8: id.utf8)
         case .uuid:
@@ -127,10 +129,10 @@ final class Filler {
     }
 
     /// Whether a member says nothing that the seeds said: it is a key, or empty, or Seedbed added it.
-    private func isDispensable(_ name: JSON, _ value: JSON, in mapping: Mapping, stored: StoredRecord?) -> Bool {
+    private func isDispensable(_ name: JSON, _ value: JSON, in mapping: EntityMapping, stored: StoredRecord?) -> Bool {
         if name == mapping.idKey { return value.kind == .number || stored?.origin.hasAssignedID == true }
         guard let stored else { return false }
-        if let child = stored.siblings.children(of: stored.row.key).first(where: { $0.level.key == name }) {
+        if let child = stored.records.children(of: stored.row.key).first(where: { $0.level.key == name }) {
             return (try? child.totals.records) == 0
         }
         let defaults: JSON = stored.origin.parts(of: stored.origin.pristine ?? stored.row.body).defaults
@@ -144,15 +146,15 @@ final class Filler {
     }
 
     private func link(
-        _ key: Int, through index: Int, to value: JSON, name: JSON, from mapping: Mapping, stored: StoredRecord?
+        _ key: Int, through index: Int, to value: JSON, name: JSON, from mapping: EntityMapping, stored: StoredRecord?
     ) throws {
         let relationship: Model.Relationship = model.relationships[index]
-        func inner() throws -> Mapping { try mapping.mapping(under: name, to: relationship.destination) }
+        func inner() throws -> EntityMapping { try mapping.mapping(under: name, to: relationship.destination) }
         if let stored, let child = mapping.level?.children.firstIndex(where: { $0.key == name }) {
-            let children: RecordScope = stored.siblings.children(child, of: stored.row.key)
+            let children: RecordScope = stored.records.children(child, of: stored.row.key)
             return try children.forEachEntry { row, origin in
                 do {
-                    let stored = StoredRecord(siblings: children, row: row, origin: origin)
+                    let stored = StoredRecord(records: children, row: row, origin: origin)
                     try linker.note(key, through: index, to: add(row.body, by: inner(), stored: stored).key)
                 } catch let failure as Failure {
                     throw Failure("\(children.id(of: row).utf8.text): \(failure)")
@@ -163,7 +165,7 @@ final class Filler {
         for element in value.kind == .array ? Array(value.elements) : [value] where element.kind != .null {
             if element.kind == .object {
                 try linker.note(key, through: index, to: add(element, by: inner()).key)
-            } else if !relationship.isToOne, !isLabelled, !isFed(relationship.destination),
+            } else if !relationship.isToOne, !isLabelled, !isFilled(relationship.destination),
                 case let values = try inner(), values.attributes.count == 1
             {
                 // Where a row can have many owners, equal values share one.
@@ -181,7 +183,9 @@ final class Filler {
         }
     }
 
-    private func isFed(_ entity: Int) -> Bool { fed.contains { model.root(of: $0) == model.root(of: entity) } }
+    private func isFilled(_ entity: Int) -> Bool {
+        filledEntities.contains { model.root(of: $0) == model.root(of: entity) }
+    }
 }
 
 extension Attribute {

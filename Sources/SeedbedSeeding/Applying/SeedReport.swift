@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedJSON
 
 /// What applying seeds does, or would do, to one collection. The counts take in all its levels.
-package struct Plan: Sendable, CustomStringConvertible {
+package struct SeedReport: Sendable, CustomStringConvertible {
     package enum Change: String, CaseIterable, Sendable { case added, updated, deleted, moved, kept }
 
     private static let lineLimit = 50

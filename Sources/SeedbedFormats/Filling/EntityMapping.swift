@@ -4,7 +4,7 @@ import SeedbedSQL
 import SeedbedSchema
 
 /// How the records at one place in the seeds go into one entity. Fields are matched as they are first met.
-final class Mapping {
+final class EntityMapping {
     enum Target: Equatable {
         case attribute(Int, isJSON: Bool)
         case relationship(Int)
@@ -14,7 +14,7 @@ final class Mapping {
         case nowhere
     }
 
-    let trail: String
+    let place: String
     let entity: Int
     let root: Int
     let idKey: JSON
@@ -35,11 +35,11 @@ final class Mapping {
     private let hasDisplacedID: Bool
     @exclusivity(unchecked) private var targets: [(key: JSON, target: Target)] = []
     @exclusivity(unchecked) private var guess = 0
-    private var inner: [(key: JSON, mapping: Mapping)] = []
-    private var variants: [Mapping] = []
+    private var inner: [(key: JSON, mapping: EntityMapping)] = []
+    private var variants: [EntityMapping] = []
 
-    init(_ trail: String, entity wanted: Int, level: Level?, keys: [JSON], overrides: Overrides, map: StoreMap) throws {
-        (self.trail, self.level, self.overrides, self.map) = (trail, level, overrides, map)
+    init(_ place: String, entity wanted: Int, level: Level?, keys: [JSON], overrides: Overrides, map: StoreMap) throws {
+        (self.place, self.level, self.overrides, self.map) = (place, level, overrides, map)
         entity =
             try overrides.entity.map { try map.model.entity(named: $0, among: map.model.family(of: wanted)) } ?? wanted
         root = map.model.root(of: entity)
@@ -71,24 +71,24 @@ final class Mapping {
     }
 
     /// The mapping for a record that names its entity.
-    func variant(named name: String) throws -> Mapping {
+    func variant(named name: String) throws -> EntityMapping {
         if let known = ([self] + variants).first(where: { $0.entityName == name }) { return known }
         var shared: Overrides = overrides
         shared.entity = nil
-        let variant = try Mapping(
-            trail, entity: map.model.entity(named: name, among: map.model.family(of: entity)), level: level,
+        let variant = try EntityMapping(
+            place, entity: map.model.entity(named: name, among: map.model.family(of: entity)), level: level,
             keys: hasDisplacedID ? ["id_2"] : [], overrides: shared, map: map)
         variants.append(variant)
         return variant
     }
 
     /// The mapping for the records that a field holds.
-    func mapping(under key: JSON, to destination: Int) throws -> Mapping {
+    func mapping(under key: JSON, to destination: Int) throws -> EntityMapping {
         if let known = inner.first(where: { $0.key == key }) { return known.mapping }
         let child: Level? = level?.children.first { $0.key == key }
         let given = overrides.children.first { $0.key == key || $0.key.string == child?.name }
-        let mapping = try Mapping(
-            "\(trail).\(key.utf8.text)", entity: destination, level: child, keys: [],
+        let mapping = try EntityMapping(
+            "\(place).\(key.utf8.text)", entity: destination, level: child, keys: [],
             overrides: given?.overrides ?? Overrides(), map: map)
         inner.append((key, mapping))
         return mapping
@@ -115,7 +115,7 @@ final class Mapping {
             guard count > 0, !targets.contains(where: { $0.target.attribute == index }) else { return nil }
             return "  \(attribute.name) gets \(attribute.defaultValue == nil ? "no value" : "the model's default")"
         }
-        return ["\(trail) -> \(entityName): \(count) records"] + fields + unfed
+        return ["\(place) -> \(entityName): \(count) records"] + fields + unfed
             + (variants + inner.map(\.mapping)).flatMap(\.report)
     }
 
@@ -145,7 +145,7 @@ final class Mapping {
     }
 }
 
-extension Mapping.Target {
+extension EntityMapping.Target {
     fileprivate var attribute: Int? { if case .attribute(let index, _) = self { index } else { nil } }
 }
 

@@ -2,7 +2,7 @@ import CSeedbedSQLite
 import SeedbedBase
 
 /// An SQL function that passes an integer and a text to Swift, and is true once that wants no more or has thrown.
-final class Sweeper {
+final class RowCallback {
     private final class Visit {
         let body: (Int, ByteView) throws -> Bool
         var failure: (any Error)?
@@ -27,7 +27,7 @@ final class Sweeper {
             { context, _, values in
                 guard let values, let address = sqlite3_user_data(context) else { return }
                 let (number, text) = (Int(sqlite3_value_int64(values[0])), ByteView(value: values[1]))
-                let visit = Unmanaged<Sweeper>.fromOpaque(address)._withUnsafeGuaranteedRef { $0.current }
+                let visit = Unmanaged<RowCallback>.fromOpaque(address)._withUnsafeGuaranteedRef { $0.current }
                 if visit?._withUnsafeGuaranteedRef({ $0.stops(number, text) }) != false {
                     sqlite3_result_int(context, 1)
                 }
