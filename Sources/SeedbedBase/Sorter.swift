@@ -35,6 +35,10 @@ package struct Sorter {
         if storage.count + entries.count * 24 > Self.memoryLimit { try spill() }
     }
 
+    package mutating func add(key: ByteSlice, value: ByteSlice) throws {
+        try key.withView { key in try value.withView { try add(key: key, value: $0) } }
+    }
+
     /// Calls `body` with each entry in order until it returns false.
     package mutating func scan(_ body: (_ key: ByteView, _ value: ByteView) throws -> Bool) throws {
         guard let file else {

@@ -65,7 +65,7 @@ package enum JSONExport {
         try records.forEachRow { row in
             text += (isFirst ? "\n" : ",\n").utf8
             isFirst = false
-            try records.render(row, into: &text, flush: flush)
+            try RecordRenderer(records).append(row, to: &text, flush: flush)
         }
         text += (isFirst ? "]" : "\n]").utf8
     }

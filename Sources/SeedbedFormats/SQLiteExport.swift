@@ -26,7 +26,8 @@ package enum SQLiteExport {
             try bulk.finish()
             for table in root.flattened { try table.createIndexes(in: database, names: &names) }
             try database.run(
-                "INSERT INTO seedbed_sync VALUES (\(text: records.level.name), \(text: records.currentToken()))")
+                "INSERT INTO seedbed_sync VALUES (\(text: records.level.name), \(text: ChangeFeed(records).currentToken()))"
+            )
         }
         try database.commit()
     }

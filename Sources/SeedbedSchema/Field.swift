@@ -181,6 +181,9 @@ package enum Fill: Sendable {
     case now(offset: Int)
     /// One more than the highest among the record's siblings.
     case last
+
+    /// The value, if it is always the same.
+    package var constant: JSON? { if case .value(let value) = self { value } else { nil } }
 }
 
 extension Violation {

@@ -28,9 +28,9 @@ func check(_ arguments: Arguments) throws {
             for records in collections {
                 if operand.isStored {
                     if checked.insert(ObjectIdentifier(records.transaction)).inserted {
-                        try records.transaction.checkPages(thoroughly: true)
+                        try Integrity.checkPages(in: records.transaction, thoroughly: true)
                     }
-                    try records.checkRecords()
+                    try Integrity.checkRecords(records)
                 }
                 try output("\(records.level.name): \(counted(records.totals.records, "record")), no problems")
             }

@@ -73,7 +73,7 @@ import Testing
         if let children = siblings.children(of: row.key).first, random.chance(oneIn: 2) {
             try edit(children, node, isKnownByID: isKnownByID, random: &random)
         } else if random.chance(oneIn: 3) {
-            try siblings.delete(key: row.key)
+            try RowWriter(siblings).delete(key: row.key)
             parent.children[name] = nil
             if node.seed != nil { parent.deleted.insert(name) }
         } else {

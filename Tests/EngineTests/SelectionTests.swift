@@ -47,7 +47,7 @@ import Testing
         try store.read { older in
             try store.write { transaction in
                 let records = try #require(try transaction.records(of: "things"))
-                try records.delete(key: #require(try records.row(id: ByteSlice("7".utf8))).key)
+                try RowWriter(records).delete(key: #require(try records.row(id: ByteSlice("7".utf8))).key)
             }
             #expect(try store.read { try ids(select(["v": "7"], in: $0)) } == [])
             #expect(try ids(select(["v": "7"], in: older)) == [7])

@@ -39,7 +39,7 @@ private let store = Result {
     try store.write {
         guard let things = try $0.records(of: "things") else { return }
         let plan = try EditPlanner(things, mayRemoveChildren: false).create([["name": "f"], ["name": "g"]])
-        try things.delete(key: Editor(things).apply(plan)[0].key)
+        try RowWriter(things).delete(key: Editor(things).apply(plan)[0].key)
     }
     return store
 }
@@ -93,10 +93,10 @@ extension Target {
         let lines = input.lines(2)
         try withThings { things in
             // The numbers are added to those of a true token, since the mark of a change cannot be guessed.
-            let real = try things.changes(since: nil, limit: 1) { _ in }.next
+            let real = try ChangeFeed(things).page(since: nil, limit: 1) { _ in }.next
             let content = Bytes(sealed: ByteSlice(real.utf8), context: []) ?? []
             let forged = zip(content, lines[1] + Bytes(repeating: 0, count: 32)).map(&+).sealed(context: [])
-            _ = try things.changes(since: ByteSlice(forged.utf8), limit: 1 + input.count % 3) { _ in }
+            _ = try ChangeFeed(things).page(since: ByteSlice(forged.utf8), limit: 1 + input.count % 3) { _ in }
         }
         try withThings { things in
             var parser = RequestParser()
@@ -173,5 +173,13 @@ extension Target {
                 try seeds(Bytes(declarations.utf8), Bytes(file.utf8)).apply(in: transaction)
             }
         } catch is SeedProblems, is UpgradeRefusal, is Failure {}
+    }
+}
+
+extension RecordScope {
+    fileprivate func rendered(_ row: Row) throws -> JSON {
+        var text: Bytes = []
+        try row.withView { try RecordRenderer(self).append($0, to: &text) { _ in } }
+        return JSON(trusting: text[...])
     }
 }

@@ -44,7 +44,7 @@ extension ReadBatch {
         if let response = try api.snapshots.ready(for: routed.request, at: resource, of: records) {
             return .response(response)
         }
-        guard try records.totalBytes <= 1 << 20 else { return .moved(routed, to: queues.snapshots) }
+        guard try records.sizeWithChildren.bytes <= 1 << 20 else { return .moved(routed, to: queues.snapshots) }
         guard stage != .quick else { throw WorkLimit.Exceeded() }
         endReads()
         return .response(api.snapshots.answer([routed]).first?.1 ?? WorkQueue.overloaded)
@@ -60,7 +60,7 @@ extension ReadBatch {
             var spool = Spool(stage == .quick ? .refuse : .disk(api.spoolSpace))
             let headers: Headers = try write(records, &spool)
             let content = try spool.finish()
-            let limit: WorkLimit = records.transaction.limit
+            let limit: WorkLimit = records.transaction.budget.limit
             // Compressing may take long, and an open read keeps the WAL from being folded in.
             if stage != .quick { endReads() }
             let answer = try Representation(

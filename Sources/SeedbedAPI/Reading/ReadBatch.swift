@@ -88,7 +88,7 @@ final class ReadBatch {
                 guard let resource = routed.resource, !resource.isPersonal, routed.request.method.isRead,
                     let records = try transaction(on: resource.entry.store).records(of: resource.entry.name)
                 else { continue }
-                let version: Int = try versions[resource.entry.name] ?? records.version()
+                let version: Int = try versions[resource.entry.name] ?? ChangeFeed(records).version()
                 versions[resource.entry.name] = version
                 if let answer = api.cache.find(routed.request, version: version) {
                     cached[ObjectIdentifier(routed)] = answer
@@ -118,7 +118,7 @@ final class ReadBatch {
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)
-        transaction.limit = queues.limit(at: stage, checkpointer: api.checkpointer)
+        transaction.budget.limit = queues.limit(at: stage, checkpointer: api.checkpointer)
         do {
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is Resource.NoCopy {

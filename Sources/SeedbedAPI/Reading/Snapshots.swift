@@ -51,13 +51,14 @@ final class Snapshots: Sendable {
     }
 
     private func current(of records: RecordScope) throws -> Snapshot? {
-        let token: String = try records.currentToken()
+        let token: String = try ChangeFeed(records).currentToken()
         return latest.current[records.level.name].flatMap { $0.token == token ? $0 : nil }
     }
 
     private func make(of records: RecordScope) throws -> Snapshot {
         let file: OpenFile = try spoolSpace.makeFile { try SQLiteExport.write([records], to: $0) }
-        return Snapshot(token: try records.currentToken(), plain: try Self.digested(.file(file, 0..<file.size)))
+        return Snapshot(
+            token: try ChangeFeed(records).currentToken(), plain: try Self.digested(.file(file, 0..<file.size)))
     }
 
     /// Makes it the latest, with the encoding that the request wants.

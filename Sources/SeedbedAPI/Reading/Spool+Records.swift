@@ -22,7 +22,7 @@ extension Spool {
         let limit: Int = try parameters["limit"].map { try Query.number($0, named: "limit", in: Query.limits) } ?? 1000
         text.append(literal: #"{"upserts":"#)
         let page = try appendArray(of: records) {
-            try records.changes(since: parameters["since"]?[...], limit: limit, upsert: $0)
+            try ChangeFeed(records).page(since: parameters["since"]?[...], limit: limit, upsert: $0)
         }
         let rest: JSON = ["deletes": JSON(elements: page.deletes), "next": JSON(page.next), "more": JSON(page.hasMore)]
         text.append(ascii: ",")

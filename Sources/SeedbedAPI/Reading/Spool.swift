@@ -141,7 +141,7 @@ struct Spool {
         if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels {
             text += row.body.bytes
         } else {
-            try records.render(row, into: &text) { try spilled.drain(&$0) }
+            try RecordRenderer(records).append(row, to: &text) { try spilled.drain(&$0) }
         }
     }
 

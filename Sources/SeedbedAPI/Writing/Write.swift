@@ -18,15 +18,15 @@ struct Write {
     func plan(in records: RecordScope, tagLimit: WorkLimit, bodyLimit: WorkLimit) throws -> Plan {
         if !request.query.isEmpty { _ = try request.parameters(among: []) }
         let transaction: Transaction = records.transaction
-        defer { transaction.limit = WorkLimit() }
+        defer { transaction.budget.limit = WorkLimit() }
         let row: Row? = try resource.id.flatMap { id in
             try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
         }
-        transaction.limit = tagLimit
+        transaction.budget.limit = tagLimit
         try checkPreconditions(in: records, exists: row != nil || resource.id == nil)
 
-        transaction.limit = bodyLimit
-        try transaction.spend(request.body.count)
+        transaction.budget.limit = bodyLimit
+        try transaction.budget.spend(request.body.count)
         let planner = EditPlanner(records, mayRemoveChildren: request[.ifMatch] != nil)
         guard let id = resource.id else { return .edit(try planner.create(body()), status: 201) }
         switch (request.method, row) {
@@ -40,13 +40,13 @@ struct Write {
     func version(in records: RecordScope) throws -> Int {
         let hasPrecondition: Bool = request.has(.ifMatch) || request.has(.ifNoneMatch)
         let readsRecords: Bool = try resource.id.map { try records.row(id: $0) != nil } ?? hasPrecondition
-        return try readsRecords ? records.version(id: resource.id) : records.transaction.catalog.revision
+        return try readsRecords ? ChangeFeed(records).version(id: resource.id) : records.transaction.catalog.revision
     }
 
     func apply(_ plan: Plan, to records: RecordScope) throws -> Response {
         switch plan {
         case .delete(let key):
-            try records.delete(key: key)
+            try RowWriter(records).delete(key: key)
             return Response(204, headers: ["Cache-Control": "private, no-store"])
         case .edit(let edit, let status):
             let rows: [Row] = try Editor(records).apply(edit)

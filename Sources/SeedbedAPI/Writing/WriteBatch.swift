@@ -54,7 +54,7 @@ struct WriteBatch {
         do {
             defer { if !changed.isEmpty { api.cache.invalidate(changed) } }
             try store.write { transaction in
-                defer { changed = transaction.changedCollections }
+                defer { changed = transaction.clock.changedCollections }
                 let writes = WriteBatch(api: api, transaction: transaction, planning: planning)
                 for routed in batch {
                     requests.append(routed)
@@ -91,7 +91,7 @@ struct WriteBatch {
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
         do {
             if let person = routed.caller.person, let name = routed.resource?.entry.name {
-                try transaction.savepoint { try transaction.ensureCopy(of: name, for: person) }
+                try transaction.savepoint { try People(transaction).ensureCopy(of: name, for: person) }
             }
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
             return try transaction.savepoint { try handle(self, routed) }
@@ -106,7 +106,7 @@ struct WriteBatch {
     func erasePerson(_ routed: RoutedRequest) throws -> Outcome {
         _ = try routed.request.parameters(among: [])
         guard try !Preconditions(of: routed.request).failsIfMatch(tags: []) else { throw Problem.preconditionFailed }
-        try routed.caller.person.map(transaction.erase)
+        try routed.caller.person.map(People(transaction).erase)
         return .erased
     }
 
@@ -116,7 +116,7 @@ struct WriteBatch {
         let person: Person? = routed.caller.person
         let write = Write(request: routed.request, resource: resource, spoolSpace: api.spoolSpace)
         func apply() throws -> Response {
-            try transaction.withinQuota(of: person) {
+            try People(transaction).withinQuota(of: person) {
                 let records: RecordScope = try resource.records(in: transaction, for: person)
                 return try write.apply(plan(write, in: records), to: records)
             }
@@ -150,8 +150,8 @@ struct WriteBatch {
         let request: Request = routed.request
         let identity: [ByteSlice] = [ByteSlice(request.method.name.utf8), request.target, request.body[...]]
         var fresh: Response?
-        let kept: IdempotentResponse = try transaction.idempotently(
-            key: key, request: identity, for: routed.caller.person
+        let kept: IdempotentResponse = try IdempotencyLog(transaction).response(
+            forKey: key, request: identity, from: routed.caller.person
         ) {
             let response: Response = try apply()
             fresh = response

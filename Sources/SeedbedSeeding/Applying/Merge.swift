@@ -1,46 +1,50 @@
 import SeedbedBase
 import SeedbedJSON
-import SeedbedSQL
 import SeedbedSchema
 import SeedbedStore
 
 /// The three-way merge of a collection's old seed, its new seed and its stored records, at every level.
 struct Merge {
+    /// Takes a record of the new seed, and its number among its siblings.
+    private typealias IncomingVisitor = (_ number: Int, CheckedRecord) throws -> Void
+
     private(set) var report: SeedReport
     private let seed: Seed
     private let inserter: SeedInserter
     /// Nil if the schema is as it was.
-    private let former: CollectionSchema?
+    private let formerSchema: CollectionSchema?
 
-    init(_ seed: Seed, former: CollectionSchema?, inserter: SeedInserter) {
+    init(_ seed: Seed, formerSchema: CollectionSchema?, inserter: SeedInserter) {
         self.seed = seed
-        self.former = former
+        self.formerSchema = formerSchema
         self.inserter = inserter
         report = SeedReport(seed.name)
-        report.changesSchema = former != nil
+        report.changesSchema = formerSchema != nil
     }
 
-    /// Gives the shapes of the new seed.
+    /// Pairs all the top-level records first, keeping aside those that differ, and then merges these. Gives the shapes
+    /// of the new seed.
     mutating func run(on records: RecordScope) throws -> [InferredShape] {
-        var pairing = try pairing(for: records)
+        var pairing: Pairing = try pairing(for: records)
         var pass = SeedPass(seed)
-        var pending = Sorter()
-        try pass.run("Upgrading") { incoming, record in
-            guard try pairing.pair(incoming) || former != nil else { return }
-            try incoming.id.map(records.reserve)
+        var differing = Sorter()
+        try pass.run("Upgrading") { incoming, text in
+            guard try pairing.pair(incoming) || formerSchema != nil else { return }
+            try IDAllocator(records).reserve(incoming.id)
             var number: Bytes = []
             number.append(bigEndian: pairing.pairs.count - 1)
-            try number.withView { key in try record.bytes.withView { try pending.add(key: key, value: $0) } }
+            try differing.add(key: number[...], value: text.bytes)
         }
         if pairing.sawRepeatedID { pass.suspectsRepeats = true }
         try pass.finish()
-        var validator = pass.validator
-        try apply(&pairing, to: records, listPath: seed.name) { visit in
-            try pending.scan { number, text in
-                var none: [Violation] = []
-                try visit(
-                    number.bigEndian,
-                    validator.checkSeed(JSON(trusting: Bytes(text)[...]), at: records.level, violations: &none))
+
+        var validator: RecordValidator = pass.validator
+        try apply(&pairing, to: records, at: ListPath(seed.name)) { visit in
+            try differing.scan { number, text in
+                // The pass has found that there are none.
+                var violations: [Violation] = []
+                let record = JSON(trusting: Bytes(text)[...])
+                try visit(number.bigEndian, validator.checkSeed(record, at: records.level, violations: &violations))
                 return true
             }
         }
@@ -48,148 +52,147 @@ struct Merge {
     }
 
     private func pairing(for records: RecordScope) throws -> Pairing {
-        let before: Level? = former?.root.flattened.first { $0.key == records.level.key }
-        return try Pairing(records, formerChildKeys: before?.children.map(\.key) ?? [])
+        let formerLevel: Level? = formerSchema?.root.flattened.first { $0.key == records.level.key }
+        return try Pairing(records, formerChildKeys: formerLevel?.children.map(\.key) ?? [])
     }
 
-    private mutating func merge(_ incomingRecords: [CheckedRecord], into children: RecordScope, listPath: String) throws
-    {
-        var pairing = try pairing(for: children)
-        for incoming in incomingRecords where try pairing.pair(incoming) { try incoming.id.map(children.reserve) }
-        try apply(&pairing, to: children, listPath: listPath) { visit in
-            for (number, incoming) in incomingRecords.enumerated() { try visit(number, incoming) }
+    private mutating func merge(_ incoming: [CheckedRecord], into children: RecordScope, at path: ListPath) throws {
+        var pairing: Pairing = try pairing(for: children)
+        for record in incoming where try pairing.pair(record) { try IDAllocator(children).reserve(record.id) }
+        try apply(&pairing, to: children, at: path) { visit in
+            for (number, record) in incoming.enumerated() { try visit(number, record) }
         }
     }
 
-    /// `incomingRecords` visits, with its number, each record of the new seed that may need something done.
+    /// Orders, adds, updates and removes the records of one list. `forEachIncoming` visits at least those records of
+    /// the new seed that differ from the old.
     private mutating func apply(
-        _ pairing: inout Pairing, to records: RecordScope, listPath: String,
-        incomingRecords: ((Int, CheckedRecord) throws -> Void) throws -> Void
+        _ pairing: inout Pairing, to records: RecordScope, at path: ListPath,
+        forEachIncoming: (IncomingVisitor) throws -> Void
     ) throws {
-        let (keys, moved) = try pairing.arrange(records, inserter: inserter)
+        let (newKeys, moved) = try pairing.arrange(records, inserter: inserter)
         report.count(.moved, moved)
-        var written: [Int] = []
-        try incomingRecords { number, incoming in
+        var writtenKeys: [Int] = []
+        try forEachIncoming { number, incoming in
+            if let key = newKeys[number] {
+                let createdKey: Int? = pairing.createdKey(matching: incoming.body)
+                try add(incoming, to: records, key: key, createdKey: createdKey, at: path)
+                writtenKeys.append(key)
+                return
+            }
             let old = Int(pairing.pairs[number])
-            if let key = keys[number] {
-                try add(
-                    incoming, to: records, key: key, createdTwin: pairing.createdKey(matching: incoming.body),
-                    listPath: listPath)
-                written.append(key)
-            } else if let (row, origin) = try pairing.entry(old) {
-                if old < pairing.liveCount {
-                    try update(row, origin, to: incoming, in: records, listPath: listPath)
-                    written.append(row.key)
-                } else {
-                    let (body, new) = try inserter.complete(
-                        incoming, id: records.id(of: row), in: records, earlier: row.body)
-                    if body != row.body || new.seedKey != origin.seedKey || new.hasAssignedID != origin.hasAssignedID {
-                        try records.updateTombstone(row, origin: new.keeping(body))
-                    }
-                }
+            guard let (row, origin) = try pairing.entry(old) else { return }
+            if old < pairing.liveCount {
+                try update(row, origin, to: incoming, in: records, at: path)
+                writtenKeys.append(row.key)
+            } else {
+                try updateTombstone(row, origin, to: incoming, in: records)
             }
         }
         for old in pairing.oldSeeds[..<pairing.liveCount] where !old.isPaired {
-            guard let (row, origin) = try records.entry(key: old.key) else { continue }
-            if try records.isUntouched(row, origin) {
-                try records.delete(key: row.key, isForGood: false)
-                report.note(.deleted, records.label(row, under: listPath))
-            } else {
-                report.note(
-                    .kept, "\(records.label(row, under: listPath)): it left the seed, but it or a child was edited")
-            }
+            try removeUnlessEdited(key: old.key, from: records, at: path)
         }
-        if records.level.match.isEmpty, pairing.hasLostAnonymous, !keys.isEmpty {
+        if records.level.match.isEmpty, pairing.hasLostRecordWithoutID, !newKeys.isEmpty {
             report.advise(
-                "Give the \(records.level.name) ids or a \"match\": without either, a "
-                    + "changed record counts as a new one."
+                "Give the \(records.level.name) ids or a \"match\": without either, a changed record counts as a new one."
             )
         }
+        guard !records.level.uniqueTerms.isEmpty else { return }
         var unique = UniqueCheck(records)
-        for key in records.level.uniqueTerms.isEmpty ? [] : written {
-            try records.row(key: key).map { try records.refuseUniqueConflict(of: $0, under: listPath, with: &unique) }
+        for key in writtenKeys {
+            guard let row = try records.row(key: key) else { continue }
+            try unique.refuseUpgrade(ifConflictWith: row, label: path.label(of: row, in: records))
         }
     }
 
+    /// Adds a record that the old seed did not have, unless the store has its id or, at `createdKey`, its `match`.
     private mutating func add(
-        _ incoming: CheckedRecord, to records: RecordScope, key: Int, createdTwin: Int?, listPath: String
+        _ incoming: CheckedRecord, to records: RecordScope, key: Int, createdKey: Int?, at path: ListPath
     ) throws {
-        let holder: Row? = try incoming.id.flatMap { try records.row(id: $0.utf8) }
-        guard let (stored, origin) = try (holder?.key ?? createdTwin).flatMap(records.entry) else {
-            var highest: SeedInserter.Highest?
-            try inserter.insert(incoming, in: records, key: key, isLast: records.highestKey() < key, highest: &highest)
-            return try records.row(key: key).map { report.note(.added, records.label($0, under: listPath)) } ?? ()
+        let writer = RowWriter(records)
+        var builder = RecordBuilder(for: records, from: .seed)
+        let sameID: Row? = try incoming.id.flatMap { try records.row(id: $0.utf8) }
+        guard let storedKey = sameID?.key ?? createdKey, let (stored, origin) = try records.entry(key: storedKey) else {
+            try inserter.insert(incoming, in: records, key: key, isLast: records.highestKey() < key, with: &builder)
+            if let row = try records.row(key: key) { report.note(.added, path.label(of: row, in: records)) }
+            return
         }
         // Seeds exported from this store hold its records, with the ids and the defaults that it gave them.
-        if holder != nil, stored.body.means(incoming.body) {
-            try records.move(key: stored.key, to: key)
+        if sameID != nil, stored.body.means(incoming.body) {
+            let row = Row(key: key, body: stored.body)
+            try writer.move(key: stored.key, to: key)
+            try writer.update(row, to: row.body, origin: Origin(isSeeded: true))
             report.count(.moved, 1)
-            let (row, adopted) = (Row(key: key, body: stored.body), Origin(isSeeded: true))
-            try records.update(row, to: row.body, origin: adopted)
-            return try update(row, adopted, to: incoming, in: records, listPath: listPath)
+            return try update(row, Origin(isSeeded: true), to: incoming, in: records, at: path)
         }
-        if holder != nil, origin.hasAssignedID, stored.key != createdTwin {
+        let label: String = path.label(of: stored, in: records)
+        if sameID != nil, origin.hasAssignedID, stored.key != createdKey {
             throw UpgradeRefusal(
-                "the new seed record \(incoming.body.brief) has the id that the server gave to "
-                    + "\(records.label(stored, under: listPath)), "
+                "the new seed record \(incoming.body.brief) has the id that the server gave to \(label), "
                     + "\(stored.body.brief). Give the new record another id.")
         }
         // A tombstone keeps the seed record out for good, even if the client's one is deleted later.
-        let (body, declined) = try inserter.complete(
-            incoming, id: incoming.id ?? inserter.freshID(in: records), in: records)
-        try records.addTombstone(key: stored.key, origin: declined.keeping(body))
-        if origin.isSeeded { try records.update(stored, to: stored.body, origin: Origin()) }
-        report.note(.kept, "\(records.label(stored, under: listPath)): it was stored before the seed had it")
+        let declined: NewRecord = try builder.build(incoming)
+        try Tombstones(records).add(key: stored.key, origin: declined.origin.keeping(declined.body))
+        if origin.isSeeded { try writer.update(stored, to: stored.body, origin: Origin()) }
+        report.note(.kept, "\(label): it was stored before the seed had it")
     }
 
     private mutating func update(
-        _ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope, listPath: String
+        _ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope, at path: ListPath
     ) throws {
-        let before: JSON = origin.pristine ?? row.body
-        let id: JSON = records.id(of: row)
-        let (after, new) = try inserter.complete(
-            incoming, id: id, in: records, earlier: origin.parts(of: before).defaults)
-        if new.keeping(after) != origin.keeping(before) {
-            let (body, conflicts) = origin.isUntouched ? (after, []) : row.body.merging(from: before, to: after)
-            try records.update(row, to: body, origin: origin.isUntouched ? new : new.keeping(after))
-            let label: String = records.label(row, under: listPath)
-            if body != row.body { report.note(.updated, "\(label): \(row.body.differences(from: body))") }
-            for key in conflicts {
-                report.note(
-                    .kept,
-                    "\(label): \(key) stays as edited, though the seed now says \(after[key]?.brief ?? "nothing")")
+        let oldSeed: JSON = origin.pristine ?? row.body
+        var builder = RecordBuilder(for: records, from: .seed)
+        let new: NewRecord = try builder.build(
+            incoming, id: records.id(of: row), earlier: origin.parts(of: oldSeed).defaults)
+        if new.origin.keeping(new.body) != origin.keeping(oldSeed) {
+            let merge: FieldMerge? =
+                origin.isUntouched ? nil : FieldMerge(edited: row.body, oldSeed: oldSeed, newSeed: new.body)
+            let body: JSON = merge?.merged ?? new.body
+            try RowWriter(records).update(
+                row, to: body, origin: new.origin.keeping(origin.isUntouched ? nil : new.body))
+            let label: String = path.label(of: row, in: records)
+            if body != row.body { report.note(.updated, "\(label): \(row.body.changes(to: body))") }
+            for key in merge?.conflicts ?? [] {
+                let value: String = new.body[key]?.brief ?? "nothing"
+                report.note(.kept, "\(label): \(key) stays as edited, though the seed now says \(value)")
             }
         }
-        for (children, incomingRecords) in zip(records.children(of: row.key), incoming.children) {
-            try merge(
-                incomingRecords ?? [], into: children,
-                listPath: records.childListPath(to: children, of: row, under: listPath))
+        for (children, incomingChildren) in zip(records.children(of: row.key), incoming.children) {
+            try merge(incomingChildren ?? [], into: children, at: path.path(to: children, of: row, in: records))
         }
     }
-}
 
-extension JSON {
-    /// This edited record with each field that changed from `before` to `after`, unless that field was edited too.
-    fileprivate func merging(from before: JSON, to after: JSON) -> (merged: JSON, conflicts: [JSON]) {
-        func same(_ left: JSON?, _ right: JSON?) -> Bool { left?.means(right) ?? (right == nil) }
-        let (own, old, new) = (dictionary, before.dictionary, after.dictionary)
-        var conflicts: [JSON] = []
-        let keys: [JSON] = members.map(\.key) + after.members.map(\.key).filter { own[$0] == nil }
-        let merged: [Member] = keys.compactMap { key in
-            guard !same(old[key], new[key]) else { return own[key].map { (key, $0) } }
-            let isEdited = !same(own[key], old[key])
-            if isEdited && !same(own[key], new[key]) { conflicts.append(key) }
-            return (isEdited ? own[key] : new[key]).map { (key, $0) }
-        }
-        return (JSON(members: merged), conflicts)
+    /// A deleted seed stays deleted, and its tombstone follows the seed.
+    private func updateTombstone(
+        _ old: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope
+    ) throws {
+        var builder = RecordBuilder(for: records, from: .seed)
+        let new: NewRecord = try builder.build(incoming, id: records.id(of: old), earlier: old.body)
+        let isKnownAsBefore: Bool =
+            new.origin.seedKey == origin.seedKey && new.origin.hasAssignedID == origin.hasAssignedID
+        guard new.body != old.body || !isKnownAsBefore else { return }
+        try Tombstones(records).update(old, to: new.origin.keeping(new.body))
     }
 
-    fileprivate func differences(from other: JSON) -> String {
-        let (own, others) = (dictionary, other.dictionary)
-        let keys: [JSON] = members.map(\.key) + other.members.map(\.key).filter { own[$0] == nil }
-        let changes: [String] = keys.filter { own[$0] != others[$0] }.prefix(5).map {
-            "\($0) from \(own[$0]?.brief ?? "nothing") to \(others[$0]?.brief ?? "nothing")"
+    private mutating func removeUnlessEdited(key: Int, from records: RecordScope, at path: ListPath) throws {
+        guard let (row, origin) = try records.entry(key: key) else { return }
+        if try origin.isUntouched && Self.areChildrenUntouched(of: key, in: records) {
+            try RowWriter(records).delete(key: key, isForGood: false)
+            report.note(.deleted, path.label(of: row, in: records))
+        } else {
+            report.note(.kept, "\(path.label(of: row, in: records)): it left the seed, but it or a child was edited")
         }
-        return changes.isEmpty ? "the order of its keys" : changes.joined(separator: ", ")
+    }
+
+    /// Whether all the records below one are as they were seeded.
+    private static func areChildrenUntouched(of key: Int, in records: RecordScope) throws -> Bool {
+        var areUntouched = true
+        for children in records.children(of: key) {
+            try children.forEachEntry { row, origin in
+                areUntouched = try areUntouched && origin.isUntouched && areChildrenUntouched(of: row.key, in: children)
+            }
+        }
+        return areUntouched
     }
 }

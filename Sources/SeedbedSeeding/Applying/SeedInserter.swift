@@ -1,133 +1,79 @@
-import SeedbedBase
 import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 import SeedbedStore
 
-/// Turns seed records into rows: gives them ids, defaults and places in the order.
+/// Stores seed records with their children, each under a key that leaves room for later seeds to go before it.
 final class SeedInserter {
-    /// For each level, the highest key given to a seed.
-    private var lastKeys: [Int?]
-    /// For each level, the types that an assigned id may have.
-    private let idTypes: [Types]
+    /// A record late in the file claims an id that was handed out to an earlier one.
+    private struct IDsOverlap: Error {}
 
-    init(_ root: Level, isEmpty: Bool) {
-        lastKeys = root.flattened.map { _ in isEmpty ? 0 : nil }
-        idTypes = root.flattened.map { $0.idTypes(InferredShape()) }
-    }
+    /// For each level, the highest key given to a seed, once that is known.
+    private var lastKeys: [Int?]
+
+    init(_ root: Level, isEmpty: Bool) { lastKeys = root.flattened.map { _ in isEmpty ? 0 : nil } }
 
     /// Fills a collection that has never held a record, and gives the shapes of what it holds.
     static func seedEmpty(_ seed: Seed, in records: RecordScope) throws -> [InferredShape] {
-        struct IDsOverlap: Error {}
-        func attempt(mayOverlap: Bool) throws -> [InferredShape] {
-            let inserter = SeedInserter(records.level, isEmpty: true)
-            var pass = SeedPass(seed)
-            var highest: Highest? = Highest()
-            var hasAssigned = false
-            do {
-                try records.inBulk {
-                    try pass.run("Seeding") { incoming, _ in
-                        if hasAssigned, mayOverlap, let id = incoming.id?.utf8.decimal, try id < records.totals.nextID {
-                            throw IDsOverlap()
-                        }
-                        hasAssigned = hasAssigned || incoming.idKind == nil
-                        try inserter.insert(
-                            incoming, in: records, key: inserter.nextKey(in: records), highest: &highest)
-                    }
-                }
-            } catch let error as DatabaseError where error.kind == .constraint {
-                pass.suspectsRepeats = true
-                try pass.finish()
-                throw error
-            }
-            try pass.finish()
-            return pass.validator.shapes
-        }
-        do { return try attempt(mayOverlap: true) } catch is IDsOverlap {
-            // A record late in the file claims an id that was handed out. Start again, from above all that it has.
-            try records.transaction.empty(seed.name)
-            try seed.source?.scan { record, _ in try record[records.level.idKey].map(records.reserve) }
-            return try attempt(mayOverlap: false)
+        do {
+            return try load(seed, into: records, areIDsReserved: false)
+        } catch is IDsOverlap {
+            try CollectionTables(records.transaction).empty(seed.name)
+            try seed.source?.scan { record, _ in try IDAllocator(records).reserve(record[records.level.idKey]) }
+            return try load(seed, into: records, areIDsReserved: true)
         }
     }
 
     /// A key after those of all the seeds at this level.
     func nextKey(in records: RecordScope) throws -> Int {
-        let key: Int =
-            try max(
-                Row.keyBeforeSeeds, lastKeys[records.level.number] ?? records.highestKey(below: Row.firstCreatedKey))
-            + Row.keyStep
+        let last: Int = try lastKeys[records.level.number] ?? records.highestKey(below: Row.firstCreatedKey)
+        let key: Int = max(Row.keyBeforeSeeds, last) + Row.keyStep
         lastKeys[records.level.number] = key
         return key
     }
 
-    /// Stores a record and its children.
+    /// Stores a record and its children. `isLast` says that no row of its level has a higher key.
     func insert(
-        _ incoming: CheckedRecord, in records: RecordScope, key: Int, isLast: Bool = true, highest: inout Highest?
+        _ incoming: CheckedRecord, in records: RecordScope, key: Int, isLast: Bool = true,
+        with builder: inout RecordBuilder
     ) throws {
-        if let id = incoming.id, records.level.filledFields.isEmpty {
-            try records.insert(incoming.body, key: key, id: id, origin: Origin(of: incoming), isLast: isLast)
-        } else {
-            let id: JSON = try incoming.id ?? freshID(in: records)
-            let (body, origin) = try complete(incoming, id: id, in: records, highest: highest)
-            if !records.level.filledFields.isEmpty { highest?.note(body, at: records.level) }
-            try records.insert(body, key: key, id: id, origin: origin, isLast: isLast)
-        }
+        try RowWriter(records).insert(builder.build(incoming), key: key, isLast: isLast)
         for index in incoming.children.indices {
             try insert(incoming.children[index] ?? [], in: records.children(index, of: key))
         }
     }
 
     /// Stores the children of a parent that has none yet.
-    func insert(_ incomingRecords: [CheckedRecord], in children: RecordScope) throws {
-        for id in incomingRecords.compactMap(\.id) { try children.reserve(id: id) }
-        var highest: Highest? = Highest()
-        for incoming in incomingRecords {
-            try insert(incoming, in: children, key: nextKey(in: children), highest: &highest)
-        }
+    func insert(_ incoming: [CheckedRecord], in children: RecordScope) throws {
+        for record in incoming { try IDAllocator(children).reserve(record.id) }
+        var builder = RecordBuilder(for: children, from: .seed, isEmpty: true)
+        for record in incoming { try insert(record, in: children, key: nextKey(in: children), with: &builder) }
     }
 
-    func freshID(in records: RecordScope) throws -> JSON {
-        try records.freshID(types: idTypes[records.level.number])
-    }
-
-    /// A seed record with its id and its defaults, and the origin from which they can be taken off again.
-    func complete(
-        _ incoming: CheckedRecord, id: JSON, in records: RecordScope, earlier: JSON? = nil, highest: Highest? = nil
-    ) throws -> (body: JSON, origin: Origin) {
-        var origin = Origin(of: incoming)
-        let body: JSON = origin.hasAssignedID ? incoming.body.prepending(records.level.idKey, id) : incoming.body
-        guard !records.level.filledFields.isEmpty else { return (body, origin) }
-        let defaults = try records.defaults(for: body, earlier: earlier, isSeed: true, highest: highest?.value)
-        origin.filledCount = defaults.count
-        return (body.joined(with: JSON(members: defaults)), origin)
-    }
-
-    /// The highest values so far of the fields that default to "last", among siblings that are all being planted.
-    struct Highest {
-        private var values: [JSON: Int] = [:]
-
-        func value(of field: Field) -> Int? { values[field.key] }
-
-        mutating func note(_ body: JSON, at level: Level) {
-            for field in level.filledFields {
-                guard case .last? = field.seedFill, let value = body[field.key]?.roundedUp else { continue }
-                values[field.key] = max(value, values[field.key] ?? value)
+    private static func load(_ seed: Seed, into records: RecordScope, areIDsReserved: Bool) throws -> [InferredShape] {
+        let inserter = SeedInserter(records.level, isEmpty: true)
+        var builder = RecordBuilder(for: records, from: .seed, isEmpty: true)
+        var pass = SeedPass(seed)
+        var hasAssignedIDs = false
+        do {
+            try BulkLoad.fill(records) {
+                try pass.run("Seeding") { incoming, _ in
+                    if hasAssignedIDs, !areIDsReserved, let id = incoming.id?.utf8.decimal,
+                        try id < records.totals.nextID
+                    {
+                        throw IDsOverlap()
+                    }
+                    if incoming.idKind == nil { hasAssignedIDs = true }
+                    try inserter.insert(incoming, in: records, key: inserter.nextKey(in: records), with: &builder)
+                }
             }
+        } catch let error as DatabaseError where error.kind == .constraint {
+            // This finds the places of the repeated ids, and throws them.
+            pass.suspectsRepeats = true
+            try pass.finish()
+            throw error
         }
-    }
-}
-
-extension Origin {
-    fileprivate init(of incoming: CheckedRecord) {
-        self.init(isSeeded: true)
-        (hasAssignedID, seedKey, treeHash) = (incoming.idKind == nil, incoming.seedKey, incoming.treeHash)
-    }
-
-    /// Takes a pristine record apart into what the seed said and the defaults that it was given.
-    package func parts(of pristine: JSON) -> (seed: JSON, defaults: JSON) {
-        guard filledCount > 0 else { return (hasAssignedID ? pristine.droppingFirstMember() : pristine, .emptyObject) }
-        let members = Array(pristine.members).dropFirst(hasAssignedID ? 1 : 0)
-        return (JSON(members: Array(members.dropLast(filledCount))), JSON(members: Array(members.suffix(filledCount))))
+        try pass.finish()
+        return pass.validator.shapes
     }
 }

@@ -54,10 +54,3 @@ package struct SeedReport: Sendable, CustomStringConvertible {
         return JSON(members: [("name", JSON(collection))] + counts).joined(with: rest)
     }
 }
-
-/// Why seeds that are fine in themselves cannot be applied to this store.
-package struct UpgradeRefusal: Error, CustomStringConvertible {
-    package let description: String
-
-    init(_ reason: String) { description = "the upgrade is refused, and nothing has changed: \(reason)" }
-}

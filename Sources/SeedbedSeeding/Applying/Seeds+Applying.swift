@@ -27,46 +27,65 @@ extension Seed {
     }
 
     fileprivate func apply(in transaction: Transaction, isReset: Bool) throws -> SeedReport {
-        let stored: StoredCollection? = transaction.catalog[name]
-        var report = SeedReport(name)
-        if isReset || !isApplied(in: transaction.catalog) {
-            guard isReset || source != nil || stored?.seedDigest == nil else {
-                throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
-            }
-            let schema: CollectionSchema =
-                stored.flatMap { !isReset && $0.has(self.schema) ? $0.schema : nil } ?? schema
-            let change = stored.flatMap {
-                $0.schema.text == schema.text ? nil : SchemaChange(old: $0.schema, new: schema)
-            }
-            try change?.refuseLosses(in: transaction, isReset: isReset)
-            if isReset { try transaction.empty(name) }
-            let records: RecordScope = try transaction.define(schema)
-            let inserter = SeedInserter(schema.root, isEmpty: false)
-            try change?.rearrange(records, inserter: inserter)
-            var shapes: [InferredShape]
-            if stored == nil || isReset {
-                shapes = try SeedInserter.seedEmpty(self, in: records)
-                // Only now are there defaults that could repeat a unique value.
-                if schema.root.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
-                    var validator = RecordValidator(shapes: shapes, source: .store)
-                    try SchemaChange.conform(records, isNew: true, validator: &validator, listPath: name)
-                }
-                report.isFirst = true
-                report.count(.added, try records.totals.records)
-            } else {
-                var merge = Merge(self, former: change?.old, inserter: inserter)
-                var validator = RecordValidator(shapes: try merge.run(on: records), source: .store)
-                try SchemaChange.conform(records, isNew: change != nil, validator: &validator, listPath: name)
-                (report, shapes) = (merge.report, validator.shapes)
-            }
-            if stored?.schemaBeforeMigration != nil, change != nil {
-                report.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
-            }
-            for note in schema.unseenFields(among: shapes) { log(note) }
-            transaction.catalog.update(name) { ($0.shapes, $0.seedDigest) = (shapes, source?.digest) }
-        }
+        let isDue: Bool = isReset || !isApplied(in: transaction.catalog)
+        let report: SeedReport = isDue ? try applyRecords(in: transaction, isReset: isReset) : SeedReport(name)
         applySettings(to: &transaction.catalog)
         return report
+    }
+
+    private func applyRecords(in transaction: Transaction, isReset: Bool) throws -> SeedReport {
+        let stored: StoredCollection? = transaction.catalog[name]
+        guard isReset || source != nil || stored?.seedDigest == nil else {
+            throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
+        }
+        var schema: CollectionSchema = schema
+        var change: SchemaChange?
+        if let stored {
+            // A migration may have spelt the stored schema out, and that form stands until the manifest changes.
+            if !isReset, stored.has(schema) { schema = stored.schema }
+            if stored.schema.text != schema.text { change = SchemaChange(old: stored.schema, new: schema) }
+        }
+
+        let tables = CollectionTables(transaction)
+        let inserter = SeedInserter(schema.root, isEmpty: false)
+        try change?.refuseLosses(in: transaction, isReset: isReset)
+        if isReset { try tables.empty(name) }
+        let records: RecordScope = try tables.define(schema)
+        try change?.moveChildren(of: records, inserter: inserter)
+
+        var (report, shapes) =
+            try stored == nil || isReset
+            ? fill(records) : merge(into: records, formerSchema: change?.old, inserter: inserter)
+        if stored?.schemaBeforeMigration != nil, change != nil {
+            report.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
+        }
+        for note in schema.unseenFields(among: shapes) { log(note) }
+        transaction.catalog.update(name) { collection in
+            collection.shapes = shapes
+            collection.seedDigest = source?.digest
+        }
+        return report
+    }
+
+    private func fill(_ records: RecordScope) throws -> (SeedReport, [InferredShape]) {
+        var shapes: [InferredShape] = try SeedInserter.seedEmpty(self, in: records)
+        // Only now are there defaults that could repeat a unique value.
+        if records.level.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
+            shapes = try StoredRecordCheck.run(on: records, shapes: shapes, isSchemaNew: true)
+        }
+        var report = SeedReport(name)
+        report.isFirst = true
+        report.count(.added, try records.totals.records)
+        return (report, shapes)
+    }
+
+    private func merge(
+        into records: RecordScope, formerSchema: CollectionSchema?, inserter: SeedInserter
+    ) throws -> (SeedReport, [InferredShape]) {
+        var merge = Merge(self, formerSchema: formerSchema, inserter: inserter)
+        let seedShapes: [InferredShape] = try merge.run(on: records)
+        let shapes = try StoredRecordCheck.run(on: records, shapes: seedShapes, isSchemaNew: formerSchema != nil)
+        return (merge.report, shapes)
     }
 }
 
@@ -84,9 +103,9 @@ extension Seeds {
         guard problems.isEmpty else { throw SeedProblems(problems) }
         guard isReset else { return reports }
         for stored in transaction.catalog.collections where !reports.contains(where: { $0.collection == stored.name }) {
-            try transaction.empty(stored.name)
+            try CollectionTables(transaction).empty(stored.name)
         }
-        try transaction.forgetIdempotencyKeys()
+        try IdempotencyLog(transaction).forgetSharedKeys()
         return reports
     }
 
@@ -115,11 +134,11 @@ extension Seeds {
                 [$0.name, $0.schema.text.description, $0.source?.digest ?? ""]
             }
             let time: Int = collections.contains(where: \.schema.root.usesTime) ? transaction.now.seconds : 0
-            let history = "\(try transaction.mark(ofChange: nil)) \(time)"
+            let history = "\(try transaction.clock.mark()) \(time)"
             let mark: Int = SHA256.of(parts: ([history] + content).map { ByteSlice($0.utf8) }).bigEndian
             for stored in transaction.catalog.collections where !collections.contains(where: { $0.name == stored.name })
             {
-                try transaction.remove(stored.name)
+                try CollectionTables(transaction).remove(stored.name)
             }
             var seeds: Seeds = self
             seeds.keepPrivate(asIn: [transaction.catalog])
@@ -128,7 +147,7 @@ extension Seeds {
             transaction.catalog.privateNames = seeds.privateNames
             transaction.catalog.manifest = keepsManifest ? manifest : nil
             transaction.catalog.manifestVersion = version
-            try transaction.beginEpoch(mark: mark)
+            try transaction.clock.beginEpoch(mark: mark)
             try use(transaction)
             return reports
         }

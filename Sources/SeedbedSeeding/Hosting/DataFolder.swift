@@ -105,7 +105,7 @@ package final class DataFolder: Sendable {
     /// Replaces the writable store with a backup, and says where it saved the one that was there.
     package func restore(from file: String) throws -> String? {
         let backup = try Store.prebuilt(at: file)
-        try backup.read { try $0.checkPages(thoroughly: true) }
+        try backup.read { try Integrity.checkPages(in: $0, thoroughly: true) }
         try claim()
         var (saved, replaced): (String?, Catalog?)
         if hasStore {

@@ -206,7 +206,7 @@ struct OpenStores {
         if goal == .reset, let writable, !writable.isRemote, !isDryRun, !settings.isEphemeral {
             outcome.backup = try folder.save(writable, before: "reset")
         }
-        if goal == .reset, settings.isEphemeral { try transaction.eraseEveryone() }
+        if goal == .reset, settings.isEphemeral { try People(transaction).eraseEveryone() }
         let isBlank: Bool = transaction.catalog.isBlank
         let due: Seeds = try seeds.filter { try goal != .firstSeeding || $0.isAwaited(in: transaction) }
         outcome.reports = try due.apply(in: transaction, isReset: goal == .reset)

@@ -28,7 +28,7 @@ final class FieldFinder {
     }
 
     convenience init(_ records: RecordScope) {
-        self.init(level: records.level, shape: records.shape, isShapeComplete: records.owner == 0) {
+        self.init(level: records.level, shape: records.shape, isShapeComplete: !records.isPersonal) {
             (try? records.totals.records) == 0
         }
     }

@@ -65,18 +65,18 @@ final class Learning: Sendable {
         let isNew: Bool = index == nil || entry.known?.change != totals.version
         if index == nil, try claim(entry, of: records) {
             // The query that happens to pay for this is not to run out of time for it.
-            var limit: WorkLimit = transaction.limit
-            transaction.limit = WorkLimit()
-            transaction.limit.deadline = .now() + 10
-            transaction.limit.largestRow = limit.largestRow
+            var limit: WorkLimit = transaction.budget.limit
+            transaction.budget.limit = WorkLimit()
+            transaction.budget.limit.deadline = .now() + 10
+            transaction.budget.limit.largestRow = limit.largestRow
             defer {
                 limit.deadline = max(limit.deadline, .now() + 1)
-                transaction.limit = limit
+                transaction.budget.limit = limit
             }
             index = try? learn()
         }
         guard let index else { return nil }
-        let mark: Int? = isNew ? try transaction.mark(ofChange: totals.version) : nil
+        let mark: Int? = isNew ? try transaction.clock.mark(ofChange: totals.version) : nil
         update(subject, of: records) { entry in
             guard let mark, entry.known?.change ?? 0 <= totals.version else { return }
             (entry.known, entry.wastedRows) = ((index, totals.version, mark), 0)
@@ -88,7 +88,7 @@ final class Learning: Sendable {
     private func claim(_ seen: Entry, of records: RecordScope) throws -> Bool {
         let totals: LevelTotals = try records.totals
         let price: Int = totals.records * 3 / 2
-        if seen.wastedRows >= price { try records.transaction.spend(max(1 << 18, totals.bytes * 2)) }
+        if seen.wastedRows >= price { try records.transaction.budget.spend(max(1 << 18, totals.bytes * 2)) }
         return update(seen.subject, of: records) { entry in
             if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= totals.version {
                 entry.known = nil
@@ -106,13 +106,13 @@ final class Learning: Sendable {
     ) throws -> Kind? {
         let totals: LevelTotals = try records.totals
         guard var index = known.index as? Kind, known.change >= totals.historyStart, known.change <= totals.version,
-            try records.transaction.mark(ofChange: known.change) == known.mark
+            try records.transaction.clock.mark(ofChange: known.change) == known.mark
         else { return nil }
         guard known.change < totals.version else { return index }
-        try records.transaction.spend(index.size / 8)
+        try records.transaction.budget.spend(index.size / 8)
         // Finding a row's place takes some twenty lookups, and learning afresh about one for each four rows.
         let limit: Int = totals.records / (records.database.isLocal ? 64 : 2048) + 16
-        let keys: [Int] = try records.events(after: known.change, limit: limit).map(\.key)
+        let keys: [Int] = try ChangeFeed(records).events(after: known.change, limit: limit).map(\.key)
         return try keys.count < limit && index.revise(Set(keys).sorted(), in: records) ? index : nil
     }
 

@@ -49,7 +49,7 @@ package final class QueryExecutor {
     /// How many records match, whatever the page.
     package func count() throws -> Int {
         if query.matchesAll {
-            guard records.ancestor != nil else { return try records.totals.records }
+            guard !records.isTopLevel else { return try records.totals.records }
             return try indexes.count(in: IndexRange(terms: records.level.indexes[0]), limit: .max)
         }
         if let range = planner.exactRange { return try count(in: range) }
@@ -138,7 +138,7 @@ package final class QueryExecutor {
         let transaction: Transaction = records.transaction
         try (start?.bytes ?? []).withView { floor in
             _ = try visitMatches(of: plan, after: nil) { row in
-                try transaction.spend(row.body.bytes.count * terms.count)
+                try transaction.budget.spend(row.body.bytes.count * terms.count)
                 matchCount += 1
                 terms.writePosition(of: row, to: &place)
                 try place.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
@@ -150,7 +150,7 @@ package final class QueryExecutor {
         }
         var isComplete = true
         try sorter.scan { place, value in
-            try transaction.spend(value.count)
+            try transaction.budget.spend(value.count)
             isComplete = try body(RowView(key: place.suffix(8).bigEndian, body: JSONView(trusting: value)))
             return isComplete
         }

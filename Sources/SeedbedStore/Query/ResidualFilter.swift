@@ -24,10 +24,10 @@ final class ResidualFilter {
 
     private func matches(_ row: RowView) throws -> Bool {
         for index in filters.indices {
-            if index > 0 { try records.transaction.spend(row.body.bytes.count) }
+            if index > 0 { try records.transaction.budget.spend(row.body.bytes.count) }
             guard filters[index].matches(row.body, scratch: &scratch) else { return false }
         }
         guard let search else { return true }
-        return try records.anyLevel(of: row) { search.matches($0, scratch: &scratch) }
+        return try RecordTree(in: records).contains(under: row) { search.matches($0, scratch: &scratch) }
     }
 }

@@ -41,7 +41,9 @@ final class StoredIndex: Index {
         let direction: SQL = backwards ? " DESC" : ""
         guard try followsKeys else {
             let order: SQL = number == 0 ? "id\(direction)" : "\(column)\(direction), key\(direction)"
-            return try records.scan(by: column, where: condition(range), order: order, body)
+            let sql: SQL = records.database.dialect.select(
+                "key, body", from: records.table.sql, by: column, where: condition(range), "\(orderBy: order)")
+            return try records.scan(sql, body)
         }
         let (first, last) = ends(of: range)
         return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) \(orderBy: "key\(direction)")", body)
@@ -59,7 +61,7 @@ final class StoredIndex: Index {
         let short = 1 << 14
         let counted: Int = try countEntries(in: range, limit: min(limit, short))
         guard counted == short, limit > short else { return counted }
-        try records.transaction.spend(min(limit, records.totals.records) * 16)
+        try records.transaction.budget.spend(min(limit, records.totals.records) * 16)
         return try countEntries(in: range, limit: limit)
     }
 

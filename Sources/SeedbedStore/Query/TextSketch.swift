@@ -68,7 +68,9 @@ struct TextSketch: InMemoryIndex {
                     return false
                 } ?? false
             }
-            _ = try path.isEmpty ? records.anyLevel(of: row, passes: note) : note(row.body[path: path])
+            _ =
+                try path.isEmpty
+                ? RecordTree(in: records).contains(under: row, where: note) : note(row.body[path: path])
         }
         return true
     }

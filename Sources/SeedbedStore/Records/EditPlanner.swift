@@ -16,7 +16,7 @@ package struct EditPlanner {
 
     /// For one new record, or each in an array.
     package func create(_ body: JSON) throws -> EditPlan {
-        try records.refuseOversized(body)
+        try WriteLimits.check(body, for: records)
         let isArray: Bool = body.kind == .array
         let (checked, shapes) = try check(body, isArray: isArray)
         return EditPlan(change: .create(checked, isArray: isArray), learnedShapes: shapes)
@@ -24,7 +24,7 @@ package struct EditPlanner {
 
     /// For replacing the record with this id, or creating it if there is no `row`.
     package func put(_ body: JSON, id text: ByteSlice, over row: Row?) throws -> EditPlan {
-        try records.refuseOversized(body)
+        try WriteLimits.check(body, for: records)
         let (checked, shapes) = try check(identified(body, by: text, over: row), isArray: false)
         guard let row else { return EditPlan(change: .create(checked, isArray: false), learnedShapes: shapes) }
         let replacement: EditPlan.Replacement = try replacement(of: row, with: checked[0], in: records, at: JSONPath())
@@ -33,11 +33,11 @@ package struct EditPlanner {
 
     /// For a JSON Merge Patch.
     package func patch(_ row: Row, with patch: JSON) throws -> EditPlan {
-        try records.refuseOversized(patch)
-        try records.transaction.spend(row.body.bytes.count)
+        try WriteLimits.check(patch, for: records)
+        try records.transaction.budget.spend(row.body.bytes.count)
         let level: Level = records.level
         let kept: [JSON] = [level.idKey] + level.filledFields.map(\.key)
-        let removed: [Violation] = kept.filter { patch[$0] == .null && level.fields[$0]?.fill.isNull != true }.map {
+        let removed: [Violation] = kept.filter { patch[$0] == .null && level.fields[$0]?.fill?.constant != .null }.map {
             Violation(at: JSONPath([$0]), "cannot be removed. Send a value, or leave it out to keep it.")
         }
         guard removed.isEmpty else { throw Refusal(invalid: removed) }
@@ -85,11 +85,11 @@ package struct EditPlanner {
     private func replacement(
         of row: Row, with sent: CheckedRecord, in scope: RecordScope, at path: JSONPath
     ) throws -> EditPlan.Replacement {
-        try scope.transaction.spend(row.body.bytes.count)
+        try scope.transaction.budget.spend(row.body.bytes.count)
         let level: Level = scope.level
         var body: JSON = level.fields.normalized(sent.body, stored: row.body)
         body = body.setting(level.idKey, to: scope.id(of: row))
-        body = body.joined(with: JSON(members: try scope.defaults(for: body, earlier: row.body, isSeed: false)))
+        body = try RecordBuilder.addingDefaults(to: body, in: scope, from: .client, earlier: row.body)
         var lists: [EditPlan.ListReplacement?] = []
         for (children, sentChildren) in zip(scope.children(of: row.key), sent.children) {
             let key: JSON = children.level.key
@@ -116,7 +116,7 @@ package struct EditPlanner {
     /// Also gives the shapes, if the body adds fields that queries should know of. What a person writes is not learned
     /// from, since the shapes are everyone's.
     private func check(_ body: JSON, isArray: Bool) throws -> (records: [CheckedRecord], shapes: [InferredShape]?) {
-        var validator = RecordValidator(shapes: records.shapes, source: .request, learns: records.owner == 0)
+        var validator = RecordValidator(shapes: records.shapes, source: .request, learns: !records.isPersonal)
         var violations: [Violation] = []
         let checked: [CheckedRecord] =
             isArray
@@ -137,8 +137,4 @@ extension JSON {
         guard let next else { return rest.setting(key, to: self[key] ?? .null) }
         return JSON(trusting: (Bytes(rest.bytes[..<next]) + member + [UInt8(ascii: ",")] + rest.bytes[next...])[...])
     }
-}
-
-extension Fill? {
-    fileprivate var isNull: Bool { if case .value(JSON.null)? = self { true } else { false } }
 }

@@ -5,6 +5,7 @@ import SeedbedSchema
 /// Carries out an `EditPlan` on the records that it was made for. It may throw halfway, so it runs inside a savepoint.
 package struct Editor {
     private let records: RecordScope
+    private var writer: RowWriter { RowWriter(records) }
 
     package init(_ records: RecordScope) { self.records = records }
 
@@ -31,7 +32,10 @@ package struct Editor {
     }
 
     private func create(_ sent: [CheckedRecord], at path: (CheckedRecord) -> JSONPath) throws -> [Row] {
-        if sent.count > 1 { for id in sent.compactMap(\.id) { try records.reserve(id: id) } }
+        if sent.count > 1 {
+            for record in sent { try IDAllocator(records).reserve(record.id) }
+        }
+        var builder = RecordBuilder(for: records, from: .client)
         var unique = UniqueCheck(records)
         return try sent.map { record in
             if let id = record.id, try records.row(id: id.utf8) != nil {
@@ -39,33 +43,28 @@ package struct Editor {
                 let violation = Violation(at: path(record) + records.level.idKey, "is taken.")
                 throw Refusal(.idTaken, detail, violations: [violation])
             }
-            let row: Row = try insert(record, at: path(record))
+            let row: Row = try insert(record, with: &builder, at: path(record))
             try unique.refuseConflict(with: row, at: path(record))
             return row
         }
     }
 
-    private func insert(_ record: CheckedRecord, at path: JSONPath) throws -> Row {
-        let level: Level = records.level
-        var body: JSON = level.fields.normalized(record.body, stored: nil)
-        var origin = Origin()
-        origin.hasAssignedID = record.id == nil
-        let id: JSON = try record.id ?? records.freshID(types: level.idTypes(records.shape))
-        if origin.hasAssignedID { body = body.prepending(level.idKey, id) }
-        body = body.joined(with: JSON(members: try records.defaults(for: body, isSeed: false)))
-        let row = Row(key: try records.nextCreatedKey(), body: body)
-        try records.insert(body, key: row.key, id: id, origin: origin)
-        try records.refuseExcess()
-        for (children, sent) in zip(records.children(of: row.key), record.children) {
+    private func insert(_ record: CheckedRecord, with builder: inout RecordBuilder, at path: JSONPath) throws -> Row {
+        let new: NewRecord = try builder.build(record)
+        let key: Int = try writer.nextCreatedKey()
+        try writer.insert(new, key: key)
+        // The whole quota is checked after the write. This stops one that is far past it sooner.
+        if records.isPersonal, try records.totals.records > Person.recordLimit { throw Refusal.overQuota }
+        for (children, sent) in zip(records.children(of: key), record.children) {
             _ = try Editor(children).create(sent ?? []) { path + children.level.key + $0.index }
         }
-        return row
+        return Row(key: key, body: new.body)
     }
 
     /// `key` is where the row is now, which may not be where it was when the plan was made.
     private func apply(_ replacement: EditPlan.Replacement, key: Int, at path: JSONPath) throws -> Row {
         let row = Row(key: key, body: replacement.row.body)
-        if let body = replacement.newBody { try records.update(row, to: body) }
+        if let body = replacement.newBody { try writer.update(row, to: body) }
         for case (let children, let list?) in zip(records.children(of: key), replacement.children) {
             try Editor(children).apply(list, at: path + children.level.key)
         }
@@ -73,12 +72,14 @@ package struct Editor {
     }
 
     private func apply(_ list: EditPlan.ListReplacement, at path: JSONPath) throws {
-        for key in list.removedKeys { try records.delete(key: key) }
-        for id in list.items.compactMap(\.id) { try records.reserve(id: id) }
+        for key in list.removedKeys { try writer.delete(key: key) }
+        for item in list.items { try IDAllocator(records).reserve(item.id) }
         var rows: [Row] = []
         for item in list.items {
             switch item.action {
-            case .create(let record): rows.append(try insert(record, at: path + item.index))
+            case .create(let record):
+                var builder = RecordBuilder(for: records, from: .client)
+                rows.append(try insert(record, with: &builder, at: path + item.index))
             case .replace(let replacement):
                 let key: Int = try keepInOrder(replacement.row.key, after: rows.last?.key ?? 0)
                 rows.append(try apply(replacement, key: key, at: path + item.index))
@@ -91,8 +92,8 @@ package struct Editor {
     /// With no declared order, the order sent is the order kept. Gives the row's key, which is new if it had to move.
     private func keepInOrder(_ key: Int, after previousKey: Int) throws -> Int {
         guard records.level.sort.isEmpty, key < previousKey else { return key }
-        let newKey: Int = try records.nextCreatedKey()
-        try records.move(key: key, to: newKey)
+        let newKey: Int = try writer.nextCreatedKey()
+        try writer.move(key: key, to: newKey)
         return newKey
     }
 }

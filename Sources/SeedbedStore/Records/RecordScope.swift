@@ -3,15 +3,21 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 
-/// The records under one parent: a collection's top level, for one owner, or one list of children. Every statement
-/// about records is made here and is confined to that parent, and only `Transaction.records` and `children` make one.
+/// The records under one parent: a collection's top level, for one owner, or one list of children. It reads them, and
+/// the types that write them work through it. Only `Transaction.records` and `children` give one out, so whoever holds
+/// one person's scope cannot reach another's.
 package final class RecordScope {
+    private static let entryColumns: SQL = "key, body, origin, seed_key, pristine, tree_hash"
+
     package let transaction: Transaction
     package let level: Level
     package let hasChildLevels: Bool
     let table: Table
+    /// 0 for shared records, else a person's number.
     let owner: Int
+    /// The parent's key; at the top level, the owner.
     let parent: Int
+    /// The table of the top level.
     let root: Table
     /// The key of the top-level record that these are under.
     let ancestor: Int?
@@ -23,37 +29,53 @@ package final class RecordScope {
     private init(transaction: Transaction, table: Table, owner: Int, parent: Int, root: Table, ancestor: Int?) {
         self.transaction = transaction
         self.table = table
-        level = table.level
-        hasChildLevels = !table.children.isEmpty
         self.owner = owner
         self.parent = parent
         self.root = root
         self.ancestor = ancestor
+        level = table.level
+        hasChildLevels = !table.children.isEmpty
     }
 
-    package var totals: LevelTotals { get throws { try transaction.totals(totalsKey) } }
-    /// Of the owner's records at this level and all below it.
-    package var totalBytes: Int {
-        get throws {
-            try table.flattened.reduce(0) {
-                try $0 + transaction.totals(LevelTotals.Key(table: $1, owner: owner)).bytes
-            }
-        }
-    }
+    // MARK: What is known about them
+
+    var isTopLevel: Bool { ancestor == nil }
+    var isPersonal: Bool { owner != 0 }
+    var database: any Database { transaction.database }
+
     /// What the store knows about the collection that these are in.
     package var stored: StoredCollection? { transaction.catalog[root.level.name] }
+
     package var isPrivate: Bool {
         stored?.access.isPrivate == true || transaction.catalog.privateNames.contains(root.level.name)
     }
+
+    /// One for each level of the collection.
     package var shapes: [InferredShape] {
         transaction.catalog.index(of: root.level.name).map { transaction.catalog.collections[$0].shapes } ?? []
     }
+
     package var shape: InferredShape { shapes.dropFirst(level.number).first ?? InferredShape() }
 
-    var database: any Database { transaction.database }
+    /// The totals of the owner's records at this level, under whatever parent.
+    package var totals: LevelTotals { get throws { try transaction.totals[totalsKey] } }
+
+    /// The same, added up over this level and all below it.
+    package var sizeWithChildren: (records: Int, bytes: Int) {
+        get throws {
+            let all: [LevelTotals] = try table.flattened.map {
+                try transaction.totals[LevelTotals.Key(table: $0, owner: owner)]
+            }
+            return (all.map(\.records).reduce(0, +), all.map(\.bytes).reduce(0, +))
+        }
+    }
+
     var totalsKey: LevelTotals.Key { LevelTotals.Key(table: table, owner: owner) }
-    /// Leaving out a test that every row passes lets the database walk the table instead of an index.
-    var scope: SQL { table.hasOneParent ? "TRUE" : "parent = \(parent)" }
+    var rootTotalsKey: LevelTotals.Key { LevelTotals.Key(table: root, owner: owner) }
+
+    @inline(__always) func updateTotals(_ change: (inout LevelTotals) -> Void) throws {
+        try transaction.totals.update(totalsKey, change)
+    }
 
     /// The children of the record with this key, at the level `level.children[index]`.
     package func children(_ index: Int, of key: Int) -> RecordScope {
@@ -64,126 +86,52 @@ package final class RecordScope {
 
     package func children(of key: Int) -> [RecordScope] { table.children.indices.map { children($0, of: key) } }
 
+    // MARK: One record
+
+    package func id(of row: Row) -> JSON { row.body[level.idKey] ?? .null }
+
     /// The record whose id is spelt so, as a number or as a string.
     package func row(id text: ByteSlice) throws -> Row? {
-        func row(_ id: JSON) throws -> Row? { try database.first(lookup(id), Row.init) }
-        if let row = try rowInItsFirstPlace(id: text) { return row }
+        if let row = try rowAtUsualKey(id: text) { return row }
         let (number, string) = JSON.ids(spelt: text)
-        return try number.flatMap(row) ?? row(string)
+        if let number, let row = try database.first(lookup(id: number), Row.init) { return row }
+        return try database.first(lookup(id: string), Row.init)
     }
 
-    /// Seeds are most often numbered from 1 in order, and then the id tells the key, which spares a search of the
-    /// index.
-    private func rowInItsFirstPlace(id text: ByteSlice) throws -> Row? {
-        guard table.hasOneParent, database.isLocal, let number = text.decimal, case let totals = try totals,
-            totals.lastID == totals.nextID - 1, number <= totals.lastID, totals.lastID < totals.records * 2,
-            let row = try row(key: Row.keyBeforeSeeds + number * Row.keyStep), id(of: row).bytes.compare(text) == 0
-        else { return nil }
-        return row
-    }
+    package func row(key: Int) throws -> Row? { try database.first(lookup(key: key), Row.init) }
 
-    /// A hint that `row(id:)` will be asked for these next.
-    package func prefetch(ids: [ByteSlice]) throws {
-        try database.prefetch(ids.map(JSON.ids).map { lookup($0.number ?? $0.string) })
-    }
-
-    private func lookup(_ id: JSON) -> SQL {
-        let match: SQL = database.dialect.match("id", level.idTerm.key(of: id))
-        return "SELECT key, body FROM \(table.sql) WHERE parent = \(parent) AND \(match)"
-    }
-
-    package func row(key: Int) throws -> Row? {
-        try database.first(lookup(key: key), Row.init)
-    }
-
-    private func lookup(key: Int) -> SQL {
-        table.lookup.binding(table.hasOneParent ? [.integer(key)] : [.integer(key), .integer(parent)])
-    }
-
-    @discardableResult
-    func visit(key: Int, _ body: Visitor) throws -> Bool { try scan(lookup(key: key), body) }
-
-    /// Visits those of these rows that there are, in this order.
-    func visit(keys: some Collection<Int>, _ body: Visitor) throws -> Bool {
-        var (rest, size) = (keys[...], 32)
-        while case let batch = rest.prefix(size), !batch.isEmpty {
-            if !database.isLocal { try database.prefetch(batch.map(lookup)) }
-            guard try batch.allSatisfy({ try visit(key: $0, body) }) else { return false }
-            (rest, size) = (rest[batch.endIndex...], min(size * 2, 256))
+    package func entry(key: Int) throws -> (row: Row, origin: Origin)? {
+        try database.first("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(condition)") {
+            (Row($0), Origin($0, at: 2))
         }
-        return true
+    }
+
+    /// The highest key under `limit` at this level, whoever its parent is; 0 if there is none.
+    package func highestKey(below limit: Int = .max) throws -> Int {
+        try database.integer("SELECT max(key) FROM \(table.sql) WHERE key < \(limit)")
     }
 
     /// The key of the row that has so many before it in an order, if the database can count along that order.
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
         guard terms.isEmpty || database.dialect.longestKey == nil, let order = table.order(terms) else { return nil }
-        try transaction.spend(min(offset, totals.records) * 8)
-        return try database.first(
-            "SELECT key FROM \(table.sql) WHERE \(terms.isEmpty ? scope : "parent = \(parent)") ORDER BY \(order) LIMIT 1 OFFSET \(offset)"
-        ) { $0.integer(0) }
+        try transaction.budget.spend(min(offset, totals.records) * 8)
+        // An index begins with the parent, and is used only if that is named.
+        let siblings: SQL = terms.isEmpty ? condition : "parent = \(parent)"
+        let sql: SQL = "SELECT key FROM \(table.sql) WHERE \(siblings) ORDER BY \(order) LIMIT 1 OFFSET \(offset)"
+        return try database.first(sql) { $0.integer(0) }
     }
 
-    /// Selects them all in their order, through an index.
-    var listing: SQL { table.listing.binding([.integer(parent)]) }
-
-    package func entry(key: Int) throws -> (row: Row, origin: Origin)? {
-        try database.first("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(scope)") {
-            (Row($0), Origin($0, at: 2))
-        }
+    /// Seeds are most often numbered from 1 in order. Then the id tells the key, which spares a search of the index.
+    private func rowAtUsualKey(id text: ByteSlice) throws -> Row? {
+        guard table.hasOneParent, database.isLocal, let number = text.decimal else { return nil }
+        let totals: LevelTotals = try totals
+        let areIDsDense: Bool = totals.lastID == totals.nextID - 1 && totals.lastID < totals.records * 2
+        guard areIDsDense, number <= totals.lastID else { return nil }
+        guard let row = try row(key: Row.keyBeforeSeeds + number * Row.keyStep) else { return nil }
+        return id(of: row).bytes.compare(text) == 0 ? row : nil
     }
 
-    /// Visits the records in key order, or only the top-level ones that changed since first seeding.
-    /// `body` may change them.
-    package func forEachEntry(changedOnly: Bool = false, _ body: (Row, Origin) throws -> Void) throws {
-        let test: SQL = changedOnly ? "changed <> 0" : "TRUE"
-        var (last, isDone) = (0, false)
-        while !isDone {
-            var page: [(Row, Origin)] = []
-            var size = 0
-            isDone = true
-            try database.scan(
-                "SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(scope) AND key > \(last) AND \(test) \(orderBy: "key")"
-            ) { entry in
-                let row = Row(entry)
-                page.append((row, Origin(entry, at: 2)))
-                (last, size) = (row.key, size + row.body.bytes.count + 100)
-                isDone = size < 1 << 18
-                return isDone
-            }
-            for (row, origin) in page { try body(row, origin) }
-        }
-    }
-
-    /// Visits the rows that meet a condition until `body` returns false, and says whether it got through them all.
-    @discardableResult
-    func scan(where condition: SQL, _ body: Visitor) throws -> Bool {
-        try scan("SELECT key, body FROM \(table.sql) WHERE \(condition)", body)
-    }
-
-    /// The same for the rows with these keys, in key order.
-    @discardableResult
-    func scan(keys: Range<Int>, _ body: Visitor) throws -> Bool {
-        let range: SQL = "key >= \(keys.lowerBound) AND key < \(keys.upperBound)"
-        guard table.hasOneParent else { return try scan(where: "\(scope) AND \(range) \(orderBy: "key")", body) }
-        return try database.scanTable(table.sql, where: range) { try offer($0, $1, to: body) }
-    }
-
-    /// The same, through the index of a key column, by which `order` goes.
-    @discardableResult
-    func scan(by column: SQL, where condition: SQL, order: SQL, _ body: Visitor) throws -> Bool {
-        try scan(
-            database.dialect.select("key, body", from: table.sql, by: column, where: condition, "\(orderBy: order)"),
-            body)
-    }
-
-    func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
-        try database.scanPairs(sql) { try offer($0, $1, to: body) }
-    }
-
-    @inline(__always) private func offer(_ key: Int, _ text: ByteView, to body: Visitor) throws -> Bool {
-        try transaction.spend(text.count)
-        return try body(RowView(key: key, body: JSONView(trusting: text)))
-    }
+    // MARK: Many records
 
     /// Visits the records in their declared order, else in key order.
     package func forEachRow(_ body: (RowView) throws -> Void) throws {
@@ -191,10 +139,116 @@ package final class RecordScope {
             try body(row)
             return true
         }
-        _ = try level.sort.isEmpty && table.hasOneParent ? scan(keys: 0..<Int.max, visit) : scan(listing, visit)
+        if level.sort.isEmpty && table.hasOneParent {
+            try scan(keys: 0..<Int.max, visit)
+        } else {
+            try scan(listing, visit)
+        }
     }
 
-    package func id(of row: Row) -> JSON { row.body[level.idKey] ?? .null }
+    /// Visits the records in key order, or only the top-level ones that changed since first seeding. They are read a
+    /// page at a time, so `body` may change them.
+    package func forEachEntry(changedOnly: Bool = false, _ body: (Row, Origin) throws -> Void) throws {
+        let wanted: SQL = changedOnly ? "\(condition) AND changed <> 0" : condition
+        var lastKey = 0
+        var isPageFull = true
+        while isPageFull {
+            var page: [(Row, Origin)] = []
+            var size = 0
+            isPageFull = false
+            try database.scan(
+                "SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(wanted) AND key > \(lastKey) \(orderBy: "key")"
+            ) { entry in
+                let row = Row(entry)
+                page.append((row, Origin(entry, at: 2)))
+                lastKey = row.key
+                size += row.body.bytes.count + 100
+                isPageFull = size >= 256 << 10
+                return !isPageFull
+            }
+            for (row, origin) in page { try body(row, origin) }
+        }
+    }
 
-    private static let entryColumns: SQL = "key, body, origin, seed_key, pristine, tree_hash"
+    // Each of these visits rows until `body` returns false, and says whether it got through them all.
+
+    @discardableResult
+    func scan(_ sql: SQL, _ body: Visitor) throws -> Bool {
+        let budget: WorkBudget = transaction.budget
+        return try database.scanPairs(sql) { try body(budget.spending(on: $0, $1)) }
+    }
+
+    func scan(where condition: SQL, _ body: Visitor) throws -> Bool {
+        try scan("SELECT key, body FROM \(table.sql) WHERE \(condition)", body)
+    }
+
+    /// In key order.
+    @discardableResult
+    func scan(keys: Range<Int>, _ body: Visitor) throws -> Bool {
+        let range: SQL = "key >= \(keys.lowerBound) AND key < \(keys.upperBound)"
+        guard table.hasOneParent else { return try scan(where: "\(condition) AND \(range) \(orderBy: "key")", body) }
+        let budget: WorkBudget = transaction.budget
+        return try database.scanTable(table.sql, where: range) { try body(budget.spending(on: $0, $1)) }
+    }
+
+    @discardableResult
+    func visit(key: Int, _ body: Visitor) throws -> Bool { try scan(lookup(key: key), body) }
+
+    /// In the order given. A key that has no row is passed over.
+    func visit(keys: some Collection<Int>, _ body: Visitor) throws -> Bool {
+        var rest = keys[...]
+        var batchSize = 32
+        while !rest.isEmpty {
+            let batch = rest.prefix(batchSize)
+            if !database.isLocal { try database.prefetch(batch.map(lookup(key:))) }
+            for key in batch where try !visit(key: key, body) { return false }
+            rest = rest[batch.endIndex...]
+            batchSize = min(batchSize * 2, 256)
+        }
+        return true
+    }
+
+    // MARK: Sparing round trips to a remote database
+
+    /// A hint that `row(id:)` will be asked for these next.
+    package func prefetch(ids: [ByteSlice]) throws {
+        try database.prefetch(ids.map(JSON.ids).map { lookup(id: $0.number ?? $0.string) })
+    }
+
+    /// Whether `prefetchChildren` does anything.
+    package var prefetchesChildren: Bool { hasChildLevels && !database.isLocal }
+
+    /// A hint that all below these rows will be read next. Each level is then fetched in one round trip.
+    package func prefetchChildren(of keys: [Int]) throws {
+        guard prefetchesChildren else { return }
+        for index in table.children.indices {
+            let lists: [RecordScope] = keys.prefix(1024).map { children(index, of: $0) }
+            let childKeys: [Int] = try database.prefetch(lists.map(\.listing))
+            try lists.first?.prefetchChildren(of: childKeys)
+        }
+    }
+
+    // MARK: Statements
+
+    /// Holds for just these rows. Leaving out a test that all pass lets the database walk the table, not an index.
+    var condition: SQL { table.hasOneParent ? "TRUE" : "parent = \(parent)" }
+
+    /// Selects them all in their order, through an index.
+    var listing: SQL { table.listing.binding([.integer(parent)]) }
+
+    private func lookup(id: JSON) -> SQL {
+        let match: SQL = database.dialect.match("id", level.idTerm.key(of: id))
+        return "SELECT key, body FROM \(table.sql) WHERE parent = \(parent) AND \(match)"
+    }
+
+    private func lookup(key: Int) -> SQL {
+        table.lookup.binding(table.hasOneParent ? [.integer(key)] : [.integer(key), .integer(parent)])
+    }
+}
+
+extension WorkBudget {
+    @inline(__always) fileprivate func spending(on key: Int, _ text: ByteView) throws -> RowView {
+        try spend(text.count)
+        return RowView(key: key, body: JSONView(trusting: text))
+    }
 }

@@ -1,3 +1,4 @@
+import SeedbedBase
 import SeedbedJSON
 import SeedbedSQL
 
@@ -58,24 +59,43 @@ package struct Origin: Sendable, Equatable {
     /// From the columns `origin, seed_key, pristine, tree_hash`.
     init(_ row: any SQLRow, at column: Int) {
         let flags = row.integer(column)
-        (isSeeded, hasAssignedID, filledCount) = (flags & 1 != 0, flags & 2 != 0, max(0, flags >> 2))
-        let (key, text) = (row.bytes(column + 1), row.bytes(column + 2))
+        isSeeded = flags & 1 != 0
+        hasAssignedID = flags & 2 != 0
+        filledCount = max(0, flags >> 2)
+        seedKey = row.json(column + 1)
+        pristine = row.json(column + 2)
         treeHash = row.integer(column + 3)
-        seedKey = key.isEmpty ? nil : JSON(trusting: key[...])
-        pristine = text.isEmpty ? nil : JSON(trusting: text[...])
     }
 
     package var isUntouched: Bool { isSeeded && pristine == nil }
 
+    /// Takes a pristine record apart into what the seed said and the defaults that it was given.
+    package func parts(of pristine: JSON) -> (seed: JSON, defaults: JSON) {
+        let withoutID: JSON = hasAssignedID ? pristine.droppingFirstMember() : pristine
+        guard filledCount > 0 else { return (withoutID, .emptyObject) }
+        let members = Array(withoutID.members)
+        return (JSON(members: Array(members.dropLast(filledCount))), JSON(members: Array(members.suffix(filledCount))))
+    }
+
+    /// The same origin with another pristine record, or with none.
     package func keeping(_ pristine: JSON?) -> Origin {
         var origin = self
         origin.pristine = pristine
         return origin
     }
 
+    /// The column `origin`.
     var flags: Int { (isSeeded ? 1 : 0) | (hasAssignedID ? 2 : 0) | filledCount << 2 }
 }
 
 extension SQLValue {
     init(json: JSON?) { self = json.map { .text($0.bytes) } ?? .null }
+}
+
+extension SQLRow {
+    /// Nil for NULL.
+    fileprivate func json(_ column: Int) -> JSON? {
+        let text: Bytes = bytes(column)
+        return text.isEmpty ? nil : JSON(trusting: text[...])
+    }
 }

@@ -2,39 +2,18 @@ import SeedbedSQL
 
 /// The filling of an empty collection. An index that only grows at its end is kept up as the rows go in, beside the
 /// reading of the seeds. Any other is quicker to build afterwards.
-final class BulkLoad {
-    let insert: BulkInsert
-    let targets: [BulkInsert.Target]
-    /// One for each level, kept here because they change with every row.
-    @exclusivity(unchecked) var levelTotals: [LevelTotals]
+package final class BulkLoad {
     private let records: RecordScope
+    private let insert: BulkInsert
+    /// One for each level.
+    private let targets: [BulkInsert.Target]
     private var hasIDIndex = true
 
-    fileprivate init(_ records: RecordScope) throws {
-        levelTotals = try records.table.flattened.map {
-            try records.transaction.totals(LevelTotals.Key(table: $0, owner: records.owner))
-        }
-        let insert = BulkInsert(records.database)
-        self.records = records
-        self.insert = insert
-        targets = records.table.flattened.map { insert.target($0.sql, columns: $0.columns) }
-    }
-
-    /// That of the top level. Children's indexes begin with their parent, and so always grow at the end.
-    func dropIDIndex() throws {
-        guard hasIDIndex else { return }
-        hasIDIndex = false
-        try insert.finish()
-        try records.table.dropIndexes(in: records.database)
-    }
-}
-
-extension RecordScope {
-    /// Fills an empty collection at speed: `insert` is all that `body` may do. Throws a `constraint` error if two
+    /// Runs `body`, which may do nothing with the store but `RowWriter.insert`. Throws a `constraint` error if two
     /// top-level records share an id.
-    package func inBulk(_ body: () throws -> Void) throws {
-        let (tables, bulk) = (table.flattened, try BulkLoad(self))
-        try database.isLocal ? table.dropIndexes(sparingID: true, in: database) : bulk.dropIDIndex()
+    package static func fill(_ records: RecordScope, _ body: () throws -> Void) throws {
+        let transaction: Transaction = records.transaction
+        let bulk = try BulkLoad(records)
         transaction.bulk = bulk
         defer {
             bulk.insert.abandon()
@@ -42,14 +21,39 @@ extension RecordScope {
         }
         try body()
         try bulk.insert.finish()
-        transaction.bulk = nil
-        for (table, totals) in zip(tables, bulk.levelTotals) {
-            try transaction.updateTotals(LevelTotals.Key(table: table, owner: owner)) { $0 = totals }
-        }
         // In PostgreSQL a repeated id would otherwise end the transaction, with other seeds still to be checked.
         try transaction.savepoint {
-            for table in tables { try table.finishFilling(in: database) }
-            try database.flush()
+            for table in records.table.flattened { try table.finishFilling(in: records.database) }
+            try records.database.flush()
         }
+    }
+
+    private init(_ records: RecordScope) throws {
+        let insert = BulkInsert(records.database)
+        self.records = records
+        self.insert = insert
+        targets = records.table.flattened.map { insert.target($0.sql, columns: $0.columns) }
+        // The totals cannot be loaded later, when another thread has the database.
+        for table in records.table.flattened {
+            _ = try records.transaction.totals[LevelTotals.Key(table: table, owner: records.owner)]
+        }
+        if records.database.isLocal {
+            try records.table.dropIndexes(sparingID: true, in: records.database)
+        } else {
+            try dropIDIndex()
+        }
+    }
+
+    /// `fill` appends one value for each column of the level's table.
+    @inline(__always) func add(toLevel number: Int, _ fill: (inout RowBatch) -> Void) throws {
+        try insert.add(to: targets[number], fill)
+    }
+
+    /// Drops the top level's index of ids. Children's indexes begin with their parent, and so always grow at the end.
+    func dropIDIndex() throws {
+        guard hasIDIndex else { return }
+        hasIDIndex = false
+        try insert.finish()
+        try records.table.dropIndexes(in: records.database)
     }
 }

@@ -29,7 +29,8 @@ package struct StoredCollection: Sendable {
     }
 
     package var name: String { schema.name }
-    var roots: [Table] { hasCopies ? [commonTable, copies] : [commonTable] }
+    /// Those of all its levels, for the shared records and for people's copies.
+    var tables: [Table] { commonTable.flattened + (hasCopies ? copies.flattened : []) }
 
     /// Whether a manifest that gives this schema asks for no change.
     package func has(_ declared: CollectionSchema) -> Bool {

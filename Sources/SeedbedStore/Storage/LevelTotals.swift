@@ -12,6 +12,9 @@ package struct LevelTotals: Sendable {
         func hash(into hasher: inout Hasher) { hasher.combine(table.number ^ owner) }
     }
 
+    /// Ids from here on leave `nextID` alone, so that the ids handed out stay within what JavaScript can hold.
+    static let countedIDLimit = 1 << 52
+
     package var records = 0
     var bytes = 0
     /// Above every integer id that was ever in use.
@@ -21,7 +24,6 @@ package struct LevelTotals: Sendable {
     /// At the top level: the change with which this history began, or 0 if it has not, and the latest change.
     var historyStart = 0
     package var version = 0
-    var isDirty = false
 
     init(_ key: Key, in database: any Database) throws {
         let sql: SQL = """
@@ -29,11 +31,15 @@ package struct LevelTotals: Sendable {
             WHERE owner = \(key.owner) AND level = \(text: key.table.name)
             """
         _ = try database.first(sql) { row in
-            (records, bytes, nextID) = (row.integer(0), row.integer(1), row.integer(2))
-            (lastID, historyStart, version) = (row.integer(3), row.integer(4), row.integer(5))
+            records = row.integer(0)
+            bytes = row.integer(1)
+            nextID = row.integer(2)
+            lastID = row.integer(3)
+            historyStart = row.integer(4)
+            version = row.integer(5)
         }
-        guard [records, bytes, historyStart, version].allSatisfy({ $0.magnitude < 1 << 44 }), nextID.magnitude < 1 << 53
-        else {
+        let arePlausible: Bool = [records, bytes, historyStart, version].allSatisfy { $0.magnitude < 1 << 44 }
+        guard arePlausible, nextID.magnitude < 1 << 53 else {
             throw DatabaseError(.damaged, "the store's totals are damaged. Restore a backup, or make it again.")
         }
     }
@@ -48,8 +54,8 @@ package struct LevelTotals: Sendable {
             """)
     }
 
-    /// Ids too large for JavaScript to count on from are left out, which also keeps the counter from overflowing.
-    package mutating func reserve(_ id: Int?) {
-        if let id, id >= nextID, id < 1 << 52 { nextID = id + 1 }
+    /// Raises `nextID` above an id that is in use.
+    mutating func reserve(_ id: Int?) {
+        if let id, id >= nextID, id < Self.countedIDLimit { nextID = id + 1 }
     }
 }

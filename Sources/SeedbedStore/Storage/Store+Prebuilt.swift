@@ -63,25 +63,10 @@ extension Store {
     private func checkWithoutChecksum() throws {
         try read { transaction in
             guard transaction.catalog.storedFormat == 1 else { throw Self.damage(at: name) }
-            try transaction.checkPages(thoroughly: true)
+            try Integrity.checkPages(in: transaction, thoroughly: true)
             for collection in transaction.catalog.collections {
-                try transaction.records(of: collection.name)?.checkRecords()
+                try transaction.records(of: collection.name).map(Integrity.checkRecords)
             }
-        }
-    }
-}
-
-extension RecordScope {
-    /// Throws if a stored record is not JSON, which SQLite's own check cannot tell.
-    package func checkRecords() throws {
-        try forEachRow { row in
-            guard (try? JSON(parsing: Bytes(row.body.bytes)))?[level.idKey] != nil else {
-                throw Failure(
-                    "a record of \(level.name) is damaged: \(JSON(JSON(copying: row.body).brief)). Restore a "
-                        + "backup, or build the store again."
-                )
-            }
-            for children in children(of: row.key) { try children.checkRecords() }
         }
     }
 }

@@ -26,58 +26,14 @@ extension Store {
     /// Fills a blank store with all that a backup holds.
     package func load(_ backup: Store) throws {
         try backup.read { source in
-            try source.checkPages(thoroughly: true)
+            try Integrity.checkPages(in: source, thoroughly: true)
             try write { target in
                 guard target.catalog.isBlank else {
                     throw Failure(
                         "\(name) already holds a store. Restore into a new database, before any server uses it.")
                 }
-                try target.fill(from: source)
+                try StoreCopy.copyRows(from: source, to: target)
             }
         }
-    }
-}
-
-extension Transaction {
-    /// Copies every row of a store in the other kind of database into this blank one. The tables and their columns are
-    /// as the side in SQLite lists them.
-    func fill(from source: Transaction) throws {
-        let records: [Table] = source.catalog.collections.flatMap(\.roots).flatMap(\.flattened)
-        for table in records {
-            try table.create(in: database)
-            try table.dropIndexes(in: database)
-        }
-        let file: any Database = database is SQLite ? database : source.database
-        let own: SQL = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'seedbed_*'"
-        for name in try file.all(own, { $0.string(0) }) + records.map(\.name) {
-            let (table, columns) = (
-                SQL(name: name),
-                try file.all("SELECT name, type FROM pragma_table_info(\(text: name))") {
-                    (SQL(name: $0.string(0)), $0.string(1))
-                }
-            )
-            try database.run("DELETE FROM \(table)")
-            var rows = RowBatch()
-            func send() throws {
-                try database.insert(rows, into: table, columns: columns.map(\.0))
-                rows = RowBatch()
-            }
-            try source.database.scan("SELECT \(SQL(list: columns.map(\.0))) FROM \(table)") { row in
-                for (index, (_, type)) in columns.enumerated() {
-                    switch type {
-                    case "BLOB": rows.append(.blob(row.bytes(index)[...]))
-                    // A store's texts are names and JSON, which are never empty.
-                    case "TEXT":
-                        let text: Bytes = row.bytes(index)
-                        rows.append(text.isEmpty ? .null : .text(text[...]))
-                    default: rows.append(.integer(row.integer(index)))
-                    }
-                }
-                if rows.isFull { try send() }
-                return true
-            }
-            try send()
-        }
-        for table in records { try table.finishFilling(in: database) }
     }
 }

@@ -56,7 +56,7 @@ extension Store {
         func make(_ partial: String) throws -> Result {
             // Larger pages are quicker to fill, scan and check, but past 8 KiB each commit gets slower.
             let database = try SQLite.unjournaled(partial, pageSize: isWritable ? 8192 : 16_384)
-            if let original { try original.read { try $0.copy(to: database) } }
+            if let original { try original.read { try StoreCopy.copyPages(from: $0, to: database) } }
             // The copy of a live store says WAL in its header.
             try database.run("PRAGMA journal_mode = MEMORY")
             // What a new release drops must not stay in its free pages.
@@ -82,12 +82,12 @@ extension Store {
     /// unless it takes the place of a `replaced` store, whose manifest and private collections it inherits.
     package func backUp(to path: String, inheriting replaced: Catalog? = nil) throws {
         try Store.make(at: path, from: isRemote ? nil : self, isWritable: true) { copy in
-            if isRemote { try read(copy.fill) }
+            if isRemote { try read { try StoreCopy.copyRows(from: $0, to: copy) } }
             if let replaced {
                 copy.catalog.privateNames.formUnion(replaced.privateNames)
                 copy.catalog.manifest = replaced.manifest ?? copy.catalog.manifest
             }
-            try copy.checkPages(thoroughly: false)
+            try Integrity.checkPages(in: copy, thoroughly: false)
         }
     }
 
@@ -107,17 +107,5 @@ extension Store {
         } catch let error as DatabaseError where error.kind != .unavailable {
             throw Failure("\(error) It is damaged or not a Seedbed store. Restore a backup, or make it again.")
         }
-    }
-}
-
-extension Transaction {
-    fileprivate func copy(to target: SQLite) throws {
-        guard let source = database as? SQLite else { throw Failure("only a SQLite store can be copied.") }
-        try source.copy(to: target)
-    }
-
-    /// Reads every page of a SQLite store, and throws if one is damaged.
-    package func checkPages(thoroughly: Bool) throws {
-        try (database as? SQLite)?.checkIntegrity(thoroughly: thoroughly)
     }
 }

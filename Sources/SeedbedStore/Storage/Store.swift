@@ -75,7 +75,7 @@ package final class Store: Sendable {
             learning.forget()
             throw error
         }
-        transaction.limit = WorkLimit()
+        transaction.budget.limit = WorkLimit()
         guard (try? transaction.database.rollBack()) != nil else { return }
         idleReaders.withLock { $0.append(transaction.database) }
     }

@@ -1,0 +1,163 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSQL
+import SeedbedSchema
+
+/// Changes the rows of a `RecordScope`, and keeps the totals, the tombstones and the change feed in step with them.
+package struct RowWriter {
+    private let records: RecordScope
+    private var transaction: Transaction { records.transaction }
+    private var table: Table { records.table }
+
+    package init(_ records: RecordScope) { self.records = records }
+
+    /// The key for a record that a client creates, which comes after all others.
+    func nextCreatedKey() throws -> Int {
+        let highest: Int = try transaction.createdKeys[table.number] ?? records.highestKey()
+        let key: Int = max(highest + 1, Row.firstCreatedKey)
+        transaction.createdKeys[table.number] = key
+        return key
+    }
+
+    /// `isLast` says that no row of this level has a higher key.
+    package func insert(_ record: NewRecord, key: Int, isLast: Bool = true) throws {
+        try record.body.withView { body in
+            try record.id.withView { id in
+                try insert(RowView(key: key, body: body), id: id, origin: record.origin, isLast: isLast)
+            }
+        }
+    }
+
+    /// Gives a row a new body. With no `origin` this is an edit, and a seeded record's first one keeps what it was.
+    package func update(_ row: Row, to body: JSON, origin: Origin? = nil) throws {
+        var settings: [SQL] = ["body = \(.text(body.bytes))"]
+        if let origin {
+            settings.append("origin = \(origin.flags), seed_key = \(SQLValue(json: origin.seedKey))")
+            settings.append("pristine = \(SQLValue(json: origin.pristine)), tree_hash = \(origin.treeHash)")
+        } else {
+            settings.append("pristine = CASE WHEN origin & 1 = 1 THEN coalesce(pristine, body) END")
+        }
+        // An id can only change its type, from 7 to "7".
+        let respellsID: Bool = body[records.level.idKey] != row.body[records.level.idKey]
+        if respellsID { try records.updateTotals { $0.lastID = .max } }
+        // SQLite rewrites the index of every column that is set, changed or not.
+        for index in records.level.indexes.indices.dropFirst(respellsID ? 0 : 1) {
+            let sortKey: SQLValue = table.sortKey(index, of: body)
+            if sortKey != table.sortKey(index, of: row.body) {
+                settings.append("\(table.keyColumns[index]) = \(sortKey)")
+            }
+        }
+        if body != row.body {
+            try records.updateTotals { $0.bytes += body.bytes.count - row.body.bytes.count }
+            if records.isTopLevel {
+                settings.append("changed = \(try transaction.clock.tick(records.totalsKey))")
+            } else {
+                try noteChange(to: row.key)
+            }
+        }
+        try records.database.run(
+            "UPDATE \(table.sql) SET \(SQL(list: settings)) WHERE key = \(row.key) AND \(records.condition)")
+    }
+
+    /// Removes a record and all below it. If `isForGood`, a seed leaves a tombstone, so that no upgrade brings it back.
+    package func delete(key: Int, isForGood: Bool = true) throws {
+        guard let (row, origin) = try records.entry(key: key) else { return }
+        let seed: JSON? = origin.isSeeded && isForGood ? origin.pristine ?? row.body : nil
+        try erase(row)
+        let change: Int = try noteChange(to: key)
+        guard records.isTopLevel || seed != nil else { return }
+        let tombstones = Tombstones(records)
+        let id: JSON? = records.isTopLevel ? records.id(of: row) : nil
+        try tombstones.add(key: key, origin: origin.keeping(seed), id: id, change: change)
+        try tombstones.keepWithinQuota()
+    }
+
+    /// Gives a record another place in the order.
+    package func move(key: Int, to newKey: Int) throws {
+        let database: any Database = records.database
+        try database.run("UPDATE \(table.sql) SET key = \(newKey) WHERE key = \(key) AND \(records.condition)")
+        for children in records.children(of: key) {
+            try database.run("UPDATE \(children.table.sql) SET parent = \(newKey) WHERE parent = \(key)")
+            try Tombstones(children).move(toParent: newKey)
+        }
+        try records.updateTotals { $0.lastID = .max }
+        try noteChange(to: newKey)
+    }
+
+    /// Removes all the records, and all below them, without trace.
+    func eraseAll() throws {
+        try records.forEachEntry { row, _ in try erase(row) }
+        try Tombstones(records).removeAll()
+    }
+
+    private func erase(_ row: Row) throws {
+        for children in records.children(of: row.key) { try RowWriter(children).eraseAll() }
+        try records.database.run("DELETE FROM \(table.sql) WHERE key = \(row.key) AND \(records.condition)")
+        try records.updateTotals { totals in
+            totals.records -= 1
+            totals.bytes -= row.body.bytes.count
+        }
+    }
+
+    private func insert(_ row: RowView, id: JSONView, origin: Origin, isLast: Bool) throws {
+        let number: Int? = id.unquoted.decimal
+        var idsAscend = false
+        try records.updateTotals { totals in
+            totals.records += 1
+            totals.bytes += row.body.bytes.count
+            totals.reserve(number)
+            if let number, isLast, id.kind == .number, number > totals.lastID {
+                totals.lastID = number
+                idsAscend = true
+            } else {
+                totals.lastID = .max
+            }
+        }
+        if let bulk = transaction.bulk {
+            if records.isTopLevel && !idsAscend { try bulk.dropIDIndex() }
+            return try bulk.add(toLevel: records.level.number) {
+                append(row, id: id, origin: origin, change: 0, to: &$0)
+            }
+        }
+        let change: Int = records.isTopLevel ? try transaction.clock.tick(records.totalsKey) : 0
+        var values = RowBatch(reserving: (table.columns.count, row.body.bytes.count + 128))
+        append(row, id: id, origin: origin, change: change, to: &values)
+        try records.database.run(table.insertion.binding(values.values))
+        if !records.isTopLevel { try noteChange(to: row.key) }
+    }
+
+    /// Appends a value for each of `Table.columns`.
+    @inline(__always) private func append(
+        _ row: RowView, id: JSONView, origin: Origin, change: Int, to batch: inout RowBatch
+    ) {
+        let level: Level = records.level
+        batch.append(row.key)
+        batch.append(records.parent)
+        batch.append(change)
+        batch.append(origin.flags)
+        batch.append(text: origin.seedKey?.bytes)
+        batch.append(text: origin.pristine?.bytes)
+        batch.append(origin.treeHash)
+        batch.append(text: row.body.bytes)
+        batch.appendBlob { level.idTerm.appendKey(of: id, to: &$0) }
+        for index in 1..<level.indexes.count {
+            batch.appendBlob { level.indexes[index].appendKey(of: row.body, to: &$0) }
+        }
+    }
+
+    /// Numbers a change to the record with this key, which the feed reports as one to its top-level ancestor.
+    @discardableResult
+    private func noteChange(to key: Int) throws -> Int {
+        let clock: ChangeClock = transaction.clock
+        let topKey: Int = records.ancestor ?? key
+        var stamped: ChangeClock.StampedRow {
+            ChangeClock.StampedRow(table: records.root.number, key: topKey, change: clock.latest)
+        }
+        // Rewriting a large parent for each of its many children would take quadratic time.
+        if !records.isTopLevel, clock.lastStamped == stamped { return clock.latest }
+        let change: Int = try clock.tick(records.rootTotalsKey)
+        try records.database.run("UPDATE \(records.root.sql) SET changed = \(change) WHERE key = \(topKey)")
+        clock.lastStamped = stamped
+        return change
+    }
+}

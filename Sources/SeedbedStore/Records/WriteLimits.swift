@@ -1,0 +1,58 @@
+import SeedbedJSON
+import SeedbedSchema
+
+/// Writes take turns, so what one of them may cost is bounded before any work on it begins.
+enum WriteLimits {
+    private static let recordsInOneWrite = 100_000
+    private static let valuesForPerson = 250_000
+    /// Comparing and patching read a value once for each level that it is nested in.
+    private static let sizeTimesDepthForPerson = 256 << 20
+
+    /// Refuses a record, or an array of them, that is past a limit whatever else the store holds.
+    static func check(_ body: JSON, for records: RecordScope) throws {
+        let count: Int = body.withView { countRecords(in: $0, at: records.level) }
+        if records.isPersonal, count > Person.recordLimit { throw Refusal.overQuota }
+        guard count <= recordsInOneWrite else {
+            throw Refusal(.tooLarge, "One write may hold 100,000 records, children included. Send them in parts.")
+        }
+        // The parser has checked the depth of a top-level record.
+        guard !records.isTopLevel || records.isPersonal else { return }
+
+        // A child comes back inside its ancestors, and they have to be fit to be sent again.
+        let allowedDepth: Int = JSONReader.depthLimit - 2 * countLevels(above: records.level, from: records.root.level)
+        let (depth, values) = body.withView(\.extent)
+        let depthOfRecords: Int = body.kind == .array ? depth - 1 : depth
+        guard depthOfRecords <= allowedDepth else {
+            throw Refusal(
+                .tooDeep,
+                "Inside its parents, this would be nested more than \(JSONReader.depthLimit) deep. Flatten it.")
+        }
+        guard records.isPersonal else { return }
+
+        guard values <= valuesForPerson else {
+            throw Refusal(.overQuota, "A person's write, and each record, may hold 250,000 values. Send it in parts.")
+        }
+        guard depth * body.bytes.count <= sizeTimesDepthForPerson else {
+            throw Refusal(.overQuota, "A record's size times its depth of nesting may be 256 MiB. Flatten it.")
+        }
+    }
+
+    /// Counts a record, or those in an array, with their children.
+    private static func countRecords(in value: JSONView, at level: Level) -> Int {
+        var count = 0
+        if value.kind == .object {
+            count = 1
+            for child in level.children {
+                if let list = value[child.key] { count += countRecords(in: list, at: child) }
+            }
+        }
+        for element in value.elements where element.kind == .object { count += countRecords(in: element, at: level) }
+        return count
+    }
+
+    /// Levels are numbered parents first, so `level` is under the last child that is not numbered after it.
+    private static func countLevels(above level: Level, from top: Level) -> Int {
+        guard let child = top.children.last(where: { $0.number <= level.number }) else { return 0 }
+        return 1 + countLevels(above: level, from: child)
+    }
+}
