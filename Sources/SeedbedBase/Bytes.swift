@@ -88,6 +88,8 @@ extension Collection<UInt8> {
         return isEmpty ? nil : number
     }
 
+    @inlinable package func contains(ascii: Unicode.Scalar) -> Bool { contains(UInt8(ascii: ascii)) }
+
     /// The number in the first eight bytes.
     @inlinable package var bigEndian: Int { prefix(8).reduce(0) { $0 << 8 | Int($1) } }
 }

@@ -16,8 +16,8 @@ package enum SQLiteExport {
         var names = FreeNames(besides: ["seedbed_sync"], ignoresCase: true)
         let tableNames: [String] = collections.map { names.sqliteName($0.level.name) }
         for (records, name) in zip(collections, tableNames) {
-            let keys = try WrittenKeys(of: records)
-            let root = PlainTable(records.level, name: name, keys: keys, parent: nil, names: &names)
+            let exported = try ExportedFields(of: records)
+            let root = PlainTable(records.level, name: name, exported: exported, parent: nil, names: &names)
             try root.widenColumnTypes(records)
             for table in root.flattened { try table.create(in: database) }
             let bulk = BulkInsert(database)
@@ -62,10 +62,11 @@ private final class PlainTable {
     private let rest: SQL?
     private let indexes: [JSON: Int]
 
-    init(_ level: Level, name: String, keys: WrittenKeys, parent: PlainTable?, names: inout FreeNames) {
-        let fields: [(JSON, Types)] = level.fields.all.map { ($0.key, $0.types) } + keys.inferredFields(at: level)
-        let idTypes: Types = fields.first { $0.0 == level.idKey }?.1 ?? .integer
-        let all: [(JSON, Types)] = [(level.idKey, idTypes)] + fields.filter { $0.0 != level.idKey }
+    init(_ level: Level, name: String, exported: ExportedFields, parent: PlainTable?, names: inout FreeNames) {
+        let fields: [KnownField] = exported.fields(at: level)
+        let idTypes: Types = fields.first { $0.key == level.idKey }?.types ?? .integer
+        let all: [(JSON, Types)] =
+            [(level.idKey, idTypes)] + fields.filter { $0.key != level.idKey }.map { ($0.key, $0.types) }
         var columnNames = FreeNames(ignoresCase: true)
         self.level = level
         self.name = name
@@ -75,11 +76,11 @@ private final class PlainTable {
         }
         links = (parent?.lineage ?? []).map { SQL(name: columnNames.sqliteName("\($0.name)_id")) }
         rest =
-            all.count > Self.columnLimit || keys.mayBeUnlisted(at: level)
+            all.count > Self.columnLimit || exported.isPartial(at: level)
             ? SQL(name: columnNames.sqliteName("_rest")) : nil
         indexes = Dictionary(columns.enumerated().map { ($1.key, $0) }) { first, _ in first }
         children = level.children.map {
-            PlainTable($0, name: names.sqliteName($0.name), keys: keys, parent: self, names: &names)
+            PlainTable($0, name: names.sqliteName($0.name), exported: exported, parent: self, names: &names)
         }
     }
 

@@ -24,10 +24,6 @@ package struct InferredShape: Sendable {
 
     package subscript(key: JSON) -> InferredShape? { indexes[key].map { members[$0] } }
 
-    /// The members that the seeds have. Only these are ever shown: a key that a client wrote may be someone's data,
-    /// and stays here after its record has gone.
-    package var seededMembers: [(key: JSON, shape: InferredShape)] { zip(keys, members).filter { !$1.seeded.isEmpty } }
-
     /// Seeds are observed first, so their keys come first.
     package var hasSeededMembers: Bool { members.first?.seeded.isEmpty == false }
 

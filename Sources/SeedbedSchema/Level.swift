@@ -65,9 +65,9 @@ package final class Level: Sendable {
         SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey)
     }
 
-    /// The types that a new id may have.
-    package func idTypes(_ shape: InferredShape) -> Types {
-        (fields[idKey]?.types ?? shape[idKey]?.allowed ?? .any).intersection([.integer, .string])
+    /// Its fields, given the shapes that were inferred for each level of its collection.
+    package func knownFields(among shapes: [InferredShape]) -> KnownFields {
+        KnownFields(declared: fields, inferred: number < shapes.count ? shapes[number] : InferredShape())
     }
 }
 

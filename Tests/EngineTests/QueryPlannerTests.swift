@@ -29,7 +29,9 @@ import Testing
 
     func planner(_ text: String, _ statistics: Statistics) throws -> QueryPlanner<Statistics> {
         let parameters = text.split(separator: "&").map { $0.split(separator: "=").map { Bytes($0.utf8) } }
-        let finder = FieldFinder(level: statistics.level, shape: InferredShape(), isShapeComplete: true) { false }
+        let finder = FieldFinder(
+            level: statistics.level, fields: statistics.level.knownFields(among: []), isPersonal: false
+        ) { false }
         return try QueryPlanner(Query(parameters.map { ($0[0], $0[1]) }, finder: finder), statistics: statistics)
     }
 

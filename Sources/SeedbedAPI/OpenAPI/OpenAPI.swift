@@ -164,7 +164,7 @@ package struct OpenAPI {
     }
 
     private func schema(of level: Level, shapes: [InferredShape]) -> RecordSchema {
-        RecordSchema(level: level, shape: shapes[level.number], childName: name(of:))
+        RecordSchema(level: level, fields: level.knownFields(among: shapes), childName: name(of:))
     }
 
     private func name(of level: Level) -> String { names[ObjectIdentifier(level)] ?? "" }

@@ -11,19 +11,17 @@ struct RecordSchema {
     }
 
     let level: Level
-    let shape: InferredShape
+    let fields: KnownFields
     /// The name of a child level's schema.
     let childName: (Level) -> String
 
-    /// The schemas of the fields, declared and seeded, without the children.
+    /// The schemas of the fields that may be shown, without the children.
     func properties(for use: Use) -> [JSON.Member] {
-        let fields: [JSON.Member] =
-            level.fields.all.map { ($0.key, Self.schema(of: $0, for: use)) }
-            + shape.seededMembers.map { ($0, Self.schema(of: $1, depth: 0)) }
-        return fields.contains { $0.key == level.idKey } ? fields : [(level.idKey, idSchema)] + fields
+        let shown: [JSON.Member] = Self.properties(of: fields, for: use, depth: 0)
+        return shown.contains { $0.key == level.idKey } ? shown : [(level.idKey, idSchema)] + shown
     }
 
-    var idSchema: JSON { ["type": Self.type(level.idTypes(shape))] }
+    var idSchema: JSON { ["type": Self.type(fields.idTypes(at: level.idKey))] }
 
     func schema(for use: Use) -> JSON {
         let children: [JSON.Member] = level.children.map { child in
@@ -45,6 +43,17 @@ struct RecordSchema {
         ]
     }
 
+    private static func properties(of fields: KnownFields, for use: Use, depth: Int) -> [JSON.Member] {
+        fields.shown.map { field in
+            if let declaration = field.declaration { return (field.key, schema(of: declaration, for: use)) }
+            let members: [JSON.Member] = depth < 8 ? properties(of: field.members, for: use, depth: depth + 1) : []
+            return (
+                field.key,
+                ["type": type(field.writableTypes), "properties": members.isEmpty ? nil : JSON(members: members)]
+            )
+        }
+    }
+
     private static func schema(of field: Field, for use: Use) -> JSON {
         func bound(_ value: Int, unless usual: Int) -> JSON? { value == usual ? nil : JSON(value) }
         let schema: JSON = [
@@ -61,16 +70,8 @@ struct RecordSchema {
             "uniqueItems": field.hasUniqueItems ? JSON(true) : nil,
             "items": field.items.first.map { self.schema(of: $0, for: use == .patch ? .input : use) },
         ]
-        return schema.joined(
-            with: rules(
-                of: field.fields, properties: field.fields.all.map { ($0.key, self.schema(of: $0, for: use)) }, for: use
-            ))
-    }
-
-    private static func schema(of shape: InferredShape, depth: Int) -> JSON {
-        let members: [JSON.Member] =
-            depth < 8 ? shape.seededMembers.map { ($0, schema(of: $1, depth: depth + 1)) } : []
-        return ["type": type(shape.allowed), "properties": members.isEmpty ? nil : JSON(members: members)]
+        let members: [JSON.Member] = field.fields.all.map { ($0.key, self.schema(of: $0, for: use)) }
+        return schema.joined(with: rules(of: field.fields, properties: members, for: use))
     }
 
     private static func type(_ types: Types) -> JSON? {

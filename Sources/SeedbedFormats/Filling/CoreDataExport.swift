@@ -69,7 +69,7 @@ package struct CoreDataExport {
             try overrides.entity.map { try map.model.entity(named: $0, among: Array(entities.indices)) }
             ?? entities.map(\.collectionName).match(for: name) ?? entities.map(\.name).match(for: name)
             ?? entities.map { $0.name + "s" }.match(for: name)
-        let keys: [JSON] = records.level.fields.all.map(\.key) + records.shape.keys
+        let keys: [JSON] = records.fields.all.map(\.key)
         return try entity.map {
             try EntityMapping(name, entity: $0, level: records.level, keys: keys, overrides: overrides, map: map)
         }

@@ -170,14 +170,18 @@ extension Seeds {
 extension CollectionSchema {
     /// A note for each field that the settings of an open level name and no record has, which is most likely a typo.
     fileprivate func unseenFields(among shapes: [InferredShape]) -> [String] {
-        zip(root.flattened, shapes).filter { !$1.keys.isEmpty && !$1.isPartial }.flatMap { level, shape in
-            let named: [JSON] = level.match + level.sort.compactMap(\.path.first) + [level.idKey]
-            return named.filter { $0 != "id" && level.fields.isOpen && level.fields[$0] == nil && shape[$0] == nil }.map
-            {
-                "\(level.name): no seed record has the field \($0). "
-                    + "\(suggestion(for: $0.utf8.text, among: shape.keys.map(\.utf8.text)))"
+        var notes: [String] = []
+        for level in root.flattened where level.fields.isOpen {
+            let fields: KnownFields = level.knownFields(among: shapes)
+            let seenNames: [String] = fields.all.filter { $0.declaration == nil }.map(\.key.utf8.text)
+            guard !seenNames.isEmpty, !fields.isPartial else { continue }
+            let namedKeys: [JSON] = level.match + level.sort.compactMap(\.path.first) + [level.idKey]
+            for key in namedKeys where key != "id" && fields[key] == nil {
+                let advice: String = suggestion(for: key.utf8.text, among: seenNames)
+                notes.append("\(level.name): no seed record has the field \(key). \(advice)")
             }
         }
+        return notes
     }
 }
 

@@ -21,7 +21,7 @@ package final class Filter {
     /// Folded text that every matching value holds somewhere, where no range of keys says more.
     let sought: Bytes?
 
-    init(_ field: FieldName, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
+    init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
         let term: SortTerm = level.term(field.path)
         self.term = term
         self.operation = operation
@@ -143,7 +143,7 @@ package final class Filter {
     }
 }
 
-extension FieldName {
+extension QueryField {
     /// The values, and what a write of each would have stored, so that a filter finds a record by the value sent.
     fileprivate func storedForms(of values: [JSON]) -> [JSON] {
         keepsWholeSeconds ? values + values.compactMap(\.timestamp).map { JSON($0.text) } : values

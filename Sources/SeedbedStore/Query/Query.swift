@@ -89,7 +89,7 @@ package final class Query {
 
     private static func escape(_ name: String) -> String { " A field of that name is reached as \(name)__eq." }
 
-    private static func split(_ name: ByteSlice, finder: FieldFinder) throws -> (FieldName, Filter.Operator) {
+    private static func split(_ name: ByteSlice, finder: FieldFinder) throws -> (QueryField, Filter.Operator) {
         if let field = finder.find(name, guessing: false) { return (field, .eq) }
         let marker: Int? = name.indices.dropLast().last { name[$0] == "_" && name[$0 + 1] == "_" }
         guard marker != nil || finder.hint(for: name, among: reserved) == nil else {
@@ -115,17 +115,5 @@ package final class Query {
             guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem) }
             return finder.level.term(field.path, isDescending: isDescending)
         }
-    }
-}
-
-extension FieldFinder {
-    /// Splits at commas, unless the whole is one field's name.
-    func names(in list: ByteSlice, limit: Int = 256) throws -> [ByteSlice] {
-        guard list.contains(0x2C), find(list.dropFirst(list.first == 0x2D ? 1 : 0), guessing: false) == nil else {
-            return [list]
-        }
-        let names: [ByteSlice] = list.split(separator: 0x2C, omittingEmptySubsequences: false)
-        guard names.count <= limit else { throw Refusal(.badQuery, "This list may name at most \(limit) fields.") }
-        return names
     }
 }

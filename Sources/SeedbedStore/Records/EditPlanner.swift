@@ -109,7 +109,7 @@ package struct EditPlanner {
             throw Refusal(invalid: [Violation(at: JSONPath([idKey]), reason)])
         }
         guard body.kind == .object else { return body }
-        let asNumber: JSON? = records.level.idTypes(records.shape).contains(.integer) ? number : nil
+        let asNumber: JSON? = records.fields.idTypes(at: idKey).contains(.integer) ? number : nil
         return body.prepending(idKey, row.map(records.id) ?? asNumber ?? string)
     }
 

@@ -58,7 +58,8 @@ package struct RecordBuilder {
 
     private mutating func nextID() throws -> JSON {
         // Seeds decide what types there are, so only the manifest binds them.
-        let types: Types = idTypes ?? records.level.idTypes(source == .seed ? InferredShape() : records.shape)
+        var fields: KnownFields { source == .seed ? KnownFields(declared: records.level.fields) : records.fields }
+        let types: Types = idTypes ?? fields.idTypes(at: records.level.idKey)
         idTypes = types
         return try IDAllocator(records).next(of: types)
     }

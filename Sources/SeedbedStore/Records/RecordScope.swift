@@ -55,7 +55,7 @@ package final class RecordScope {
         transaction.catalog.index(of: root.level.name).map { transaction.catalog.collections[$0].shapes } ?? []
     }
 
-    package var shape: InferredShape { shapes.dropFirst(level.number).first ?? InferredShape() }
+    package var fields: KnownFields { level.knownFields(among: shapes) }
 
     /// The totals of the owner's records at this level, under whatever parent.
     package var totals: LevelTotals { get throws { try transaction.totals[totalsKey] } }

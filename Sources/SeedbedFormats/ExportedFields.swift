@@ -2,26 +2,26 @@ import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// Finds which of the fields that clients added are still in some record. A deleted record's keys must not be shown.
-struct WrittenKeys {
-    private let shapes: [InferredShape]
+/// The fields that an export makes columns for: all that are known, less those that clients added and that no record
+/// holds any more. A deleted record's keys must not be shown.
+struct ExportedFields {
+    /// One for each level.
+    private let known: [KnownFields]
     /// For each level, the keys that clients added and that no record has been seen to hold.
     private var absent: [Set<JSON>]
 
     init(of records: RecordScope) throws {
-        shapes = records.shapes
-        absent = shapes.map { Set($0.keys).subtracting($0.seededMembers.map(\.key)) }
+        let shapes: [InferredShape] = records.shapes
+        known = records.level.flattened.map { $0.knownFields(among: shapes) }
+        absent = known.map { Set($0.all.filter(\.isOnlyFromClients).map(\.key)) }
         try look(through: records)
     }
 
-    func inferredFields(at level: Level) -> [(JSON, Types)] {
-        let shape: InferredShape = shapes[level.number]
-        return zip(shape.keys, shape.members.map(\.types)).filter { key, _ in
-            key == level.idKey || !absent[level.number].contains(key)
-        }
+    func fields(at level: Level) -> [KnownField] {
+        known[level.number].all.filter { $0.key == level.idKey || !absent[level.number].contains($0.key) }
     }
 
-    func mayBeUnlisted(at level: Level) -> Bool { shapes[level.number].isPartial }
+    func isPartial(at level: Level) -> Bool { known[level.number].isPartial }
 
     private mutating func look(through records: RecordScope) throws {
         let level: Level = records.level
