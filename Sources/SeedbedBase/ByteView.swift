@@ -175,4 +175,21 @@ extension Bytes {
     }
 
     @inlinable package mutating func append(literal: StaticString) { self += ByteView(literal) }
+
+    /// Turns the capitals A to Z into small letters, from `start` to the end, eight bytes at a time.
+    @inlinable package mutating func lowercaseASCII(from start: Int) {
+        withUnsafeMutableBytes { bytes in
+            var index: Int = start
+            while let word = ByteView(UnsafeRawBufferPointer(bytes)).word(at: index) {
+                // The first sum carries into a byte's highest bit from "A" on, and the second from just after "Z" on.
+                let low: UInt64 = word & (.ones &* 0x7F)
+                let capitals: UInt64 = (low &+ .ones &* 0x3F) & ~(low &+ .ones &* 0x25) & ~word
+                // A small letter has the bit 0x20, two below the highest.
+                let lowered: UInt64 = word | capitals.marksBeyondASCII >> 2
+                bytes.storeBytes(of: lowered.littleEndian, toByteOffset: index, as: UInt64.self)
+                index += 8
+            }
+            for index in index..<bytes.count { bytes[index] = bytes[index].lowercased }
+        }
+    }
 }

@@ -5,12 +5,29 @@ import Foundation
 @usableFromInline package typealias ByteSlice = ArraySlice<UInt8>
 
 extension UInt8 {
-    @inlinable package var isDigit: Bool { self &- 0x30 < 10 }
-    @inlinable package var lowercased: UInt8 { self &- 0x41 < 26 ? self | 0x20 : self }
+    @inlinable package var isASCII: Bool { self < 0x80 }
+    @inlinable package var isDigit: Bool { self &- UInt8(ascii: "0") < 10 }
+    /// A to Z, in either case.
+    @inlinable package var isLetter: Bool { lowercased &- UInt8(ascii: "a") < 26 }
+    @inlinable package var isAlphanumeric: Bool { isDigit || isLetter }
+    /// Below the space.
+    @inlinable package var isControl: Bool { self < UInt8(ascii: " ") }
+    /// Whether it goes on with a character of UTF-8 that an earlier byte began.
+    @inlinable package var isContinuation: Bool { self & 0xC0 == 0x80 }
+    /// Whether it is ASCII that a JSON string can hold with no escape.
+    @inlinable package var isPlainInJSON: Bool { isASCII && !isControl && self != "\"" && self != "\\" }
+
+    /// Only A to Z change.
+    @inlinable package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }
 
     @inlinable package var hexValue: UInt8? {
-        isDigit ? self - 0x30 : lowercased &- 0x61 < 6 ? lowercased - 0x57 : nil
+        if isDigit { return self - UInt8(ascii: "0") }
+        let letter: UInt8 = lowercased &- UInt8(ascii: "a")
+        return letter < 6 ? letter + 10 : nil
     }
+
+    /// For a value below 16, in lower case.
+    @inlinable var hexDigit: UInt8 { self < 10 ? UInt8(ascii: "0") &+ self : UInt8(ascii: "a") &+ self &- 10 }
 
     /// Lets `switch byte` and `byte == "{"` use ASCII literals.
     @inlinable package static func ~= (pattern: Unicode.Scalar, byte: UInt8) -> Bool { pattern.value == byte }

@@ -12,6 +12,9 @@ import Foundation
         defer { lock.unlock() }
         return try body(&value)
     }
+}
 
+extension Locked where Value: Sendable {
+    /// A copy of the value. One that is not safe to share is reached only through `withLock`.
     @inlinable package var current: Value { withLock { $0 } }
 }

@@ -4,8 +4,7 @@ import SeedbedBase
 /// One connection, used by one thread at a time.
 package protocol Database: AnyObject {
     var dialect: Dialect { get }
-    /// Whether a statement costs no round trip.
-    var isLocal: Bool { get }
+    var costs: DatabaseCosts { get }
 
     func begin(_ mode: TransactionMode) throws
     func commit() throws
@@ -50,6 +49,17 @@ package enum TransactionMode: Sendable {
     case read
     /// No other writer overlaps it.
     case write
+}
+
+/// What those who choose a way to the data must know of a database.
+package struct DatabaseCosts: Sendable {
+    static let local = DatabaseCosts(hasRoundTrips: false, statement: 10)
+    static let remote = DatabaseCosts(hasRoundTrips: true, statement: 300)
+
+    /// Whether it pays to `prefetch`, and to do in one statement what could be done in several.
+    package let hasRoundTrips: Bool
+    /// One more statement costs about as much as reading this many rows in a scan.
+    package let statement: Int
 }
 
 /// The few things that databases spell differently.
@@ -137,17 +147,4 @@ extension Database {
 
     /// The first column of the first row, or zero.
     package func integer(_ sql: SQL) throws -> Int { try first(sql) { $0.integer(0) } ?? 0 }
-}
-
-/// An error from the database. It never holds bound values.
-package struct DatabaseError: Error, CustomStringConvertible {
-    package enum Kind: Sendable { case full, constraint, unavailable, disconnected, damaged, tooLarge, other }
-
-    package let kind: Kind
-    package let description: String
-
-    package init(_ kind: Kind, _ description: String) {
-        self.kind = kind
-        self.description = description
-    }
 }

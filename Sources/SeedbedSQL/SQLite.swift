@@ -15,7 +15,7 @@ package final class SQLite: Database {
 
     package let dialect = Dialect(key: "INTEGER", blob: "BLOB", tieBreak: "")
 
-    package let isLocal = true
+    package let costs: DatabaseCosts = .local
     /// How many milliseconds to wait for a lock.
     private static let timeout: Int32 = 5000
 
@@ -166,11 +166,13 @@ package final class SQLite: Database {
         return try body()
     }
 
-    /// Reads every page, and throws if any is damaged.
+    /// Reads every page, and throws if any is damaged. If only a value breaks its declaration, the kind is `constraint`.
     package func checkIntegrity(thoroughly: Bool) throws {
         let verdict = try first(thoroughly ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)") { $0.string(0) }
         guard let verdict, verdict != "ok" else { return }
-        throw DatabaseError(.damaged, "\(path) is damaged: \(verdict.replacingOccurrences(of: "\n", with: " "))")
+        // SQLite tells the two apart only in words, as in "NULL value in users.name".
+        let kind: DatabaseError.Kind = verdict.contains(" value in ") ? .constraint : .damaged
+        throw DatabaseError(kind, "\(path) is damaged: \(verdict.replacingOccurrences(of: "\n", with: " "))")
     }
 
     private func bound(_ sql: SQL) throws -> SQLiteStatement {
@@ -210,10 +212,11 @@ package final class SQLite: Database {
             case SQLITE_CONSTRAINT: .constraint
             case SQLITE_BUSY, SQLITE_CANTOPEN: .unavailable
             case SQLITE_TOOBIG: .tooLarge
+            case SQLITE_INTERRUPT: .interrupted
             case SQLITE_CORRUPT, SQLITE_NOTADB: .damaged
             default: isOutOfSpace ? .full : .other
             }
         let message = kind == .full ? "the disk is full" : String(cString: sqlite3_errmsg(handle))
-        throw DatabaseError(kind, path.isEmpty ? "\(message)." : "\(path): \(message).")
+        throw DatabaseError(kind, "\(message).", path: path)
     }
 }

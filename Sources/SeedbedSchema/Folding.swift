@@ -1,44 +1,45 @@
 import Foundation
 import SeedbedBase
 import SeedbedJSON
-import Synchronization
 
-/// What Unicode does not take apart, though people type it without the stroke or the curl.
-private let plainForms: [Unicode.Scalar: Unicode.Scalar] = ["ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "’": "'"]
+// Folding takes the case and the accents off text, so that it can be compared without them.
 
-private func foldedByFoundation(_ text: String) -> Bytes {
-    let folded: String = text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
-    return folded.unicodeScalars.flatMap { ($0.isASCII ? $0 : plainForms[$0] ?? $0).utf8 }
-}
+/// The folded forms of the characters below U+10000. Each is asked of Foundation once, since that takes a microsecond.
+private enum FoldedForms {
+    /// What Unicode does not take apart, though people type it without the stroke or the curl.
+    private static let plainForms: [Unicode.Scalar: Unicode.Scalar] = [
+        "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "’": "'",
+    ]
 
-/// The folded forms of the characters below U+10000, each asked of Foundation once, since that takes a microsecond.
-private enum Forms {
-    /// For a mark, which folds with the character before it, and for a form that does not fit.
+    /// A form is up to three bytes of UTF-8, above a lowest byte that holds their count. 0 is one not yet known.
+    private static let forms = AtomicTable(count: 1 << 16)
+    /// In place of a form: for a mark, which folds with the character before it, and for a form that does not fit.
     private static let irregular: UInt32 = .max
 
-    /// Up to three bytes above their count; 0 until it is known.
-    nonisolated(unsafe) private static let known = calloc(1 << 16, 4)?.bindMemory(
-        to: Atomic<UInt32>.self, capacity: 1 << 16)
+    static func byFoundation(_ text: String) -> Bytes {
+        let folded: String = text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
+        return folded.unicodeScalars.flatMap { ($0.isASCII ? $0 : plainForms[$0] ?? $0).utf8 }
+    }
 
-    /// False if it cannot be folded by itself.
+    /// Appends a character's form. False if it cannot be folded by itself.
     static func append(_ code: UInt16, to bytes: inout Bytes) -> Bool {
-        guard let known else { return false }
-        var form: UInt32 = known[Int(code)].load(ordering: .relaxed)
+        var form: UInt32 = forms[Int(code)]
         if form == 0 {
             form = Unicode.Scalar(code).map(Self.form) ?? irregular
-            known[Int(code)].store(form, ordering: .relaxed)
+            forms[Int(code)] = form
         }
         guard form != irregular else { return false }
-        for place in 1...(form & 3) { bytes.append(UInt8(truncatingIfNeeded: form >> (8 * place))) }
+        let count: UInt32 = form & 0xFF
+        for place in 1...count { bytes.append(UInt8(truncatingIfNeeded: form >> (8 * place))) }
         return true
     }
 
     private static func form(of scalar: Unicode.Scalar) -> UInt32 {
-        let folded: Bytes = foldedByFoundation(String(scalar))
-        guard (1...3).contains(folded.count), !scalar.properties.isGraphemeExtend,
-            foldedByFoundation("a\(scalar)") == [0x61] + folded
-        else { return irregular }
-        return folded.reversed().reduce(0) { $0 << 8 | UInt32($1) } << 8 | UInt32(folded.count)
+        let folded: Bytes = byFoundation(String(scalar))
+        let foldsAlone: Bool = !scalar.properties.isGraphemeExtend && byFoundation("a\(scalar)") == "a".utf8 + folded
+        guard foldsAlone, (1...3).contains(folded.count) else { return irregular }
+        let text: UInt32 = folded.reversed().reduce(0) { $0 << 8 | UInt32($1) }
+        return text << 8 | UInt32(folded.count)
     }
 }
 
@@ -51,36 +52,34 @@ extension Bytes {
     /// Appends UTF-8 text without its case and accents.
     package mutating func append(folding text: ByteView) {
         let start: Int = count
-        guard !appendIfRegular(folding: text) else { return }
+        guard !appendByCharacter(folding: text) else { return }
         removeLast(count - start)
-        self += foldedByFoundation(text.text)
+        self += FoldedForms.byFoundation(text.text)
     }
 
-    /// False, with any part of it appended, unless each character folds by itself.
-    fileprivate mutating func appendIfRegular(folding text: ByteView) -> Bool {
+    /// False, with some part of the text appended, if it has a character that does not fold by itself.
+    fileprivate mutating func appendByCharacter(folding text: ByteView) -> Bool {
         let start: Int = count
         var rest: ByteView = text
         while true {
-            self += rest.take(
-                rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }) { $0 < 0x80 } - rest.startIndex)
-            guard let lead = rest.first else { break }
-            let tail: ByteView = rest.take(lead < 0xE0 ? 2 : 3).dropFirst()
-            let code = tail.reduce(UInt16(lead & (lead < 0xE0 ? 0x1F : 0x0F))) { $0 << 6 | UInt16($1 & 0x3F) }
-            guard lead < 0xF0, Forms.append(code, to: &self) else { return false }
+            let endOfASCII: Int = rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }, while: { $0.isASCII })
+            self += rest.take(endOfASCII - rest.startIndex)
+            guard !rest.isEmpty else { break }
+            guard let code = rest.takeCharacter(), FoldedForms.append(code, to: &self) else { return false }
         }
-        withUnsafeMutableBytes { bytes in
-            var index: Int = start
-            while let word = ByteView(UnsafeRawBufferPointer(bytes)).word(at: index) {
-                // The sums carry into a byte's highest bit from "A" on, and from just after "Z" on.
-                let low: UInt64 = word & 0x7F7F_7F7F_7F7F_7F7F
-                let capitals: UInt64 = (low + 0x3F3F_3F3F_3F3F_3F3F) & ~(low + 0x2525_2525_2525_2525) & ~word
-                bytes.storeBytes(
-                    of: (word | capitals.marksBeyondASCII >> 2).littleEndian, toByteOffset: index, as: UInt64.self)
-                index += 8
-            }
-            for index in index..<bytes.count { bytes[index] = bytes[index].lowercased }
-        }
+        lowercaseASCII(from: start)
         return true
+    }
+}
+
+extension ByteView {
+    /// Removes the UTF-8 character of two or three bytes that it starts with, and gives its code. Nil for a longer one.
+    @inline(__always) fileprivate mutating func takeCharacter() -> UInt16? {
+        guard let lead = first, lead < 0xF0 else { return nil }
+        let hasTwoBytes: Bool = lead < 0xE0
+        var code = UInt16(lead & (hasTwoBytes ? 0x1F : 0x0F))
+        for byte in take(hasTwoBytes ? 2 : 3).dropFirst() { code = code << 6 | UInt16(byte & 0x3F) }
+        return code
     }
 }
 
@@ -89,6 +88,7 @@ extension JSONView {
     /// a value's text rules most out.
     package func mayHold(folded: ByteView, scratch: inout Bytes) -> Bool {
         scratch.removeAll(keepingCapacity: true)
-        return !scratch.appendIfRegular(folding: bytes) || scratch.withView { $0.holds(folded) }
+        guard scratch.appendByCharacter(folding: bytes) else { return true }
+        return scratch.withView { $0.holds(folded) }
     }
 }

@@ -65,7 +65,7 @@ extension ReadBatch {
             if stage != .quick { endReads() }
             let answer = try Representation(
                 content, headers: headers,
-                cacheControl: mayBeReused || resource.needsToken ? resource.cacheControl : "no-cache",
+                caching: mayBeReused || resource.needsToken ? resource.caching : .revalidate,
                 gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil, within: limit)
             return .representation(answer, resource)
         }

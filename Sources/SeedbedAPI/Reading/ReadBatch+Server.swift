@@ -35,7 +35,7 @@ extension ReadBatch {
         var spool = Spool(.disk(api.spoolSpace))
         spool.text = text
         let answer = try Representation(
-            spool.finish(), type: type, cacheControl: routed.caller.mayReadPrivate ? "private, no-store" : "no-cache",
+            spool.finish(), type: type, caching: routed.caller.mayReadPrivate ? .needsToken : .revalidate,
             gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil)
         return .response(answer.response(to: routed.request))
     }

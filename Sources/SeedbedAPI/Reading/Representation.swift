@@ -18,7 +18,7 @@ final class Representation: Sendable {
     /// `headers` say something about the answer that its body does not, so they go into the tag as well.
     convenience init(
         _ content: (body: Body, hash: SHA256), type: StaticString = "application/json", headers: Headers = [:],
-        cacheControl: String, gzipIn spoolSpace: SpoolSpace?, within limit: WorkLimit = WorkLimit()
+        caching: Caching, gzipIn spoolSpace: SpoolSpace?, within limit: WorkLimit = WorkLimit()
     ) throws {
         var hash = content.hash
         hash.add(headers.wire[...])
@@ -27,18 +27,18 @@ final class Representation: Sendable {
             ? nil : try spoolSpace?.compress(content.body, within: limit)
         self.init(
             compressed ?? content.body, digest: hash.digest, isGzip: compressed != nil, type: type, headers: headers,
-            cacheControl: cacheControl)
+            caching: caching)
     }
 
-    init(_ body: Body, digest: Bytes, isGzip: Bool, type: StaticString, headers: Headers, cacheControl: String) {
+    init(_ body: Body, digest: Bytes, isGzip: Bool, type: StaticString, headers: Headers, caching: Caching) {
         tag = Self.tag(for: digest, isGzip: isGzip)
-        needsToken = cacheControl.utf8.starts(with: "private".utf8)
+        needsToken = caching == .needsToken
         var wire: Bytes = headers.wire
         wire.reserveCapacity(wire.count + 192)
         wire.append(literal: "ETag: \"")
         wire += tag
         wire.append(literal: "\"\r\nVary: Accept-Encoding\r\nCache-Control: ")
-        wire += cacheControl.utf8
+        wire += caching.header.utf8
         repeatedCount = wire.count + 2
         wire.append(literal: isGzip ? "\r\nContent-Encoding: gzip\r\nContent-Type: " : "\r\nContent-Type: ")
         wire.append(literal: type)

@@ -90,7 +90,7 @@ final class Snapshots: Sendable {
         ]
         let answer = Representation(
             body, digest: digest, isGzip: request.acceptsGzip, type: "application/vnd.sqlite3", headers: headers,
-            cacheControl: resource.cacheControl)
+            caching: resource.caching)
         return answer.response(to: request).ranged(for: request, tag: answer.tag[...])
     }
 }

@@ -25,9 +25,7 @@ final class Resource: Sendable {
 
     var needsToken: Bool { isPersonal || entry.access.isPrivate }
 
-    var cacheControl: String {
-        needsToken ? "private, no-store" : entry.access.lifetime.map { "max-age=\($0)" } ?? "no-cache"
-    }
+    var caching: Caching { needsToken ? .needsToken : entry.access.lifetime.map(Caching.lifetime) ?? .revalidate }
 
     /// The URL path of the list, or of the list that the record is in.
     var listPath: String {

@@ -4,11 +4,6 @@ import SeedbedSQL
 
 /// Reads each entity of a Core Data store as a collection, which holds its subentities' rows too, as a fetch would.
 final class EntityReader {
-    /// Names a record's own entity where there is inheritance. Core Data lets no property have this name.
-    static let entityKey: JSON = "entity"
-    /// Starts the description of a to-many field, which tells its ids from plain values.
-    static let linksLabel = "Ids of "
-
     private typealias Property = (member: RowMapping.Member, entry: JSON?)
 
     private let map: StoreMap
@@ -98,7 +93,8 @@ final class EntityReader {
             }
             if hasRelatives {
                 let name = JSON(model.entities[each].name)
-                leading.append((RowMapping.Member(key: Self.entityKey) { $1 += name.bytes }, ["type": "string"]))
+                leading.append(
+                    (RowMapping.Member(key: EntityConventions.entityKey) { $1 += name.bytes }, ["type": "string"]))
             }
             var names = FreeNames(besides: properties.map(\.member.key.utf8.text))
             properties = properties.map { member, entry in
@@ -173,7 +169,7 @@ final class EntityReader {
             }
             text.append(ascii: "]")
         }
-        return (member, ["type": "array", "description": JSON("\(Self.linksLabel)\(collection).")])
+        return (member, EntityConventions.toManyField(of: collection))
     }
 
     /// The id of the record with a key.

@@ -55,8 +55,7 @@ package struct CoreDataExport {
         try database.run("VACUUM")
         try database.begin(.write)
         do { try fill(database, with: sources) } catch let error as DatabaseError where error.kind == .constraint {
-            let reason: Substring = error.description.trimmingPrefix("\(path): ")
-            throw Failure("two records share a value that the model says is unique: \(reason) Change one.")
+            throw Failure("two records share a value that the model says is unique: \(error.reason) Change one.")
         }
         try database.commit()
         return sources.flatMap(\.mapping.report) + report

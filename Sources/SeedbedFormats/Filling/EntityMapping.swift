@@ -48,7 +48,9 @@ final class EntityMapping {
         encoders = attributes.map { attribute in { try attribute.encode($0, isJSON: $1, into: &$2) } }
         relationships = map.model.relationships(of: entity)
         hasRelatives = map.model.family(of: root).count > 1
-        hasDisplacedID = keys.contains("id_2") && !attributes.contains { $0.name == "id_2" }
+        hasDisplacedID =
+            keys.contains(EntityConventions.displacedIDKey)
+            && !attributes.contains { JSON($0.name) == EntityConventions.displacedIDKey }
         var row: [SQLValue] = map.columns[root].map { _ in .null }
         for attribute in attributes where attribute.type != .composite {
             row[attribute.slot] = attribute.defaultValue ?? .null
@@ -77,7 +79,7 @@ final class EntityMapping {
         shared.entity = nil
         let variant = try EntityMapping(
             place, entity: map.model.entity(named: name, among: map.model.family(of: entity)), level: level,
-            keys: hasDisplacedID ? ["id_2"] : [], overrides: shared, map: map)
+            keys: hasDisplacedID ? [EntityConventions.displacedIDKey] : [], overrides: shared, map: map)
         variants.append(variant)
         return variant
     }
@@ -130,9 +132,9 @@ final class EntityMapping {
             if index == nil {
                 throw Failure("\(entityName) has no property \(given). \(suggestion(for: name, among: names))")
             }
-        } else if key == EntityReader.entityKey, index == nil, hasRelatives {
+        } else if key == EntityConventions.entityKey, index == nil, hasRelatives {
             return .entityName
-        } else if hasDisplacedID, key == "id" || key == "id_2" {
+        } else if hasDisplacedID, key == "id" || key == EntityConventions.displacedIDKey {
             index = key == "id" ? nil : names.firstIndex(of: "id")
         }
         guard let index else { return .nowhere }

@@ -49,7 +49,7 @@ final class EntityWriter {
             done += 1
             progress.step(reaching: done)
             // A store's subentity rows come twice: in their own collection, and in their parent entity's.
-            if isCovered, row.body[EntityReader.entityKey] != nil {
+            if isCovered, row.body[EntityConventions.entityKey] != nil {
                 return try linker.note(id, of: row.body, entity: mapping.entity, key: nil)
             }
             do {
@@ -66,8 +66,8 @@ final class EntityWriter {
         _ body: JSON, by general: EntityMapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
     ) throws -> (key: Int, entity: Int) {
         var mapping: EntityMapping = general
-        if general.hasRelatives, let name = body[EntityReader.entityKey],
-            try general.target(of: EntityReader.entityKey) == .entityName
+        if general.hasRelatives, let name = body[EntityConventions.entityKey],
+            try general.target(of: EntityConventions.entityKey) == .entityName
         {
             mapping = try general.variant(named: name.utf8.text)
         }
@@ -161,11 +161,11 @@ final class EntityWriter {
                 }
             }
         }
-        let isLabelled: Bool = mapping.level?.fields[name]?.summary?.hasPrefix(EntityReader.linksLabel) == true
+        let holdsIDs: Bool = EntityConventions.holdsIDs(mapping.level?.fields[name])
         for element in value.kind == .array ? Array(value.elements) : [value] where element.kind != .null {
             if element.kind == .object {
                 try linker.note(key, through: index, to: add(element, by: inner()).key)
-            } else if !relationship.isToOne, !isLabelled, !isFilled(relationship.destination),
+            } else if !relationship.isToOne, !holdsIDs, !isFilled(relationship.destination),
                 case let values = try inner(), values.attributes.count == 1
             {
                 // Where a row can have many owners, equal values share one.

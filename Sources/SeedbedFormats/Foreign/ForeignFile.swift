@@ -46,7 +46,7 @@ final class ForeignFile {
         // Only the pages matter. The check may need one of the app's own collations, and after the pages it looks
         // for values that break their declarations.
         do { try database.checkIntegrity(thoroughly: false) } catch let error as DatabaseError {
-            if ![.other, .tooLarge].contains(error.kind), !error.description.contains(" value in ") {
+            if ![.other, .tooLarge, .constraint].contains(error.kind) {
                 throw Failure("\(error) Copy it again, with its -wal file if it has one.")
             }
         }

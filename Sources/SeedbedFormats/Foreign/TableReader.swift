@@ -17,8 +17,8 @@ struct TableReader {
                 if kind == "view" { return try view(name, origin: origin) }
                 if kind == "table" { return try table(name, origin: origin, hasRowID: hasRowID, notes: &notes) }
             } catch let error as DatabaseError where [.other, .tooLarge].contains(error.kind) || kind == "view" {
-                reason = String(error.description.trimmingPrefix("\(file.path): "))
-                if error.kind == .full || reason == "interrupted." { reason = "it is endless, or too large to copy." }
+                let isEndless: Bool = error.kind == .full || error.kind == .interrupted
+                reason = isEndless ? "it is endless, or too large to copy." : error.reason
             }
             notes.append("\(file.path): skipped \(origin): \(reason)")
             return nil

@@ -11,7 +11,7 @@ final class Postgres: Database {
     let dialect = Dialect(
         key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
         excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
-    let isLocal = false
+    let costs: DatabaseCosts = .remote
 
     private let link: PostgresLink
     /// Behind a pooler these two are set in each transaction, and otherwise once.

@@ -37,8 +37,7 @@ final class AvailableIndexes: QueryStatistics {
         }
         guard let found = sketch?.spans(thatMayHold: text) else { return nil }
         // Each range of keys takes a statement.
-        let statementCost: Int = records.database.isLocal ? QueryPlanner<AvailableIndexes>.lookupCost : 300
-        return (found.keys, found.rows + found.keys.count * statementCost)
+        return (found.keys, found.rows + found.keys.count * records.database.costs.statement)
     }
 
     /// Takes note that so many rows were read for want of an index, which may lead to its being learned.

@@ -110,8 +110,8 @@ final class Learning: Sendable {
         else { return nil }
         guard known.change < totals.version else { return index }
         try records.transaction.budget.spend(index.size / 8)
-        // Finding a row's place takes some twenty lookups, and learning afresh about one for each four rows.
-        let limit: Int = totals.records / (records.database.isLocal ? 64 : 2048) + 16
+        // Each changed row takes a binary search of many statements. Past this many, learning afresh is quicker.
+        let limit: Int = totals.records / (7 * records.database.costs.statement) + 16
         let keys: [Int] = try ChangeFeed(records).events(after: known.change, limit: limit).map(\.key)
         return try keys.count < limit && index.revise(Set(keys).sorted(), in: records) ? index : nil
     }

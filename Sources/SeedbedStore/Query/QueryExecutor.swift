@@ -81,7 +81,8 @@ package final class QueryExecutor {
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
             let passed: Int = try min(query.offset, records.totals.records)
-            indexes.noteRowsWasted(records.database.isLocal ? passed / 2 : passed, forLackOf: .order(query.sort))
+            indexes.noteRowsWasted(
+                records.database.costs.hasRoundTrips ? passed : passed / 2, forLackOf: .order(query.sort))
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
         return try key.flatMap(records.row).map { SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key) }

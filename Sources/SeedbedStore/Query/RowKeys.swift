@@ -1,15 +1,18 @@
-/// A list of rows' keys in four bytes each. Nearly all are a count of steps, for seeds, or a count of created records;
-/// only those that an upgrade put into gaps are kept whole.
+/// A list of rows' keys in four bytes each, so that twice as many fit in memory. Nearly every key is a small number of
+/// steps, for a seed, or of created records. Only those that an upgrade put into gaps are kept whole.
 struct RowKeys: RandomAccessCollection {
-    /// A number above two bits that say which kind it is.
+    /// What the number in a code stands for. It is in the code's lowest two bits.
+    private enum Kind: UInt32 { case steps, created, indexOfWhole }
+
     private var codes: [UInt32] = []
-    private var whole: [Int] = []
+    private var wholeKeys: [Int] = []
 
     init(reserving count: Int) { codes.reserveCapacity(count) }
 
     var startIndex: Int { 0 }
     var endIndex: Int { codes.count }
-    var size: Int { codes.count * 4 + whole.count * 8 }
+    /// In bytes.
+    var size: Int { codes.count * 4 + wholeKeys.count * 8 }
 
     subscript(index: Int) -> Int { key(for: codes[index]) }
 
@@ -19,44 +22,54 @@ struct RowKeys: RandomAccessCollection {
     }
 
     mutating func remove(_ keys: [Int]) {
-        func slot(_ key: Int) -> Int { Int(UInt(bitPattern: key &* 0x1E37_79B9_7F4A_7C15) >> 48) }
-        // This rules out nearly every key for a tenth of what the set costs.
-        var isSuspect = [Bool](repeating: false, count: 1 << 16)
-        for key in keys { isSuspect[slot(key)] = true }
-        let gone = Set(keys)
-        // With room to put as many back.
-        codes = [UInt32](unsafeUninitializedCapacity: codes.count + keys.count) { [self] kept, count in
-            for code in codes where !isSuspect[slot(key(for: code))] || !gone.contains(key(for: code)) {
-                kept[count] = code
-                count += 1
-            }
+        // A table of short hashes rules out nearly every key for a tenth of what the set costs.
+        func shortHash(_ key: Int) -> Int { Int(UInt(bitPattern: key &* 0x1E37_79B9_7F4A_7C15) >> 48) }
+        var mayBeRemoved = [Bool](repeating: false, count: 1 << 16)
+        for key in keys { mayBeRemoved[shortHash(key)] = true }
+        let removed = Set(keys)
+        let positions: [Int] = indices.filter { mayBeRemoved[shortHash(self[$0])] && removed.contains(self[$0]) }
+
+        var kept: [UInt32] = []
+        kept.reserveCapacity(codes.count)
+        var start = 0
+        for position in positions {
+            kept += codes[start..<position]
+            start = position + 1
         }
+        kept += codes[start...]
+        codes = kept
     }
 
-    /// Puts each key before the one that is now at its position. The positions must not fall.
+    /// Puts each key before the one that is now at its position. The positions must be in order.
     mutating func insert(_ keys: [Int], at positions: [Int]) {
-        let new: [UInt32] = keys.map { code(for: $0) }
-        var end: Int = codes.count
-        codes += new
-        codes.withUnsafeMutableBufferPointer { codes in
-            for (number, position) in positions.enumerated().reversed() {
-                let start: Int = Swift.min(position, end)
-                _ = codes[(start + number + 1)..<(end + number + 1)].update(fromContentsOf: codes[start..<end])
-                (codes[start + number], end) = (new[number], start)
-            }
+        var merged: [UInt32] = []
+        merged.reserveCapacity(codes.count + keys.count)
+        var start = 0
+        for (key, position) in zip(keys, positions) {
+            let end: Int = Swift.max(start, position)
+            merged += codes[start..<end]
+            merged.append(code(for: key))
+            start = end
         }
+        merged += codes[start...]
+        codes = merged
     }
 
     @inline(__always) private func key(for code: UInt32) -> Int {
         let number = Int(code >> 2)
-        return code & 2 != 0 ? whole[number] : code & 1 != 0 ? Row.firstCreatedKey + number : number * Row.keyStep
+        return switch Kind(rawValue: code & 0b11) {
+        case .steps: number * Row.keyStep
+        case .created: Row.firstCreatedKey + number
+        case .indexOfWhole, nil: wholeKeys[number]
+        }
     }
 
     private mutating func code(for key: Int) -> UInt32 {
-        let (kind, number) = key < Row.firstCreatedKey ? (0, key / Row.keyStep) : (1, key - Row.firstCreatedKey)
-        let short = UInt32(truncatingIfNeeded: number << 2 | kind)
-        guard self.key(for: short) != key else { return short }
-        whole.append(key)
-        return UInt32(truncatingIfNeeded: (whole.count - 1) << 2 | 2)
+        func code(_ kind: Kind, _ number: Int) -> UInt32 { UInt32(truncatingIfNeeded: number << 2) | kind.rawValue }
+        let short: UInt32 =
+            key < Row.firstCreatedKey ? code(.steps, key / Row.keyStep) : code(.created, key - Row.firstCreatedKey)
+        if self.key(for: short) == key { return short }
+        wholeKeys.append(key)
+        return code(.indexOfWhole, wholeKeys.count - 1)
     }
 }

@@ -35,7 +35,7 @@ final class StoredIndex: Index {
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
-        if try !backwards && (range.isOneKey || records.database.isLocal && followsKeys) {
+        if try !backwards && (range.isOneKey || !records.database.costs.hasRoundTrips && followsKeys) {
             return try walk(along: range, after: 0, body)
         }
         let direction: SQL = backwards ? " DESC" : ""

@@ -9,6 +9,8 @@ struct TextSketch: InMemoryIndex {
         var rows = 0
         /// A bit for each hash.
         var marks = [UInt64](repeating: 0, count: 64)
+
+        func has(_ hash: Int) -> Bool { marks[hash / 64] &>> UInt64(hash) & 1 == 1 }
     }
 
     private static let mostBlocks = 16_384
@@ -42,10 +44,13 @@ struct TextSketch: InMemoryIndex {
     func spans(thatMayHold folded: Bytes) -> (keys: [Range<Int>], rows: Int) {
         var hashes: [Int] = []
         folded.withView { Self.forEachHash(in: $0.prefix(256)) { hashes.append($0) } }
-        var (spans, rows): ([Range<Int>], Int) = ([], 0)
-        for index in blocks.indices where hashes.allSatisfy({ blocks[index].marks[$0 >> 6] &>> UInt64($0) & 1 == 1 }) {
-            let (first, end) = (blocks[index].firstKey, index + 1 < blocks.count ? blocks[index + 1].firstKey : .max)
-            spans.append((spans.last?.upperBound == first ? spans.removeLast().lowerBound : first)..<end)
+        var spans: [Range<Int>] = []
+        var rows = 0
+        for index in blocks.indices where hashes.allSatisfy({ blocks[index].has($0) }) {
+            var start: Int = blocks[index].firstKey
+            let end: Int = index + 1 < blocks.count ? blocks[index + 1].firstKey : .max
+            if spans.last?.upperBound == start { start = spans.removeLast().lowerBound }
+            spans.append(start..<end)
             rows += blocks[index].rows
         }
         return (spans, rows)
@@ -55,22 +60,26 @@ struct TextSketch: InMemoryIndex {
         var index: Int = blocks.count - 1
         if row.key > lastKey {
             if blocks[index].rows >= rowsInBlock { blocks.append(Block(firstKey: row.key)) }
-            (index, lastKey) = (blocks.count - 1, row.key)
+            index = blocks.count - 1
+            lastKey = row.key
             blocks[index].rows += 1
         } else {
             index = max(0, blocks.indices.firstPassing { blocks[$0].firstKey > row.key } - 1)
         }
-        let path: [JSON] = path
-        try blocks[index].marks.withUnsafeMutableBufferPointer { marks in
-            func note(_ value: JSONView?) -> Bool {
-                value?.holdsFoldedText(scratch: &scratch) { text in
-                    Self.forEachHash(in: text) { marks[$0 >> 6] |= 1 &<< UInt64($0) }
-                    return false
-                } ?? false
+        var marks: [UInt64] = []
+        // Taken out, so that changing it copies nothing.
+        swap(&marks, &blocks[index].marks)
+        defer { swap(&marks, &blocks[index].marks) }
+        func note(_ value: JSONView) -> Bool {
+            value.holdsFoldedText(scratch: &scratch) { text in
+                Self.forEachHash(in: text) { marks[$0 / 64] |= 1 &<< UInt64($0) }
+                return false
             }
-            _ =
-                try path.isEmpty
-                ? RecordTree(in: records).contains(under: row, where: note) : note(row.body[path: path])
+        }
+        if path.isEmpty {
+            _ = try RecordTree(in: records).contains(under: row, where: note)
+        } else if let value = row.body[path: path] {
+            _ = note(value)
         }
         return true
     }

@@ -123,7 +123,7 @@ package final class RecordScope {
 
     /// Seeds are most often numbered from 1 in order. Then the id tells the key, which spares a search of the index.
     private func rowAtUsualKey(id text: ByteSlice) throws -> Row? {
-        guard table.hasOneParent, database.isLocal, let number = text.decimal else { return nil }
+        guard table.hasOneParent, !database.costs.hasRoundTrips, let number = text.decimal else { return nil }
         let totals: LevelTotals = try totals
         let areIDsDense: Bool = totals.lastID == totals.nextID - 1 && totals.lastID < totals.records * 2
         guard areIDsDense, number <= totals.lastID else { return nil }
@@ -200,7 +200,7 @@ package final class RecordScope {
         var batchSize = 32
         while !rest.isEmpty {
             let batch = rest.prefix(batchSize)
-            if !database.isLocal { try database.prefetch(batch.map(lookup(key:))) }
+            if database.costs.hasRoundTrips { try database.prefetch(batch.map(lookup(key:))) }
             for key in batch where try !visit(key: key, body) { return false }
             rest = rest[batch.endIndex...]
             batchSize = min(batchSize * 2, 256)
@@ -216,7 +216,7 @@ package final class RecordScope {
     }
 
     /// Whether `prefetchChildren` does anything.
-    package var prefetchesChildren: Bool { hasChildLevels && !database.isLocal }
+    package var prefetchesChildren: Bool { hasChildLevels && database.costs.hasRoundTrips }
 
     /// A hint that all below these rows will be read next. Each level is then fetched in one round trip.
     package func prefetchChildren(of keys: [Int]) throws {

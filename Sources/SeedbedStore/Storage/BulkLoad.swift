@@ -37,10 +37,10 @@ package final class BulkLoad {
         for table in records.table.flattened {
             _ = try records.transaction.totals[LevelTotals.Key(table: table, owner: records.owner)]
         }
-        if records.database.isLocal {
-            try records.table.dropIndexes(sparingID: true, in: records.database)
-        } else {
+        if records.database.costs.hasRoundTrips {
             try dropIDIndex()
+        } else {
+            try records.table.dropIndexes(sparingID: true, in: records.database)
         }
     }
 
