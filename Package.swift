@@ -6,7 +6,8 @@ import PackageDescription
 let belowStore: [Target.Dependency] = ["SeedbedBase", "SeedbedJSON", "SeedbedCrypto", "SeedbedSQL", "SeedbedSchema"]
 let belowSeeding: [Target.Dependency] = belowStore + ["SeedbedStore"]
 let belowFormats: [Target.Dependency] = belowSeeding + ["SeedbedSeeding", "SeedbedGzip"]
-let belowAPI: [Target.Dependency] = belowFormats + ["SeedbedFormats", "SeedbedHTTP", "SeedbedServer"]
+let belowHosting: [Target.Dependency] = belowFormats + ["SeedbedFormats"]
+let belowAPI: [Target.Dependency] = belowHosting + ["SeedbedHosting", "SeedbedHTTP", "SeedbedServer"]
 let testing: [Target.Dependency] = ["SeedbedBase", "SeedbedJSON", "TestSupport"]
 
 let package = Package(
@@ -41,6 +42,7 @@ let package = Package(
         .target(name: "SeedbedStore", dependencies: belowStore + ["SeedbedGzip"]),
         .target(name: "SeedbedSeeding", dependencies: belowSeeding),
         .target(name: "SeedbedFormats", dependencies: belowFormats),
+        .target(name: "SeedbedHosting", dependencies: belowHosting),
 
         .target(name: "SeedbedHTTP", dependencies: ["SeedbedBase"]),
         .target(
@@ -58,7 +60,7 @@ let package = Package(
         .testTarget(name: "ServerTests", dependencies: testing + ["SeedbedHTTP", "SeedbedServer"]),
         .testTarget(name: "EngineTests", dependencies: belowAPI + ["SeedbedAPI", "TestSupport"]),
         .testTarget(name: "FormatTests", dependencies: belowFormats + ["SeedbedFormats", "seedbed", "TestSupport"]),
-        .testTarget(name: "EndToEndTests", dependencies: testing + ["seedbed"]),
+        .testTarget(name: "EndToEndTests", dependencies: belowAPI + ["SeedbedAPI", "seedbed", "TestSupport"]),
         .testTarget(name: "PostgresTests", dependencies: testing + ["seedbed", "SeedbedSQL"]),
         .testTarget(name: "FaultTests", dependencies: testing + ["seedbed"]),
     ]

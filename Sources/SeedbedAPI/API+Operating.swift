@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedJSON
 import SeedbedSeeding
 import SeedbedServer
@@ -26,7 +27,7 @@ extension API {
             var reseeding = StoreHost.Reseeding()
             (reseeding.isDryRun, reseeding.isReset) = (try flag("dry-run"), try flag("reset"))
             reseeding.dataset = parameters["dataset"]?.text
-            guard !reseeding.isReset || settings.allowsReset && !host.isRemote else {
+            guard !reseeding.isReset || allowsReset && !host.isRemote else {
                 let remedy: String =
                     host.isRemote
                     ? "A store in PostgreSQL is reset only with seedbed seed --reset --yes."
@@ -41,9 +42,9 @@ extension API {
             ]
             return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
         } catch let failure as Failure where !failure.isOutOfSpace {
-            return Response(SeedProblems([failure.description]))
+            return response(for: SeedProblems([failure.description]))
         } catch {
-            return Response(error)
+            return response(for: error)
         }
     }
 

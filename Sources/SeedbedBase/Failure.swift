@@ -20,8 +20,3 @@ package struct Failure: Error, CustomStringConvertible {
         return Failure(text.trimmingCharacters(in: .whitespaces), code: code)
     }
 }
-
-/// Writes one line to standard error, and carries on if that is closed.
-package func log(_ line: String) {
-    try? FileHandle.standardError.write(contentsOf: Data((line + "\n").utf8))
-}

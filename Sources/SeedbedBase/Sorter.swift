@@ -3,8 +3,6 @@ import Foundation
 /// Sorts any number of values by distinct keys in bounded memory: what does not fit goes to a file in sorted runs,
 /// which are then merged.
 package struct Sorter {
-    /// Where the file is made.
-    package static let folder = Locked(NSTemporaryDirectory())
     private static let memoryLimit = 4 << 20
 
     /// An entry is the lengths of its key and of its value, and then the two.
@@ -14,6 +12,7 @@ package struct Sorter {
         let start: Int
     }
 
+    private let scratchFolder: String
     private let wanted: Int
     private var storage: Bytes = []
     private var entries: [Entry] = []
@@ -23,7 +22,10 @@ package struct Sorter {
     private var runs: [Range<Int>] = []
 
     /// Only the first `wanted` entries need come out.
-    package init(wanted: Int = .max) { self.wanted = wanted }
+    package init(scratchFolder: String, wanted: Int = .max) {
+        self.scratchFolder = scratchFolder
+        self.wanted = wanted
+    }
 
     package mutating func add(key: ByteView, value: ByteView) throws {
         guard cutoff.isEmpty || cutoff.withView(key.compare) <= 0 else { return }
@@ -104,7 +106,7 @@ package struct Sorter {
     }
 
     private mutating func spill() throws {
-        let file: OpenFile = try file ?? .unlinked(in: Self.folder.current)
+        let file: OpenFile = try file ?? .unlinked(in: scratchFolder)
         sort()
         var text: Bytes = []
         try storage.withView { storage in

@@ -8,8 +8,8 @@ package struct Preconditions: Sendable {
     private let ifNoneMatch: EntityTags?
 
     /// Throws for a malformed header, since ignoring it could overwrite what it was sent to guard.
-    package init(of request: Request) throws {
-        func tags(_ name: HeaderName) throws -> EntityTags? {
+    package init(of request: Request) throws(Problem) {
+        func tags(_ name: HeaderName) throws(Problem) -> EntityTags? {
             guard let header = request[name] else { return nil }
             // An app with no copy yet may send an empty one.
             if header.isEmpty, name == .ifNoneMatch, request.method.isRead { return nil }

@@ -8,12 +8,12 @@ package protocol DatabaseServer: Sendable {
     func connect(isWriter: Bool) throws -> any Database
 
     /// From now on, notices when the server stops answering, and until it is back makes every use of it fail at once.
-    func watch()
+    func watch(in threads: ThreadGroup)
 }
 
-package func postgres(at url: String) throws -> any DatabaseServer {
+package func postgres(at url: String, environment: Environment) throws -> any DatabaseServer {
     #if Postgres
-    return try PostgresServer(url: url)
+    return try PostgresServer(url: url, environment: environment)
     #else
     throw Failure(
         "this build has no PostgreSQL support. Use the container image, or install libpq-dev and build with: "

@@ -75,12 +75,12 @@ package final class SQLite: Database {
         deinit { bytes.deallocate() }
     }
 
-    /// Where sorts, savepoints and private databases spill. To be set before other threads use SQLite.
-    package static func spill(into folder: String) {
+    /// Sets where sorts, savepoints and private databases spill, for the whole process. Call it before other threads use
+    /// SQLite.
+    @Sendable package static func spill(into folder: String) {
         _ = configured
         // SQLite reads its variable only when it starts, which an open store has already made it do.
         if getenv("SQLITE_TMPDIR") == nil { seedbed_sqlite_spill_into(folder) }
-        Sorter.folder.withLock { $0 = folder }
     }
 
     deinit {

@@ -11,7 +11,7 @@ final class AccessLog: Sendable {
     private let waiting: Locked<String> = Locked("")
     private let queue: DispatchQueue = DispatchQueue(label: "seedbed.access-log")
 
-    init(unloggedPrefix: String?, output: @escaping @Sendable (String) -> Void = { log($0) }) {
+    init(unloggedPrefix: String?, output: @escaping @Sendable (String) -> Void) {
         self.unloggedPrefix = unloggedPrefix
         self.output = output
     }

@@ -37,6 +37,12 @@ final class Mailbox: Sendable {
         if wasEmpty { _ = write(wakeDescriptor, "!", 1) }
     }
 
+    /// For a thread that has nothing else to wait for.
+    func waitForMessages() {
+        var entry = pollfd(fd: descriptor, events: Int16(POLLIN), revents: 0)
+        poll(&entry, 1, -1)
+    }
+
     func take() -> [Message] {
         var wakeBytes: UInt64 = 0
         _ = read(descriptor, &wakeBytes, 8)

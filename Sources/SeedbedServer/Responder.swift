@@ -11,6 +11,20 @@ package protocol Responder: AnyObject {
     func flush()
 }
 
+extension Responder {
+    /// Has it answer a request that came through no socket, and waits for the answer.
+    package func awaitResponse(to request: Request) throws -> Response {
+        let mailbox = try Mailbox()
+        let reply = Reply(mailbox: mailbox, descriptor: -1, serial: 0, client: Client(id: 0))
+        if let response = respond(to: request, reply: reply) { return response }
+        flush()
+        while true {
+            mailbox.waitForMessages()
+            for case .answer(let response, _, _, _) in mailbox.take() { return response }
+        }
+    }
+}
+
 /// The way back to a request that is answered later.
 package struct Reply: Sendable {
     let mailbox: Mailbox

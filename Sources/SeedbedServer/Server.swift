@@ -5,7 +5,7 @@ import SeedbedBase
 package final class Server: Sendable {
     private let context: LoopContext
     private let unstarted: Locked<[Loop]>
-    private let running: DispatchGroup = DispatchGroup()
+    private let threads = ThreadGroup()
 
     package init(
         listener: Listener, options: ServerOptions, metrics: Metrics, responder: @escaping @Sendable () -> any Responder
@@ -22,8 +22,7 @@ package final class Server: Sendable {
 
     package func start() {
         unstarted.withLock { loops in
-            // A serial queue gets a thread at once, where the global ones ration theirs.
-            for loop in loops { DispatchQueue(label: "seedbed.loop").async(group: running) { loop.run() } }
+            for loop in loops { threads.start("loop") { loop.run() } }
             loops = []
         }
     }
@@ -32,7 +31,7 @@ package final class Server: Sendable {
     package func stop(grace: Double) {
         context.mailboxes.first?.post([.stop(deadline: uptime() + grace)])
         // The loops keep the deadline themselves; the extra second is for one that a responder has blocked.
-        if running.wait(timeout: .now() + grace + 1) == .success { context.listener.close() }
+        if threads.stop(within: grace + 1) { context.listener.close() }
         context.accessLog?.finish()
     }
 }

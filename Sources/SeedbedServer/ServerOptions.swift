@@ -5,7 +5,8 @@ package struct ServerOptions: Sendable {
     package var corsOrigins: [String] = []
     /// Names that pass the `Host` check made on loopback.
     package var allowedHosts: [String] = []
-    package var logsAccess: Bool = false
+    /// Takes the lines of the access log, if there is to be one.
+    package var accessLog: (@Sendable (String) -> Void)?
     /// Paths under this one are logged as this alone.
     package var unloggedPrefix: String? = "/v1/me"
     package var limits: Limits = Limits()

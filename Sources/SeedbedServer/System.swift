@@ -56,20 +56,12 @@ package func limitHeaps(workers: Int) {
     #endif
 }
 
-/// Gives back what only the boot needed: freed memory, and the pages of code that it ran, which are most of an idle
-/// server's resident size. Code that is run again comes back from the page cache.
+/// Gives back the memory that the boot used and freed.
 package func releaseBootMemory() {
     #if os(Linux)
     // Left to itself, glibc raises these after each large block, and every thread then keeps as much unused.
     mallopt(M_MMAP_THRESHOLD, 1 << 20)
     mallopt(M_TRIM_THRESHOLD, 1 << 20)
     malloc_trim(0)
-    for mapping in ((try? String(contentsOfFile: "/proc/self/maps", encoding: .utf8)) ?? "").utf8.split(separator: 0x0A)
-    {
-        let fields: [String] = mapping.split(separator: 0x20).map(\.text)
-        let bounds: [UInt] = fields[0].split(separator: "-").compactMap { UInt($0, radix: 16) }
-        guard fields.count > 5, fields[1] == "r-xp", fields[5].hasPrefix("/"), bounds.count == 2 else { continue }
-        madvise(UnsafeMutableRawPointer(bitPattern: bounds[0]), Int(bounds[1] - bounds[0]), MADV_DONTNEED)
-    }
     #endif
 }

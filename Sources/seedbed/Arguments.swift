@@ -1,5 +1,6 @@
 import Foundation
 import SeedbedBase
+import SeedbedHosting
 
 /// A mistake on the command line, as opposed to a failure to do what it said.
 struct UsageError: Error, CustomStringConvertible {
@@ -13,9 +14,13 @@ struct Arguments: Sendable {
     private(set) var operand: String?
     private var values: [String: [String]] = [:]
     private let flags: [Flag]
-    let environment: [String: String] = ProcessInfo.processInfo.environment.filter { !$0.value.isEmpty }
+    let environment: Environment
+    /// An empty one counts as not set.
+    private let variables: [String: String]
 
-    init(_ words: [String], for command: Command) throws {
+    init(_ words: [String], for command: Command, environment: Environment) throws {
+        self.environment = environment
+        variables = environment.variables.filter { !$0.value.isEmpty }
         flags = command.flags
         var rest: ArraySlice<String> = words[...]
         var takesFlags = true
@@ -55,9 +60,9 @@ struct Arguments: Sendable {
     subscript(flag: Flag) -> String? {
         if let value = values[flag.name]?.last { return value }
         guard flags.contains(where: { $0.name == flag.name }) else { return nil }
-        let value: String? = flag.variable.flatMap { environment[$0] }
+        let value: String? = flag.variable.flatMap { variables[$0] }
         // Kubernetes sets SEEDBED_PORT=tcp://... in every pod near a service called seedbed.
-        return flag.name == Flag.port.name && value?.contains("://") != false ? environment["PORT"] : value
+        return flag.name == Flag.port.name && value?.contains("://") != false ? variables["PORT"] : value
     }
 
     /// Whether it is on the command line, and not merely in the environment.
@@ -92,17 +97,9 @@ struct Arguments: Sendable {
 
     /// A secret from the variable `name`, or from the file that `name_FILE` names.
     func secret(_ name: String, minimum: Int) throws -> Bytes? {
-        let given: Bytes? =
-            try environment[name].map { Bytes($0.utf8) }
-            ?? environment["\(name)_FILE"].map {
-                try OpenFile($0).read(at: 0, count: 4096).trimmedLine
-            }
+        let given: Bytes? = try variables[name].map { Bytes($0.utf8) } ?? variables["\(name)_FILE"].map(readSecret)
         guard let given, given.count < minimum else { return given }
         throw Failure(
             "\(name) is too short: it needs \(minimum) characters or more. openssl rand -hex 32 makes a good one.")
     }
-}
-
-extension Bytes {
-    var trimmedLine: Bytes { Bytes(text.trimmingCharacters(in: .whitespacesAndNewlines).utf8) }
 }

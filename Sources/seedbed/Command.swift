@@ -106,7 +106,7 @@ enum Seedbed {
             }
             // A write past a file size limit should fail like any other, and not end the process.
             signal(SIGXFSZ, SIG_IGN)
-            try command.run(Arguments(Array(words.dropFirst()), for: command))
+            try command.run(Arguments(Array(words.dropFirst()), for: command, environment: .process()))
         } catch let error as UsageError {
             log("seedbed: \(error)\(command.map { " See seedbed \($0.name) --help." } ?? "")")
             exit(2)
@@ -118,6 +118,3 @@ enum Seedbed {
         }
     }
 }
-
-/// Writes a line of results. Unlike `print`, it is not held back in a buffer, and it reports a full disk.
-func output(_ line: String) throws { try FileHandle.standardOutput.write(contentsOf: Data((line + "\n").utf8)) }

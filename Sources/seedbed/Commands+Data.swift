@@ -1,4 +1,5 @@
 import SeedbedBase
+import SeedbedHosting
 import SeedbedSeeding
 import SeedbedStore
 
@@ -6,19 +7,21 @@ import SeedbedStore
 
 func seed(_ arguments: Arguments) throws {
     var request = StoreHost.Reseeding()
-    (request.isDryRun, request.isReset) = (try arguments.isOn(.dryRun), try arguments.isOn(.reset))
+    request.isDryRun = try arguments.isOn(.dryRun)
+    request.isReset = try arguments.isOn(.reset)
     request.dataset = arguments[.dataset]
     guard try !request.isReset || request.isDryRun || arguments.isOn(.yes) else {
         throw UsageError("a reset discards every edit. Add --yes to go ahead.")
     }
     let operand = try Operand(arguments)
     var settings = StoreHost.Settings()
-    (settings.seeds, settings.idField, settings.skipsReadOnlyCollections) = (
-        try operand.seedFolder(), arguments[.id], true
-    )
+    settings.seeds = try operand.seedFolder()
+    settings.idField = arguments[.id]
+    settings.skipsReadOnlyCollections = true
     settings.remote = try arguments.remoteStore(mayBeNew: true)
     // A running replica may own the data folder, and nothing in it is needed.
-    let folder: DataFolder = try settings.remote == nil ? operand.dataFolder(arguments) : .temporary()
+    let folder: DataFolder =
+        try settings.remote == nil ? operand.dataFolder(arguments) : .temporary(environment: arguments.environment)
     defer { folder.removeIfTemporary() }
     let host = try StoreHost(settings, folder: folder)
     defer { host.close() }
@@ -34,17 +37,20 @@ func seed(_ arguments: Arguments) throws {
 
 func backup(_ arguments: Arguments) throws {
     let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
-    try (arguments.remoteStore(mayBeNew: false) ?? DataFolder(path: arguments.required(.data)).peek()).backUp(to: path)
+    let store: Store =
+        try arguments.remoteStore(mayBeNew: false)
+        ?? DataFolder(path: arguments.required(.data), environment: arguments.environment).peek()
+    try store.backUp(to: path)
     try output("Wrote \(path)")
 }
 
 func restore(_ arguments: Arguments) throws {
     guard let file = arguments.operand else { throw UsageError("name the backup to restore.") }
     if let store = try arguments.remoteStore(mayBeNew: true) {
-        try store.load(Store.prebuilt(at: file))
+        try store.load(Store.prebuilt(at: file, environment: arguments.environment))
         return try output("Restored \(file) into \(store.name)")
     }
-    let folder = DataFolder(path: try arguments.required(.data))
+    let folder = DataFolder(path: try arguments.required(.data), environment: arguments.environment)
     if let saved = try folder.restore(from: file) { try output("Saved the store as it was to \(saved)") }
     try output("Restored \(file) into \(folder.path)")
 }

@@ -48,7 +48,7 @@ private func fillTemplate(_ arguments: Arguments) throws {
     let template: String = try arguments.required(.template)
     let path: String? =
         try arguments.isOn(.dryRun) ? nil : outputFile(arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
-    let export = try CoreDataExport(template: template)
+    let export = try CoreDataExport(template: template, scratchFolder: arguments.environment.scratchFolder)
     try source(of: arguments).withCollections(arguments, published: true) { all in
         let collections: [RecordScope] = try bundled(from: all, arguments)
         var overrides: [String: JSON] = [:]

@@ -14,8 +14,12 @@ func build(_ arguments: Arguments) throws {
     if try arguments.isOn(.isPrivate) {
         for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
     }
-    let previous: Store? = try arguments[.previous].map { try Store.prebuilt(at: $0) }
-    for report in try seeds.build(at: path, previous: previous) { try output("\(report)") }
+    let previous: Store? = try arguments[.previous].map {
+        try Store.prebuilt(at: $0, environment: arguments.environment)
+    }
+    for report in try seeds.build(at: path, previous: previous, environment: arguments.environment) {
+        try output("\(report)")
+    }
     try output("Built \(path)")
 }
 
@@ -57,7 +61,8 @@ func initialize(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     let path: String = try operand.seedFolder().path(of: Manifest.fileName)
     try refuseToOverwrite(path)
-    try publish(ByteSlice((operand.seeds(arguments).proposedManifest().indented() + "\n").utf8), at: path)
+    let manifest: JSON = try operand.seeds(arguments).proposedManifest(environment: arguments.environment)
+    try publish(ByteSlice((manifest.indented() + "\n").utf8), at: path)
     try output("Wrote \(path)")
 }
 

@@ -1,90 +1,46 @@
 import Foundation
 import SeedbedAPI
 import SeedbedBase
+import SeedbedHosting
 import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
 
 func serve(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
-    var options = try ServerOptions(arguments)
+    let options = try ServerOptions(arguments)
     limitHeaps(workers: options.workers)
-    let jwtVerifier: JWTVerifier? = try JWTVerifier(arguments)
-    var writeToken: Bytes? = try arguments.secret("SEEDBED_TOKEN", minimum: 16)
-    let readToken: Bytes? = try arguments.secret("SEEDBED_READ_TOKEN", minimum: 16)
-    guard readToken == nil || readToken != writeToken else {
-        throw Failure("SEEDBED_READ_TOKEN is the write token too. Change one.")
-    }
-    let (isEphemeral, watches) = (try arguments.isOn(.ephemeral), try arguments.isOn(.watch))
-    guard !isEphemeral || !arguments.isTyped(.data) else {
-        throw UsageError("--ephemeral makes its own data folder. Leave out --data.")
-    }
-    var settings = API.Settings()
-    (settings.workers, settings.isRemote) = (options.workers, try arguments.databaseURL != nil)
-    guard writeToken != nil || !settings.isRemote else {
-        throw Failure("--database-url needs SEEDBED_TOKEN, the same for every replica. openssl rand -hex 32 makes one.")
-    }
-    (settings.allowsReset, settings.copiesAreReadOnly) = (
-        try isEphemeral || arguments.isOn(.allowReset), try arguments.isOn(.readOnly)
-    )
+    var configuration = try Application.Configuration(arguments, workers: options.workers)
     let folder: DataFolder = try operand.dataFolder(arguments)
-    let hostSettings = try StoreHost.Settings(arguments, operand: operand, folder: folder, readers: settings.readers)
+    configuration.stores = try StoreHost.Settings(arguments, operand: operand)
     let listener = try Listener(
         host: arguments[.host] ?? "127.0.0.1", port: arguments.number(.port, in: 0...65535) ?? 8080)
     let drain: Int = try arguments.number(.drain, in: 0...3600) ?? (listener.isLoopback ? 0 : 2)
 
     let lifecycle = Lifecycle(cleanUp: folder.removeIfTemporary)
     defer { lifecycle.cleanUp() }
-    let host = try StoreHost(hostSettings, folder: folder)
-    let seedStamp: String = watches ? host.seedStamp : ""
-    try host.boot(upgrades: watches || arguments.isOn(.upgrade))
-    // A public pre-built store is served with no folder at all, unless one was asked for.
-    if arguments[.data] != nil || writeToken == nil && host.served.entries.contains(where: \.access.isPrivate) {
-        try folder.claim()
+    let application = try Application(starting: configuration, in: folder)
+    var reloads: [Lifecycle.Reload] = []
+    if let tls = options.tls { reloads.append(("the certificate", tls.reload)) }
+    if arguments[.jwtKeys] != nil, let verifier = configuration.jwtVerifier {
+        reloads.append(("the JWT keys", verifier.reloadKeys))
     }
-    if folder.isClaimed { log("Data folder: \(folder.path)") }
-    for entry in host.served.entries where entry.access.isPrivate && entry.access.isPersonal && jwtVerifier != nil {
-        log("\(entry.name) is private and personal, so everyone who signs in gets a copy of its records.")
+    if configuration.stores.prebuiltPath != nil {
+        reloads.append(("the pre-built store", application.reloadPrebuiltStore))
     }
-    if host.isRemote {
-        log("Writable store: \(host.place)\(folder.hasStore ? ", not the one in the data folder" : "")")
-    }
-    let usesTokenFile: Bool = writeToken == nil && folder.isClaimed
-    if usesTokenFile {
-        writeToken = try folder.token().trimmedLine
-        guard writeToken?.count ?? 0 >= 16 else {
-            throw Failure("\(folder.tokenPath) needs 16 characters or more. Delete it to get a new token.")
-        }
-        log("Write token: \(folder.tokenPath)")
-    }
-    settings.spoolFolder = folder.isClaimed ? folder.path : NSTemporaryDirectory()
+    lifecycle.begin(reloads: reloads)
 
-    let api = API(
-        host: host, authorizer: Authorizer(writeToken: writeToken, readToken: readToken, jwtVerifier: jwtVerifier),
-        settings: settings)
-    options.limits.disk = api.diskForUnreadAnswers
-    let server = try Server(
-        listener: listener, options: options, metrics: api.serverMetrics, responder: api.makeResponder)
-    let reloads: [(String, @Sendable () throws -> Void)?] = [
-        options.tls.map { ("the certificate", $0.reload) },
-        arguments[.jwtKeys].map { _ in ("the JWT keys", { try jwtVerifier?.reloadKeys() }) },
-        hostSettings.prebuilt.map { _ in ("the pre-built store", { try api.changingStores { try $0.reloadPrebuilt() } })
-        },
-    ]
-    lifecycle.begin(reloads: reloads.compactMap { $0 })
-    server.start()
+    try application.listen(on: listener, options: options)
     let address = "\(options.tls == nil ? "http" : "https")://\(listener.authority)"
     try output("Listening on \(address)")
-    log(examples(at: address, served: host.served, tokenPath: usesTokenFile ? folder.tokenPath : nil))
-    if watches { SeedWatcher(api: api, host: host, applied: seedStamp).start() }
-
+    log(examples(at: address, served: application.served, tokenPath: application.tokenPath))
     releaseBootMemory()
+
     lifecycle.waitForStop()
-    api.beginStopping()
+    application.beginStopping()
     // Kubernetes goes on sending requests for a moment after the signal; Docker kills after ten seconds.
     sleep(UInt32(drain))
-    server.stop(grace: 7)
-    host.close()
+    application.stop(grace: 7)
 }
 
 func healthcheck(_ arguments: Arguments) throws {

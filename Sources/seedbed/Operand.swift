@@ -1,6 +1,7 @@
 import Foundation
 import SeedbedBase
 import SeedbedFormats
+import SeedbedHosting
 import SeedbedSchema
 import SeedbedSeeding
 import SeedbedStore
@@ -21,15 +22,14 @@ enum Operand {
             self = .seeds(Self.bundled)
             return
         }
-        let looksLikeStore: Bool = ["store", "db", "sqlite", "sqlite3"].contains(
-            path.fileExtension)
         var status = stat()
-        let isFolder: Bool = stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
-        if isFolder, DataFolder(path: path).exists {
-            self = .data(DataFolder(path: path))
-        } else if !isFolder && looksLikeStore
-            || status.st_mode & S_IFMT == S_IFREG && Store.kind(ofFile: path) != .other
-        {
+        stat(path, &status)
+        let type: mode_t = status.st_mode & S_IFMT
+        let isNamedLikeStore: Bool = ["store", "db", "sqlite", "sqlite3"].contains(path.fileExtension)
+        if type == S_IFDIR {
+            let folder = DataFolder(path: path, environment: arguments.environment)
+            self = folder.exists ? .data(folder) : .seeds(try SeedFolder(path: path))
+        } else if isNamedLikeStore || type == S_IFREG && Store.kind(ofFile: path) != .other {
             self = Store.kind(ofFile: path) == .store ? .store(path: path) : .foreign(path: path)
         } else {
             self = .seeds(try SeedFolder(path: path))
@@ -71,10 +71,13 @@ enum Operand {
         var memory: [Catalog] = replaces.map { [$0] } ?? []
         var seeds: Seeds
         if case .foreign(let path) = self {
-            seeds = try ForeignStore.seeds(at: path, keepsFractions: arguments[.format] == "coredata")
+            seeds = try ForeignStore.seeds(
+                at: path, keepsFractions: arguments[.format] == "coredata", environment: arguments.environment)
         } else {
             let folder: SeedFolder = try seedFolder()
-            if published, !folder.isBundled { memory += DataFolder.catalogs(ofSource: folder.location) }
+            if published, !folder.isBundled {
+                memory += DataFolder.catalogs(ofSource: folder.location, environment: arguments.environment)
+            }
             seeds = try SeedReader.read(
                 folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: memory.lastManifest)
         }
@@ -86,12 +89,14 @@ enum Operand {
     /// The data folder that goes with it.
     func dataFolder(_ arguments: Arguments) throws -> DataFolder {
         if try arguments.isOn(.ephemeral) || arguments.databaseURL != nil && arguments[.data] == nil {
-            return .temporary()
+            return .temporary(environment: arguments.environment)
         }
         let source: String = try storePath ?? seedFolder().location
-        if let path = arguments[.data] { return DataFolder(path: path, source: source) }
+        if let path = arguments[.data] {
+            return DataFolder(path: path, source: source, environment: arguments.environment)
+        }
         let name: String = try (storePath?.fileName ?? seedFolder().name) + (arguments[.dataset].map { "-\($0)" } ?? "")
-        return try .default(named: name, for: source) {
+        return try .default(named: name, for: source, environment: arguments.environment) {
             try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id])
         }
     }
@@ -104,11 +109,11 @@ enum Operand {
         switch self {
         case .seeds, .foreign:
             let seeds: Seeds = try seeds(arguments, published: published)
-            try seeds.build(at: nil) { transaction in
+            try seeds.build(at: nil, environment: arguments.environment) { transaction in
                 try body(seeds.collections.compactMap { try transaction.records(of: $0.name) })
             }
             return
-        case .store(let path): stores = [try Store.prebuilt(at: path)]
+        case .store(let path): stores = [try Store.prebuilt(at: path, environment: arguments.environment)]
         case .data(let folder): stores = try folder.stores()
         case .remote(let store): stores = [store]
         }

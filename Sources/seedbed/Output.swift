@@ -1,5 +1,6 @@
 import Foundation
 import SeedbedBase
+import SeedbedHosting
 import SeedbedSeeding
 
 /// The path at which to write the database that `-o` names: for a link, where that leads. Only an empty file or one
@@ -16,9 +17,8 @@ func outputFile(_ arguments: Arguments, isEarlierOutput: (String) -> Bool) throw
         fileStamp(of: $0) == fileStamp(of: path)
     }
     let hasWAL: Bool = try OpenFile(path).read(at: 18, count: 1) == [2]
-    guard isInput || hasWAL || DataFolder(path: path.folderPrefix + ".").holds(path) || !isEarlierOutput(path) else {
-        return path
-    }
+    let isLiveStore: Bool = DataFolder(path: path.folderPrefix + ".", environment: arguments.environment).holds(path)
+    guard isInput || hasWAL || isLiveStore || !isEarlierOutput(path) else { return path }
     throw Failure("\(name) exists, and is not an earlier output of this command. Choose another path, or remove it.")
 }
 

@@ -1,7 +1,7 @@
 import Foundation
 import SeedbedAPI
 import SeedbedBase
-import SeedbedFormats
+import SeedbedHosting
 import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
@@ -20,7 +20,7 @@ extension ServerOptions {
             return parts.joined(separator: "//").lowercased()
         }
         allowedHosts = arguments.list(.allowHost)
-        logsAccess = try arguments.isOn(.accessLog)
+        if try arguments.isOn(.accessLog) { accessLog = log }
         unloggedPrefix = "/v1/me"
         switch (arguments[.tlsCertificate], arguments[.tlsKey]) {
         case (let certificate?, let key?): tls = try TLSContext(certificatePath: certificate, keyPath: key)
@@ -51,31 +51,51 @@ extension Arguments {
 
     /// The store in PostgreSQL, if one is named.
     func remoteStore(mayBeNew: Bool) throws -> Store? {
-        try databaseURL.map { try Store.remote(at: $0, mayBeNew: mayBeNew) }
+        try databaseURL.map { try Store.remote(at: $0, mayBeNew: mayBeNew, environment: environment) }
+    }
+}
+
+extension Application.Configuration {
+    /// All but its `stores`.
+    init(_ arguments: Arguments, workers: Int) throws {
+        self.init()
+        self.workers = workers
+        jwtVerifier = try JWTVerifier(arguments)
+        writeToken = try arguments.secret("SEEDBED_TOKEN", minimum: 16)
+        readToken = try arguments.secret("SEEDBED_READ_TOKEN", minimum: 16)
+        guard readToken == nil || readToken != writeToken else {
+            throw Failure("SEEDBED_READ_TOKEN is the write token too. Change one.")
+        }
+        let isEphemeral: Bool = try arguments.isOn(.ephemeral)
+        guard !isEphemeral || !arguments.isTyped(.data) else {
+            throw UsageError("--ephemeral makes its own data folder. Leave out --data.")
+        }
+        guard try writeToken != nil || arguments.databaseURL == nil else {
+            throw Failure(
+                "--database-url needs SEEDBED_TOKEN, the same for every replica. openssl rand -hex 32 makes one.")
+        }
+        requiresFolder = arguments[.data] != nil
+        watchesSeeds = try arguments.isOn(.watch)
+        upgradesAtBoot = try arguments.isOn(.upgrade)
+        allowsReset = try isEphemeral || arguments.isOn(.allowReset)
     }
 }
 
 extension StoreHost.Settings {
-    init(_ arguments: Arguments, operand: Operand, folder: DataFolder, readers: Int) throws {
+    init(_ arguments: Arguments, operand: Operand) throws {
         self.init()
-        var storePath: String? = arguments[.store]
         if let path = operand.storePath {
             guard !arguments.isTyped(.store) else { throw UsageError("two stores are named. Give one.") }
-            storePath = path
+            prebuiltPath = path
         } else {
             seeds = try operand.seedFolder()
+            prebuiltPath = arguments[.store]
         }
-        if let storePath {
-            prebuilt = { readers in
-                try Store.kind(ofFile: storePath) == .store
-                    ? Store.prebuilt(at: storePath, readers: readers, trustsEarlierCheck: true)
-                    : ForeignStore.converted(storePath, in: folder, readers: readers)
-            }
-        }
-        (dataset, idField) = (arguments[.dataset], arguments[.id])
-        (isReadOnly, isPrivate) = (try arguments.isOn(.readOnly), try arguments.isOn(.isPrivate))
+        dataset = arguments[.dataset]
+        idField = arguments[.id]
+        isReadOnly = try arguments.isOn(.readOnly)
+        isPrivate = try arguments.isOn(.isPrivate)
         isEphemeral = try arguments.isOn(.ephemeral)
-        self.readers = readers
         guard try arguments.databaseURL == nil || !isEphemeral else {
             throw UsageError("--database-url names a store that lasts. Leave it out, or --ephemeral.")
         }

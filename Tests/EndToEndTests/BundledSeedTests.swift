@@ -43,7 +43,7 @@ import Testing
     }
 
     @Test func typesThatDecodeTheSeedsDecodeTheAnswers() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         let countries = try decode([Country].self, server.get("/v1/countries").body)
         #expect(try countries == decode([Country].self, seedFile("countries.json")))
         #expect(countries.count == 249)

@@ -159,7 +159,7 @@ import Testing
     }
 
     @Test func stopFailsReadinessAndFinishesWhatIsInFlight() throws {
-        let server = try Sandbox.serving("[]", "--drain", "1")
+        let server = try Sandbox(things: "[]").serve("seeds", "--drain", "1")
         let client = try RawClient(port: server.port)
         try client.send(
             "POST /v1/things HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer \(Sandbox.token)\r\nContent-Length: 2\r\n\r\n{"

@@ -94,7 +94,7 @@ import Testing
 
     @Test func personsWriteIsBoundedInValuesAndDepth() throws {
         let sandbox = try Sandbox(things: "[]", manifest: #"{"personal":true}"#)
-        let (server, person) = (try sandbox.serve("seeds", environment: Sandbox.people), try sandbox.person("one"))
+        let (server, person) = (try sandbox.api("seeds", hasPeople: true), try sandbox.person("one"))
         let many = #"{"v":[\#(String(repeating: "1,", count: 250_000))1]}"#
         let (open, close) = (String(repeating: "[", count: 120), String(repeating: "]", count: 120))
         let deep = #"{"v":\#(open)"\#(String(repeating: "x", count: 3 << 20))"\#(close)}"#

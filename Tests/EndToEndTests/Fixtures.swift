@@ -3,8 +3,8 @@ import TestSupport
 
 extension Sandbox {
     /// Serves `things.json` with this content, and with this manifest entry if there is one.
-    static func serving(_ records: String, manifest: String? = nil, _ arguments: String...) throws -> RunningServer {
-        try Sandbox(things: records, manifest: manifest).serve(["seeds"] + arguments)
+    static func serving(_ records: String, manifest: String? = nil) throws -> any APIServer {
+        try Sandbox(things: records, manifest: manifest).api("seeds")
     }
 
     convenience init(things: String, manifest: String? = nil) throws {
@@ -20,7 +20,7 @@ extension Sandbox {
     }
 }
 
-extension RunningServer {
+extension APIServer {
     func ids(_ query: String) throws -> [String] { try get("/v1/things?\(query)").column("id") }
 
     var things: String { get throws { try get("/v1/things").text } }

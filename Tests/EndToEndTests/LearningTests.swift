@@ -20,7 +20,7 @@ import Testing
         }
     }
 
-    func check(_ server: RunningServer, against things: [Thing], using random: inout SeededRandom) throws {
+    func check(_ server: any APIServer, against things: [Thing], using random: inout SeededRandom) throws {
         let (bound, offset) = (random.number(below: 400), 101 + random.number(below: things.count))
         let part = String(random.pick(things).word.suffix(4))
         let text = part.replacing("É", with: "e")
@@ -51,7 +51,7 @@ import Testing
         try #require(total == "\(things.count { $0.value ?? .max <= bound })")
     }
 
-    func learnedBytes(_ server: RunningServer) throws -> Int {
+    func learnedBytes(_ server: any APIServer) throws -> Int {
         let lines = try server.get("/metrics", token: Sandbox.token).text.split(separator: "\n")
         return lines.first { $0.hasPrefix("seedbed_learned_bytes ") }?.split(separator: " ").last.flatMap { Int($0) }
             ?? 0
@@ -61,7 +61,7 @@ import Testing
         var random = SeededRandom(seed: 1)
         var seeds = (1...2000).map { Thing(id: $0, using: &random) }
         let sandbox = try Sandbox(things: JSON(elements: seeds.map(\.json)).description)
-        let server = try sandbox.serve("seeds", "--allow-reset")
+        let server = try sandbox.api("seeds", allowsReset: true)
         var (things, lastID) = (seeds, seeds.count)
         func checkOften() throws { for _ in 0..<6 { try check(server, against: things, using: &random) } }
         try checkOften()

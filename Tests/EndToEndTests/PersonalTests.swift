@@ -5,17 +5,16 @@ import TestSupport
 import Testing
 
 @Suite struct PersonalTests {
-    static let secret = ["SEEDBED_JWT_SECRET": "a-secret-of-thirty-two-characters"]
     let lists = "/v1/me/prayer-lists"
 
     func tokens(_ names: String...) throws -> [String] {
-        try names.map { String(try Sandbox().run("token", $0, environment: Self.secret).output.dropLast()) }
+        try names.map { String(try Sandbox().run("token", $0, environment: Sandbox.people).output.dropLast()) }
     }
 
     @Test func copyIsSeededOnceAndThenIsThePersonsOwn() throws {
         let sandbox = try Sandbox()
         try sandbox.run("init")
-        let server = try sandbox.serve("Seeds", environment: Self.secret)
+        let server = try sandbox.serve("Seeds", environment: Sandbox.people)
         let person = try tokens("one")[0]
         let clients = try (0..<12).map { _ in try RawClient(port: server.port) }
         for client in clients {
@@ -41,7 +40,7 @@ import Testing
         let manifest =
             #"{"personal":true,"additionalProperties":true,"fields":{"name":{"unique":true}},"children":{"items":{}}}"#
         let sandbox = try Sandbox(things: #"[{"name":"a","items":[{}]},{"name":"b"}]"#, manifest: manifest)
-        let server = try sandbox.serve("seeds", "--access-log", "--data", "data", environment: Self.secret)
+        let server = try sandbox.serve("seeds", "--access-log", "--data", "data", environment: Sandbox.people)
         let people = try tokens("hidden-subject", "other")
         let record = #"{"id":987654,"name":"hidden-text","hiddenField":1,"items":[{"id":987655,"v":"hidden-child"}]}"#
         let queries = [
@@ -89,7 +88,7 @@ import Testing
 
     @Test(.sqliteOnly) func copiesAreInBackupsAndNoExportAndSurviveAReset() throws {
         let sandbox = try Sandbox()
-        let server = try sandbox.serve("--data", "data", "--allow-reset", environment: Self.secret)
+        let server = try sandbox.serve("--data", "data", "--allow-reset", environment: Sandbox.people)
         let person = try tokens("one")[0]
         try server.send("POST", lists, #"{"name":"hidden-text"}"#, ["Idempotency-Key": "k"], token: person)
         try server.send("POST", "/v1/_seed?reset=true&dataset=empty")
@@ -106,7 +105,7 @@ import Testing
     }
 
     @Test func writePastTheQuotaStoresNothing() throws {
-        let server = try Sandbox(things: "[]", manifest: #"{"personal":true}"#).serve("seeds", environment: Self.secret)
+        let server = try Sandbox(things: "[]", manifest: #"{"personal":true}"#).api("seeds", hasPeople: true)
         let people = try tokens("many", "large")
         #expect(
             try server.send(
@@ -124,7 +123,7 @@ import Testing
     }
 
     @Test func keptAnswersAreBoundedToo() throws {
-        let server = try Sandbox(things: "[]", manifest: #"{"personal":true}"#).serve("seeds", environment: Self.secret)
+        let server = try Sandbox(things: "[]", manifest: #"{"personal":true}"#).api("seeds", hasPeople: true)
         let person = try tokens("one")[0]
         try server.send("POST", "/v1/me/things", #"{"v":"\#(String(repeating: "x", count: 15 << 20))"}"#, token: person)
         let statuses = try (0..<5).map {
@@ -137,7 +136,7 @@ import Testing
     }
 
     @Test func withNoSettingTheRefusalSaysWhatToSet() throws {
-        let answer = try Sandbox().serve().get(lists, token: Sandbox.token)
+        let answer = try Sandbox().api().get(lists, token: Sandbox.token)
         #expect(
             answer.status == 401 && answer.text.contains("SEEDBED_JWT_SECRET")
                 && answer.headers["www-authenticate"] == "Bearer")
@@ -151,9 +150,9 @@ import Testing
     func onlyGoodTokensFromAnotherLibraryPass() throws {
         let sandbox = try Sandbox()
         let made = try sandbox.shell(
-            "/usr/bin/python3 '\(Sandbox.repository)/Tests/Scripts/make_tokens.py'", environment: Self.secret)
+            "/usr/bin/python3 '\(Sandbox.repository)/Tests/Scripts/make_tokens.py'", environment: Sandbox.people)
         let flags = ["--jwt-keys", "keys.json", "--jwt-issuer", "https://issuer.test", "--jwt-audience", "app"]
-        let server = try sandbox.serve(flags, environment: Self.secret)
+        let server = try sandbox.serve(flags, environment: Sandbox.people)
         let tokens = try JSON(text: made.output)
         #expect(Array(tokens.members).count > 15)
         for (name, token) in tokens.members {

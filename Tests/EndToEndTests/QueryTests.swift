@@ -169,7 +169,7 @@ import Testing
     }
 
     @Test func searchReachesChildren() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         #expect(try server.get("/v1/prayer-lists?q=SAFE+trav").column("name") == ["Morning"])
         #expect(try server.get("/v1/prayer-lists/1/subjects/1/prayers?details__null=true").column("id") == ["2"])
         #expect(try server.get("/v1/prayer-lists/2/subjects/1").status == 404)

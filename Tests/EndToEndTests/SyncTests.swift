@@ -11,7 +11,7 @@ struct Mirror {
 
     /// Applies one page, and gives it; nil if the copy had to start again.
     @discardableResult
-    mutating func step(_ server: RunningServer, limit: Int = 1000, as person: String? = nil) throws -> JSON? {
+    mutating func step(_ server: any APIServer, limit: Int = 1000, as person: String? = nil) throws -> JSON? {
         let answer = try server.get("\(path)?limit=\(limit)\(token.map { "&since=\($0)" } ?? "")", token: person)
         guard answer.status != 410 else {
             (records, token) = ([:], nil)
@@ -24,14 +24,14 @@ struct Mirror {
         return page
     }
 
-    mutating func catchUp(_ server: RunningServer, limit: Int = 1000) throws {
+    mutating func catchUp(_ server: any APIServer, limit: Int = 1000) throws {
         while try step(server, limit: limit)?["more"] != JSON(false) {}
     }
 }
 
 @Suite struct SyncTests {
     @Test func feedReportsWhatChanged() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         var mirror = Mirror(path: "/v1/_changes/prayer-lists")
         try mirror.catchUp(server, limit: 4)
         #expect(mirror.records.count == 6)
@@ -46,12 +46,12 @@ struct Mirror {
             #expect(try server.get("/v1/_changes/prayer-lists?since=\(garbled)").code == "bad_change_token")
         }
         #expect(try server.get("/v1/_changes/countries?since=\(token)").status == 410)
-        #expect(try Sandbox().serve().get("/v1/_changes/prayer-lists?since=\(token)").status == 410)
+        #expect(try Sandbox().api().get("/v1/_changes/prayer-lists?since=\(token)").status == 410)
     }
 
     @Test func upgradesThatTouchNoOldRowStillReachTheFeed() throws {
         let sandbox = try Sandbox(things: "[]", manifest: #"{"children":{"items":{"sort":"id"}}}"#)
-        let server = try sandbox.serve("seeds")
+        let server = try sandbox.api("seeds")
         var mirror = Mirror()
         for sort in ["id", "-id"] {
             try mirror.catchUp(server)
@@ -76,7 +76,7 @@ struct Mirror {
                 }.joined(separator: ",") + "]"
         }
         let sandbox = try Sandbox(things: seeds(), manifest: #"{"children":{"items":{}}}"#)
-        let server = try sandbox.serve("seeds", "--allow-reset")
+        let server = try sandbox.api("seeds", allowsReset: true)
         var mirror = Mirror()
         for round in 1...250 {
             let path = "/v1/things/s\(100 + random.number(below: 20))"

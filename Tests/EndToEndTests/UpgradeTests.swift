@@ -21,7 +21,7 @@ import Testing
         let old =
             #"[{"name":"changed","v":1},{"name":"both","a":1,"b":1},{"name":"deleted"},{"name":"gone"},{"name":"gone, edited"},{"$key":"k","name":"old name"}]"#
         let sandbox = try Sandbox(things: old, manifest: manifest)
-        let server = try sandbox.serve("seeds")
+        let server = try sandbox.api("seeds")
         try server.send("PATCH", "/v1/things/2", #"{"a":5}"#)
         try server.send("DELETE", "/v1/things/3")
         try server.send("PATCH", "/v1/things/5", #"{"v":5}"#)
@@ -89,7 +89,7 @@ import Testing
     @Test func arraysBecomeChildrenWithTheirEdits() throws {
         let records = #"[{"id":1,"lines":[{"v":1}]},{"id":2,"lines":[{"v":2}]}]"#
         let sandbox = try Sandbox(things: records)
-        let server = try sandbox.serve("seeds")
+        let server = try sandbox.api("seeds")
         try server.send("PATCH", "/v1/things/2", #"{"lines":[{"v":9}]}"#)
         try sandbox.setThings(records, manifest: #"{"children":{"lines":{}}}"#)
         try server.send("POST", "/v1/_seed")
@@ -100,7 +100,7 @@ import Testing
 
     @Test func editToOneElementLeavesTheOthersToTheSeed() throws {
         let sandbox = try Sandbox(things: #"[{"id":1,"lines":[{"n":"p","v":1},{"n":"q","v":1}]}]"#)
-        let server = try sandbox.serve("seeds")
+        let server = try sandbox.api("seeds")
         try server.send("PATCH", "/v1/things/1", #"{"lines":[{"n":"p","v":9},{"n":"q","v":1}]}"#)
         try sandbox.setThings(
             #"[{"id":1,"lines":[{"n":"p","v":1},{"n":"q","v":2}]}]"#, manifest: #"{"children":{"lines":{"match":"n"}}}"#
@@ -112,7 +112,7 @@ import Testing
     @Test func exportCanTakeOverAsTheSeeds() throws {
         let sandbox = try Sandbox(
             things: #"[{"n":"x"},{"n":"y"}]"#, manifest: #"{"additionalProperties":true,"fields":{"v":{"default":0}}}"#)
-        let server = try sandbox.serve("seeds")
+        let server = try sandbox.api("seeds")
         try server.send("POST", "/v1/things", #"{"n":"z"}"#)
         let exported = try server.things
         for seeds in [exported, exported.replacing("z", with: "Z").replacing(#"{"id":1,"n":"x","v":0},"#, with: "")] {
@@ -174,8 +174,8 @@ import Testing
     @Test(.sqliteOnly) func ephemeralResetReachesEverything() throws {
         let manifest = #"{"collections":{"things":{"personal":true},"fixed":{"readOnly":true}}}"#
         let sandbox = try Sandbox(["s/things.json": "[]", "s/fixed.json": #"[{"v":1}]"#, "s/seedbed.json": manifest])
-        let server = try sandbox.serve("s", "--ephemeral", environment: PersonalTests.secret)
-        let person = String(try sandbox.run("token", "one", environment: PersonalTests.secret).output.dropLast())
+        let server = try sandbox.serve("s", "--ephemeral", environment: Sandbox.people)
+        let person = String(try sandbox.run("token", "one", environment: Sandbox.people).output.dropLast())
         try server.send("POST", "/v1/me/things", "{}", token: person)
         try sandbox.write("s/fixed.json", #"[{"v":0},{"v":1}]"#)
         try server.send("POST", "/v1/_seed")

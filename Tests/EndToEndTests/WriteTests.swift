@@ -6,7 +6,7 @@ import Testing
 
 @Suite struct WriteTests {
     @Test func recordGoesThroughItsLife() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         let created = try server.send(
             "POST", "/v1/prayer-lists/1/subjects/1/prayers", #"{"name":"New"}"#, ["Content-Type": "text/plain"])
         let path = try #require(created.headers["location"])
@@ -38,7 +38,7 @@ import Testing
     }
 
     @Test func invalidWriteListsEveryFaultAndStoresNothing() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         let before = try server.get("/v1/prayer-lists").text
         let body =
             #"[{"name":"Good"},{"name":"L","order":40000,"weekdays":[1,1],"colour":1,"prayerSubjects":[{"name":"S","prayer":[null,{"name":7}]}]},{}]"#
@@ -60,7 +60,7 @@ import Testing
     }
 
     @Test func childrenInsideAParentAreMatchedCreatedAndRemoved() throws {
-        let server = try Sandbox().serve()
+        let server = try Sandbox().api()
         let original = try server.get("/v1/prayer-lists/1")
         #expect(try server.send("PUT", "/v1/prayer-lists/1", original.text).etag == original.etag)
         #expect(
@@ -192,7 +192,7 @@ import Testing
     }
 
     @Test func readAfterAnAnsweredWriteSeesIt() throws {
-        let server = try Sandbox.serving(#"[{"id":1,"n":0}]"#)
+        let server = try Sandbox(things: #"[{"id":1,"n":0}]"#).serve("seeds")
         let (isDone, readers) = (Locked(false), DispatchGroup())
         for _ in 0..<3 {
             DispatchQueue(label: "reader").async(group: readers) {

@@ -109,7 +109,7 @@ import Testing
             "seedbed.json": #"{"collections":{"things":{"match":"name","children":{"items":{"match":"name"}}}}}"#
         ])
         let model = Node([], isSeed: false)
-        try Store.make(at: nil) { transaction in
+        try Store.make(at: nil, environment: .silent) { transaction in
             for _ in 0..<15 {
                 let items = randomItems(&random)
                 model.upgrade(to: items)
@@ -137,7 +137,7 @@ import Testing
         var random = SeededRandom(seed: 1)
         var values = [1, 1, 2]
         var ids: [String: JSON] = [:]
-        try Store.make(at: nil) { transaction in
+        try Store.make(at: nil, environment: .silent) { transaction in
             for round in 0..<40 {
                 values.insert(
                     random.chance(oneIn: 3) ? 1 : 10 + round, at: round < 25 ? 1 : random.number(below: values.count))

@@ -13,8 +13,8 @@ import Testing
     init() throws {
         sandbox = try Sandbox(["things.json": JSON(elements: (1...2000).map { ["v": JSON($0)] }).description])
         let seeds = try SeedReader.read(SeedFolder(path: sandbox.path))
-        _ = try Store.make(at: "\(sandbox.path)/store.db") { try seeds.apply(in: $0) }
-        store = try Store.live(at: "\(sandbox.path)/store.db")
+        _ = try Store.make(at: "\(sandbox.path)/store.db", environment: .silent) { try seeds.apply(in: $0) }
+        store = try Store.live(at: "\(sandbox.path)/store.db", environment: .silent)
     }
 
     func select(_ parameters: KeyValuePairs<String, String>, in transaction: Transaction) throws -> QueryExecutor {

@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedBase
 import TestSupport
 import Testing
@@ -13,7 +14,7 @@ import Testing
             let size = random.number(below: random.chance(oneIn: 1000) ? valueSize * 700 + 1 : valueSize + 1)
             return (key, Bytes(repeating: UInt8(number % 251), count: size))
         }
-        var sorter = Sorter(wanted: wanted)
+        var sorter = Sorter(scratchFolder: NSTemporaryDirectory(), wanted: wanted)
         for (key, value) in entries {
             try key.withView { key in try value.withView { try sorter.add(key: key, value: $0) } }
         }

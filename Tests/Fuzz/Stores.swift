@@ -24,6 +24,8 @@ private let records = [
 ]
 private let file = "[\(records.joined(separator: ","))]"
 
+private let environment = Environment(log: { _ in })
+
 private func seeds(_ manifest: Bytes, _ things: Bytes) throws -> Seeds {
     try SeedReader.read(
         SeedFolder(bundled: ["things.json": things].merging(manifest.isEmpty ? [:] : ["seedbed.json": manifest]) { $1 })
@@ -34,8 +36,10 @@ private func seeds(_ manifest: Bytes, _ things: Bytes) throws -> Seeds {
 private let store = Result {
     let path = NSTemporaryDirectory() + "seedbed-fuzz-\(getpid())"
     defer { for suffix in ["", "-wal", "-shm"] { unlink(path + suffix) } }
-    _ = try Store.make(at: path) { try seeds(Bytes(declarations.utf8), Bytes(file.utf8)).apply(in: $0) }
-    let store = try Store.live(at: path)
+    _ = try Store.make(at: path, environment: environment) {
+        try seeds(Bytes(declarations.utf8), Bytes(file.utf8)).apply(in: $0)
+    }
+    let store = try Store.live(at: path, environment: environment)
     try store.write {
         guard let things = try $0.records(of: "things") else { return }
         let plan = try EditPlanner(things, mayRemoveChildren: false).create([["name": "f"], ["name": "g"]])
@@ -165,7 +169,7 @@ extension Target {
         do {
             let first = try seeds(lines[0], lines[1])
             guard first.collections.allSatisfy({ $0.source?.extent ?? 0 <= 4096 }) else { return }
-            try Store.make(at: nil) { transaction in
+            try Store.make(at: nil, environment: environment) { transaction in
                 try first.apply(in: transaction)
                 for seed in first.collections {
                     try transaction.records(of: seed.name).map { try checkPaging([], over: $0) }

@@ -9,7 +9,7 @@ import Testing
 
     init() throws {
         sandbox = try Sandbox()
-        database = try postgres(at: sandbox.databases.url()).connect(isWriter: true)
+        database = try postgres(at: sandbox.databases.url(), environment: .silent).connect(isWriter: true)
         try database.begin(.write)
         try database.run("CREATE TABLE t (n BIGINT PRIMARY KEY, b BYTEA)")
     }
@@ -56,7 +56,9 @@ import Testing
     }
 
     @Test func commitsStaySynchronous() throws {
-        let other = try postgres(at: sandbox.databases.url() + "?options=-csynchronous_commit%3Doff").connect(
+        let other = try postgres(
+            at: sandbox.databases.url() + "?options=-csynchronous_commit%3Doff", environment: .silent
+        ).connect(
             isWriter: true)
         #expect(try other.first("SELECT current_setting('synchronous_commit')") { $0.string(0) } == "on")
     }

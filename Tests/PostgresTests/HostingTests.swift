@@ -90,7 +90,7 @@ import Testing
     @Test func writerThatIsOnlyBusyKeepsItsTurn() throws {
         let sandbox = try Sandbox(["seeds/things.json": "[]"])
         let server = try sandbox.serve("seeds")
-        let database = try postgres(at: sandbox.databases.url()).connect(isWriter: true)
+        let database = try postgres(at: sandbox.databases.url(), environment: .silent).connect(isWriter: true)
         try database.begin(.write)
         try database.flush()
         Thread.sleep(forTimeInterval: 19)

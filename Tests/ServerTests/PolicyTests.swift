@@ -83,7 +83,8 @@ import Testing
 
     @Test func aSignalReachesItsHandler() {
         let arrived = DispatchSemaphore(value: 0)
-        onSignal(SIGUSR2) { arrived.signal() }
+        let handler = SignalHandler(SIGUSR2) { arrived.signal() }
+        defer { withExtendedLifetime(handler) {} }
         kill(getpid(), SIGUSR2)
         #expect(arrived.wait(timeout: .now() + 10) == .success)
     }

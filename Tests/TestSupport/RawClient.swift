@@ -8,7 +8,20 @@ package final class RawClient {
         package let status: Int
         /// By lower-case name; repeated headers are joined with ", ".
         package let headers: [String: String]
-        package let body: Bytes
+        package fileprivate(set) var body: Bytes
+
+        /// `fields` are the header lines, without their line ends.
+        package init(status: Int, fields: [String], body: Bytes) {
+            var headers: [String: String] = [:]
+            for field in fields {
+                guard let colon = field.firstIndex(of: ":") else { continue }
+                let value: String = field[colon...].dropFirst().trimmingCharacters(in: .whitespaces)
+                headers.merge([field[..<colon].lowercased(): value]) { "\($0), \($1)" }
+            }
+            self.status = status
+            self.headers = headers
+            self.body = body
+        }
 
         package var text: String { body.text }
     }
@@ -78,14 +91,21 @@ package final class RawClient {
         }
     }
 
-    /// Sends a well-formed request, with `Host: localhost` unless another is given, and reads its answer.
-    package func request(
-        _ method: String, _ target: String, headers: [String: String] = [:], body: String? = nil
-    ) throws -> Answer {
+    /// A request's text, with `Host: localhost` unless another is given.
+    package static func wellFormed(
+        _ method: String, _ target: String, headers: [String: String], body: String?
+    ) -> String {
         var all: [String: String] = headers.merging(["Host": "localhost"]) { given, _ in given }
         if let body { all["Content-Length"] = "\(body.utf8.count)" }
         let lines: String = all.sorted { $0.key < $1.key }.map { "\($0): \($1)\r\n" }.joined()
-        try send("\(method) \(target) HTTP/1.1\r\n\(lines)\r\n\(body ?? "")")
+        return "\(method) \(target) HTTP/1.1\r\n\(lines)\r\n\(body ?? "")"
+    }
+
+    /// Sends a well-formed request, and reads its answer.
+    package func request(
+        _ method: String, _ target: String, headers: [String: String] = [:], body: String? = nil
+    ) throws -> Answer {
+        try send(Self.wellFormed(method, target, headers: headers, body: body))
         return try read(hasBody: method != "HEAD")
     }
 
@@ -95,13 +115,11 @@ package final class RawClient {
         guard status.hasPrefix("HTTP/1.1 "), let code = status.utf8.dropFirst(9).prefix(3).decimal else {
             throw Failure("not a status line: \(status)")
         }
-        var headers: [String: String] = [:]
-        while case let field = try line(), let colon = field.firstIndex(of: ":") {
-            let value: String = field[colon...].dropFirst().trimmingCharacters(in: .whitespaces)
-            headers.merge([field[..<colon].lowercased(): value]) { "\($0), \($1)" }
-        }
-        let length: Int = hasBody ? headers["content-length"]?.utf8.decimal ?? 0 : 0
-        return Answer(status: code, headers: headers, body: try take(length))
+        var fields: [String] = []
+        repeat { fields.append(try line()) } while fields.last != ""
+        var answer = Answer(status: code, fields: fields, body: [])
+        if hasBody { answer.body = try take(answer.headers["content-length"]?.utf8.decimal ?? 0) }
+        return answer
     }
 
     /// Everything until the server closes the connection: nothing, if it has said all it should.

@@ -19,7 +19,7 @@ enum Caller: Sendable {
 }
 
 /// Checks tokens.
-package struct Authorizer: Sendable {
+struct Authorizer: Sendable {
     enum Role {
         /// The token is not looked at.
         case anyone
@@ -31,8 +31,10 @@ package struct Authorizer: Sendable {
     private let writeToken: Secret?
     private let readToken: Secret?
     private let jwtVerifier: JWTVerifier?
+    private let now: @Sendable () -> Timestamp
 
-    package init(writeToken: Bytes?, readToken: Bytes?, jwtVerifier: JWTVerifier?) {
+    init(writeToken: Bytes?, readToken: Bytes?, jwtVerifier: JWTVerifier?, now: @escaping @Sendable () -> Timestamp) {
+        self.now = now
         self.writeToken = writeToken.map { Secret($0[...]) }
         self.readToken = readToken.map { Secret($0[...]) }
         self.jwtVerifier = jwtVerifier
@@ -64,7 +66,7 @@ package struct Authorizer: Sendable {
         guard let jwtVerifier, token.contains(0x2E) else {
             throw Self.unauthorized("The token is wrong.", isInvalid: true)
         }
-        do { return .person(try jwtVerifier.verify(token, now: .now)) } catch let reason as Failure {
+        do { return .person(try jwtVerifier.verify(token, now: now())) } catch let reason as Failure {
             throw Self.unauthorized("The JWT is refused: \(reason)", isInvalid: true)
         }
     }

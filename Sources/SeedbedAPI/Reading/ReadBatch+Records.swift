@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedStore
 
 // The handlers of the routes that read records.

@@ -1,6 +1,7 @@
 import Dispatch
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
@@ -48,7 +49,7 @@ final class ReadBatch {
                 return try response(for: result.get(), to: routed).map { (routed.reply, $0) }
             } catch {
                 guard WorkLimit.isExceeded(by: error), let next = stage.next.flatMap({ queues[$0] }) else {
-                    return (routed.reply, Response(error))
+                    return (routed.reply, api.response(for: error))
                 }
                 next.submit([routed])
                 return nil

@@ -57,10 +57,10 @@ final class Representation: Sendable {
         guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return response }
         do {
             let preconditions = try Preconditions(of: request)
-            guard !preconditions.failsIfMatch(tags: [tag]) else { throw Problem.preconditionFailed }
+            guard !preconditions.failsIfMatch(tags: [tag]) else { return Problem.preconditionFailed.response }
             guard preconditions.failsIfNoneMatch(tags: [tag]) else { return response }
         } catch {
-            return Response(error)
+            return error.response
         }
         return Response(304, headers: Headers(wire: Bytes(response.headers.wire[..<repeatedCount])))
     }

@@ -3,6 +3,7 @@ import SeedbedBase
 import SeedbedCrypto
 import SeedbedFormats
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedServer
 import SeedbedStore
 
@@ -17,9 +18,13 @@ final class Snapshots: Sendable {
     }
 
     private let spoolSpace: SpoolSpace
+    private let environment: Environment
     private let latest = Locked<[String: Snapshot]>([:])
 
-    init(spoolSpace: SpoolSpace) { self.spoolSpace = spoolSpace }
+    init(spoolSpace: SpoolSpace, environment: Environment) {
+        self.spoolSpace = spoolSpace
+        self.environment = environment
+    }
 
     /// Nil if it has yet to be made.
     func ready(for request: Request, at resource: Resource, of records: RecordScope) throws -> Response? {
@@ -45,7 +50,7 @@ final class Snapshots: Sendable {
             do {
                 return try response(to: routed.request, at: resource, from: result.get()).map { (routed.reply, $0) }
             } catch {
-                return (routed.reply, Response(error))
+                return (routed.reply, Problem(error, log: environment.log).response)
             }
         }
     }

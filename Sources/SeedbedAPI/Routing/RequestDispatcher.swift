@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedServer
 
 /// One loop's part of the API. It never waits: what needs a store is gathered, and handed over once for each batch
@@ -18,7 +19,7 @@ final class RequestDispatcher: Responder {
             }
             return nil
         } catch {
-            return Response(error)
+            return api.response(for: error)
         }
     }
 
@@ -39,7 +40,7 @@ final class RequestDispatcher: Responder {
                 )
             }
         } catch {
-            return Response(error)
+            return api.response(for: error)
         }
     }
 

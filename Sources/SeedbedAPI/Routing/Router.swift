@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedJSON
 import SeedbedSeeding
 

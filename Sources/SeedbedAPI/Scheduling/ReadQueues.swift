@@ -35,7 +35,8 @@ final class ReadQueues: Sendable {
         quickTime = isRemote ? 0.02 : 0.001
     }
 
-    var threads: Int { Stage.allCases.compactMap { self[$0]?.threads }.reduce(snapshots.threads, +) }
+    var all: [WorkQueue] { Stage.allCases.compactMap { self[$0] } + [snapshots] }
+    var threads: Int { all.map(\.threads).reduce(0, +) }
 
     subscript(stage: Stage) -> WorkQueue? {
         switch stage {

@@ -1,4 +1,5 @@
 import Foundation
+import SeedbedBase
 import SeedbedHTTP
 import SeedbedServer
 
@@ -48,6 +49,7 @@ final class WorkQueue: @unchecked Sendable {
     /// Those of the requests being worked on, if threads are spared.
     private var runningFlows: [[Int]] = []
     private var idleThreads = 0
+    private var isStopped = false
 
     init(_ name: String, threads: Int, batchSize: Int = 1, capacity: Int, sparesThreads: Bool = false) {
         self.name = name
@@ -57,12 +59,10 @@ final class WorkQueue: @unchecked Sendable {
         self.sparesThreads = sparesThreads
     }
 
-    /// Each thread has a serial queue of its own: global queues are slow to add threads when theirs block.
-    func start(_ work: @escaping @Sendable (Batch) -> [(Reply, Response)]) {
+    func start(in group: ThreadGroup, _ work: @escaping @Sendable (Batch) -> [(Reply, Response)]) {
         for _ in 0..<threads {
-            DispatchQueue(label: "seedbed.\(name)").async { [self] in
-                while true {
-                    let (batch, flow) = take()
+            group.start(name) { [self] in
+                while let (batch, flow) = take() {
                     Reply.send(work(batch))
                     if flow != nil || !batch.rest.isEmpty || batch.isOvertime { finish(batch, of: flow) }
                 }
@@ -70,27 +70,46 @@ final class WorkQueue: @unchecked Sendable {
         }
     }
 
-    /// Where there is no room, those of the longest flow get 503.
+    /// Ends the threads once they are idle. Requests that wait, or come later, get 503.
+    func stop() {
+        condition.withLock { isStopped = true }
+        condition.broadcast()
+        refuseExcess()
+    }
+
     func submit(_ requests: [RoutedRequest]) {
         guard !requests.isEmpty else { return }
-        let refused: [RoutedRequest] = condition.withLock {
+        let isOverfull: Bool = condition.withLock {
             arrivals += requests
-            guard arrivals.count + backlog.count > capacity else { return [] }
-            sortArrivals()
-            return (capacity..<backlog.count).compactMap { _ in backlog.shed() }
+            return waitingCount > room
         }
+        if isOverfull { refuseExcess() }
         condition.signal()
-        if !refused.isEmpty { Reply.send(refused.map { ($0.reply, Self.overloaded) }) }
     }
 
     /// Whether a request is waiting that no thread is free for.
-    var isBehind: Bool { condition.withLock { arrivals.count + backlog.count > idleThreads } }
+    var isBehind: Bool { condition.withLock { waitingCount > idleThreads } }
 
-    private func take() -> (batch: Batch, flow: [Int]?) {
+    private var waitingCount: Int { arrivals.count + backlog.count }
+    private var room: Int { isStopped ? 0 : capacity }
+
+    /// The requests for which there is no room get 503. They are taken from the longest flow.
+    private func refuseExcess() {
+        var refused: [RoutedRequest] = []
+        condition.withLock {
+            sortArrivals()
+            while backlog.count > room, let routed = backlog.shed() { refused.append(routed) }
+        }
+        Reply.send(refused.map { ($0.reply, Self.overloaded) })
+    }
+
+    /// Waits for a batch. Nil once the queue has stopped.
+    private func take() -> (batch: Batch, flow: [Int]?)? {
         condition.lock()
         defer { condition.unlock() }
         var requests: [RoutedRequest] = nextRequests()
         while requests.isEmpty {
+            guard !isStopped else { return nil }
             idleThreads += 1
             condition.wait()
             idleThreads -= 1

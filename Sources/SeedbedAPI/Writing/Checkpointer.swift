@@ -12,24 +12,44 @@ final class Checkpointer: @unchecked Sendable {
     /// SQLite starts a log again by itself only if reads leave a gap.
     static let largeLog = 32 << 20
 
-    private let queue = DispatchQueue(label: "seedbed.checkpoint")
     private let condition = NSCondition()
-    private var isScheduled = false
-    private var answers: [(Reply, Response)] = []
+    /// The store whose log is to be emptied next, and the answers that wait for that.
+    private var due: (store: Store, answers: [(Reply, Response)])?
     private var holdsLongReads = false
     private var longReads = 0
+    private var isStopped = false
 
     var wantsLongReadsToEnd: Bool { condition.withLock { holdsLongReads } }
 
-    /// Sends `answers` once the log is empty, or once it is clear that another process keeps it from being emptied.
-    func emptyLog(of store: Store, thenSend answers: [(Reply, Response)] = []) {
-        condition.withLock {
-            self.answers += answers
-            if !isScheduled { queue.async { self.run(on: store) } }
-            isScheduled = true
+    func start(in threads: ThreadGroup) {
+        threads.start("checkpoint") { [self] in
+            while let (store, answers) = waitUntilDue() {
+                let isEmpty: Bool = emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
+                Reply.send(answers)
+                // Another process, such as a backup, is reading.
+                if !isEmpty, threads.sleep(2) { emptyLog(of: store) }
+            }
         }
     }
 
+    /// Its thread ends once nothing is due.
+    func stop() {
+        condition.withLock { isStopped = true }
+        condition.broadcast()
+    }
+
+    /// Sends `answers` once the log is empty, or once it is clear that another process keeps it from being emptied.
+    func emptyLog(of store: Store, thenSend answers: [(Reply, Response)] = []) {
+        let isTaken: Bool = condition.withLock {
+            if !isStopped { due = (store, (due?.answers ?? []) + answers) }
+            return !isStopped
+        }
+        condition.broadcast()
+        // Closing the store empties its log.
+        if !isTaken { Reply.send(answers) }
+    }
+
+    /// Runs a read that may take long, once the checkpointer lets it.
     func asLongRead<Result>(_ read: () throws -> Result) rethrows -> Result {
         condition.withLock {
             while holdsLongReads { condition.wait() }
@@ -42,18 +62,12 @@ final class Checkpointer: @unchecked Sendable {
         return try read()
     }
 
-    private func run(on store: Store) {
-        let due: [(Reply, Response)] = condition.withLock {
-            isScheduled = false
-            defer { answers = [] }
-            return answers
+    /// Nil once it has stopped.
+    private func waitUntilDue() -> (store: Store, answers: [(Reply, Response)])? {
+        condition.withLock {
+            while due == nil, !isStopped { condition.wait() }
+            return due.take()
         }
-        let isEmpty: Bool = emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
-        Reply.send(due)
-        guard !isEmpty else { return }
-        // Another process, such as a backup, is reading.
-        sleep(2)
-        emptyLog(of: store)
     }
 
     private func emptyLogInAGap(of store: Store) -> Bool {

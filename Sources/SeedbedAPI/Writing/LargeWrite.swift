@@ -1,4 +1,5 @@
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedSQL
 import SeedbedServer
 import SeedbedStore
@@ -19,7 +20,7 @@ struct LargeWrite {
             if let responses = commit(.lastResort) { return responses }
             throw Problem.busy("overloaded", "This keeps changing while its tag is worked out. Try again shortly.")
         } catch {
-            return [(routed.reply, Response(error))]
+            return [(routed.reply, api.response(for: error))]
         }
     }
 

@@ -1,6 +1,7 @@
 import Dispatch
 import SeedbedBase
 import SeedbedHTTP
+import SeedbedHosting
 import SeedbedSQL
 import SeedbedServer
 import SeedbedStore
@@ -62,7 +63,7 @@ struct WriteBatch {
                 }
             }
         } catch {
-            let response = Response(error)
+            let response = api.response(for: error)
             return ((requests.isEmpty ? batch.takeRest() : requests).map { ($0.reply, response) }, [])
         }
 
@@ -98,7 +99,7 @@ struct WriteBatch {
         } catch is WorkLimit.Exceeded {
             return .needsPlanning
         } catch let error where !(error is DatabaseError) {
-            return .response(Response(error))
+            return .response(api.response(for: error))
         }
     }
 

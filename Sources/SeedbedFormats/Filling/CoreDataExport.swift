@@ -9,8 +9,8 @@ package struct CoreDataExport {
     private let map: StoreMap
 
     /// Throws if the template cannot be filled with certainty.
-    package init(template path: String) throws {
-        template = try ForeignFile(path)
+    package init(template path: String, scratchFolder: String) throws {
+        template = try ForeignFile(path, scratchFolder: scratchFolder)
         map = try StoreMap(Model(in: template), in: template)
         for entity in map.model.entities {
             guard let derived = entity.attributes.first(where: \.isDerived) else { continue }

@@ -42,7 +42,9 @@ final class EntityWriter {
     func fill(_ records: RecordScope, by mapping: EntityMapping) throws {
         let isTarget: Bool = model.relationships.contains { model.root(of: $0.destination) == mapping.root }
         let isCovered: Bool = model.lineage(of: mapping.entity).dropLast().contains(where: filledEntities.contains)
-        let progress = Progress("Filling \(mapping.entityName)", total: try records.totals.records)
+        let progress = Progress(
+            "Filling \(mapping.entityName)", total: try records.totals.records,
+            environment: records.transaction.environment)
         var done = 0
         try records.forEachEntry { row, origin in
             let id: JSON = records.id(of: row)

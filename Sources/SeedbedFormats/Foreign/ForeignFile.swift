@@ -20,7 +20,7 @@ final class ForeignFile {
         return ([real] + sidecars(of: real).map { real + $0 }).map(fileStamp).joined(separator: " ")
     }
 
-    init(_ path: String, scratchFolder: String = NSTemporaryDirectory()) throws {
+    init(_ path: String, scratchFolder: String) throws {
         self.path = path
         stamp = Self.stamp(of: path)
         _ = try OpenFile(path)

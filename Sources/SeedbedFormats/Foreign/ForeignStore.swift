@@ -9,13 +9,16 @@ import SeedbedStore
 /// A Core Data, SwiftData or plain SQLite store, as a source of records like any other.
 package enum ForeignStore {
     /// Raise it with any change to the records that a file gives, so that older conversions are made again.
-    private static let revision = "1"
+    package static let revision = "1"
+
+    /// Changes whenever the store's file does, or one of those beside it.
+    package static func stamp(of path: String) -> String { ForeignFile.stamp(of: path) }
 
     /// Dates are whole seconds unless `keepsFractions`.
     package static func seeds(
-        at path: String, keepsFractions: Bool = false, scratchFolder: String = NSTemporaryDirectory()
+        at path: String, keepsFractions: Bool = false, environment: Environment
     ) throws -> Seeds {
-        let file = try ForeignFile(path, scratchFolder: scratchFolder)
+        let file = try ForeignFile(path, scratchFolder: environment.scratchFolder)
         var seeds = Seeds()
         var model: Model?
         if try file.database.tables().contains(where: { $0.name == "Z_PRIMARYKEY" }) {
@@ -23,7 +26,7 @@ package enum ForeignStore {
                 seeds.notes.append("\(failure) Its tables are read as they are, under their SQL names.")
             }
         }
-        let writer = ValueWriter(path: path, keepsFractions: keepsFractions)
+        let writer = ValueWriter(path: path, keepsFractions: keepsFractions, log: environment.log)
         let mappings: [RowMapping] =
             try model.map {
                 try EntityReader(StoreMap($0, in: file), in: file, writer: writer).all(notes: &seeds.notes)
@@ -45,21 +48,5 @@ package enum ForeignStore {
             seeds.collections.append(try mapping.seed(named: name, in: file, digest: digest))
         }
         return seeds
-    }
-
-    /// Opens the store's conversion in a data folder, making it first if the source has changed. Each conversion
-    /// continues the change history of the last.
-    package static func converted(_ path: String, in folder: DataFolder, readers: Int) throws -> Store {
-        let (target, record) = ("\(folder.path)/converted.db", "\(folder.path)/converted.stamp")
-        let source: String = ForeignFile.stamp(of: path)
-        var stamp: Bytes { Bytes("\(revision) \(source) \(fileStamp(of: target))\n".utf8) }
-        if Store.kind(ofFile: path) != .other { try folder.claim() }
-        if (try? OpenFile(record).read(at: 0, count: 4096)) != stamp {
-            let seeds: Seeds = try seeds(at: path, scratchFolder: folder.path)
-            for line in ["Converting \(path)"] + seeds.notes { log(line) }
-            for report in try seeds.rebuild(at: target, previous: try? Store.prebuilt(at: target)) { log("\(report)") }
-            try publish(stamp[...], at: record)
-        }
-        return try Store.prebuilt(at: target, readers: readers, trustsEarlierCheck: true)
     }
 }

@@ -63,10 +63,12 @@ enum ValueKind {
 final class ValueWriter {
     private let path: String
     private let keepsFractions: Bool
+    private let log: (String) -> Void
     private var hasCutFraction = false
     private var hasMetBadText = false
 
-    init(path: String, keepsFractions: Bool) {
+    init(path: String, keepsFractions: Bool, log: @escaping (String) -> Void) {
+        self.log = log
         self.path = path
         self.keepsFractions = keepsFractions
     }

@@ -20,53 +20,68 @@ final class PostgresServer: DatabaseServer {
 
     let name: String
     private let address: PostgresAddress
+    private let environment: Environment
     private let isAway = Locked(false)
     /// Why a connection was last refused, so that each reason is logged once. Nil until `watch`.
     private let lastRefusal = Locked<String?>(nil)
 
-    init(url: String) throws {
+    init(url: String, environment: Environment) throws {
         address = try PostgresAddress(url: url)
+        self.environment = environment
         name = "the PostgreSQL database" + (address.database.map { " \($0)" } ?? "")
     }
 
     func connect(isWriter: Bool) throws -> any Database {
         guard !isAway.current else { throw PostgresLink.silence }
-        do { return try Postgres(PostgresLink(to: address) { [isAway] _ in isAway.current }, isWriter: isWriter) } catch
-        {
+        do {
+            let link = try PostgresLink(to: address, shouldGiveUp: { [isAway] _ in isAway.current })
+            return try Postgres(link, isWriter: isWriter)
+        } catch {
             lastRefusal.withLock { last in
                 guard last != nil, last != "\(error)" else { return }
                 last = "\(error)"
-                log("Cannot connect to \(name): \(error)")
+                environment.log("Cannot connect to \(name): \(error)")
             }
             throw error
         }
     }
 
-    /// A statement may rightly take long, as when it waits for another replica's upgrade. So it is this connection
-    /// of its own that tells a slow answer from none.
-    func watch() {
+    /// A statement may rightly take long, as when it waits for another replica's upgrade. So it takes a connection of
+    /// its own to tell a slow answer from none.
+    func watch(in threads: ThreadGroup) {
         lastRefusal.withLock { $0 = "" }
-        Thread.detachNewThread { [self] in
-            var link: PostgresLink?
-            for beat in 0... {
-                var failure: (any Error)?
-                do {
-                    if link == nil { link = try PostgresLink(to: address) { $0 > Self.timeout * 1000 } }
-                    _ = try link?.exchange([.init("SELECT 1")])
-                    if beat % 8 == 7 { _ = try? link?.exchange([.init(Self.endSilentWriter)]) }
-                } catch {
-                    let isStale: Bool = link?.hasGivenUp == false
-                    link = nil
-                    if isStale { continue }
-                    failure = error
-                }
-                if isAway.current != (failure != nil) {
-                    isAway.withLock { $0 = failure != nil }
-                    log(failure.map { "Lost \(name): \($0)" } ?? "Reached \(name) again.")
-                }
-                usleep(250_000)
+        var link: PostgresLink?
+        var beats = 0
+        threads.repeating("heartbeat", every: 0.25) { [self] in
+            beats += 1
+            do {
+                if try beat(on: &link, endsSilentWriter: beats % 8 == 0) { noteFailure(nil) }
+            } catch {
+                noteFailure(error)
             }
         }
+    }
+
+    /// Throws if the server is away. False if it only closed the connection, which the next beat makes again.
+    private func beat(on link: inout PostgresLink?, endsSilentWriter: Bool) throws -> Bool {
+        let timeoutInMilliseconds: Int = Self.timeout * 1000
+        let current: PostgresLink =
+            try link.take() ?? PostgresLink(to: address, shouldGiveUp: { $0 > timeoutInMilliseconds })
+        do {
+            _ = try current.exchange([.init("SELECT 1")])
+        } catch  where !current.hasGivenUp {
+            return false
+        }
+        if endsSilentWriter { _ = try? current.exchange([.init(Self.endSilentWriter)]) }
+        link = current
+        return true
+    }
+
+    /// Nil if the server has answered.
+    private func noteFailure(_ failure: (any Error)?) {
+        guard isAway.current != (failure != nil) else { return }
+        isAway.withLock { $0 = failure != nil }
+        environment.log(failure.map { "Lost \(name): \($0)" } ?? "Reached \(name) again.")
     }
 }
 #endif

@@ -26,8 +26,9 @@ struct Merge {
     /// of the new seed.
     mutating func run(on records: RecordScope) throws -> [InferredShape] {
         var pairing: Pairing = try pairing(for: records)
-        var pass = SeedPass(seed)
-        var differing = Sorter()
+        let environment: Environment = records.transaction.environment
+        var pass = SeedPass(seed, environment: environment)
+        var differing = Sorter(scratchFolder: environment.scratchFolder)
         try pass.run("Upgrading") { incoming, text in
             guard try pairing.pair(incoming) || formerSchema != nil else { return }
             try IDAllocator(records).reserve(incoming.id)

@@ -1,35 +1,39 @@
 import Foundation
 import SeedbedBase
 
-/// Shows long work on standard error: a bar on a terminal, and elsewhere a plain line every few seconds.
+/// Shows long work: as a bar on a terminal, and elsewhere as a line in the log every few seconds.
 package final class Progress {
+    private static let barWidth = 25
+
     private let label: String
     private let total: Int
-    private let isTerminal: Bool = isatty(STDERR_FILENO) == 1
-    private var due: DispatchTime
+    private let environment: Environment
+    private var nextReport: DispatchTime
     private var steps = 0
-    private var isShowing = false
+    private var hasShownBar = false
 
-    package init(_ label: String, total: Int) {
+    package init(_ label: String, total: Int, environment: Environment) {
         self.label = label
         self.total = max(total, 1)
-        due = .now() + (isTerminal ? 0.2 : 2)
+        self.environment = environment
+        nextReport = .now() + (environment.showStatus == nil ? 2 : 0.2)
     }
 
-    deinit { if isShowing { show("") } }
+    deinit { if hasShownBar { environment.showStatus?("") } }
 
+    /// Counts one more record, with which the work has reached `done` of the total.
     package func step(reaching done: Int) {
         steps += 1
-        guard steps % 1024 == 0, .now() > due else { return }
-        due = .now() + (isTerminal ? 0.1 : 2)
+        guard steps % 1024 == 0, .now() > nextReport else { return }
         let percent: Int = min(100, done * 100 / total)
-        guard isTerminal else { return log("\(label): \(percent)%, \(steps) records") }
-        isShowing = true
-        let bar: String = String(repeating: "#", count: percent / 4) + String(repeating: " ", count: 25 - percent / 4)
-        show("\(label) [\(bar)] \(percent)%")
-    }
-
-    private func show(_ line: String) {
-        try? FileHandle.standardError.write(contentsOf: Data("\r\u{1B}[K\(line)".utf8))
+        guard let showStatus = environment.showStatus else {
+            nextReport = .now() + 2
+            return environment.log("\(label): \(percent)%, \(steps) records")
+        }
+        nextReport = .now() + 0.1
+        hasShownBar = true
+        let filled: Int = percent * Self.barWidth / 100
+        let bar: String = String(repeating: "#", count: filled) + String(repeating: " ", count: Self.barWidth - filled)
+        showStatus("\(label) [\(bar)] \(percent)%")
     }
 }

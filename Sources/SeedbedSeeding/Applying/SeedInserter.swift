@@ -53,7 +53,7 @@ final class SeedInserter {
     private static func load(_ seed: Seed, into records: RecordScope, areIDsReserved: Bool) throws -> [InferredShape] {
         let inserter = SeedInserter(records.level, isEmpty: true)
         var builder = RecordBuilder(for: records, from: .seed, isEmpty: true)
-        var pass = SeedPass(seed)
+        var pass = SeedPass(seed, environment: records.transaction.environment)
         var hasAssignedIDs = false
         do {
             try BulkLoad.fill(records) {

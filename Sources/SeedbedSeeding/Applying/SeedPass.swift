@@ -8,13 +8,15 @@ import SeedbedSchema
 struct SeedPass {
     private let source: (any RecordSource)?
     private let level: Level
+    private let environment: Environment
     private(set) var validator: RecordValidator
     private var problems: [String] = []
     /// Whether two records may share a value that must be distinct. Ids of one type are left for the caller to notice,
     /// which costs it nothing.
     var suspectsRepeats: Bool
 
-    init(_ seed: Seed) {
+    init(_ seed: Seed, environment: Environment) {
+        self.environment = environment
         source = seed.source
         level = seed.schema.root
         validator = RecordValidator(shapes: level.flattened.map { _ in InferredShape() }, source: .seed)
@@ -24,7 +26,7 @@ struct SeedPass {
     /// Gives `body` each record, until one has a problem.
     mutating func run(_ activity: String, _ body: (CheckedRecord, JSON) throws -> Void) throws {
         guard let source else { return }
-        let progress = Progress("\(activity) \(level.name)", total: source.extent)
+        let progress = Progress("\(activity) \(level.name)", total: source.extent, environment: environment)
         var number = 0
         var idKind: JSON.Kind?
         do {
@@ -58,7 +60,7 @@ struct SeedPass {
 
     private func repeats() throws -> [String] {
         guard let source else { return [] }
-        var sorter = Sorter()
+        var sorter = Sorter(scratchFolder: environment.scratchFolder)
         var (validator, number) = (validator, 0)
         try source.scan { record, position in
             var ignored: [Violation] = []

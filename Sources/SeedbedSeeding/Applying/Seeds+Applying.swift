@@ -1,6 +1,4 @@
-import Foundation
 import SeedbedBase
-import SeedbedCrypto
 import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
@@ -12,7 +10,7 @@ extension Seed {
     }
 
     /// Stores the settings that take effect with no upgrade.
-    func applySettings(to catalog: inout Catalog) {
+    package func applySettings(to catalog: inout Catalog) {
         catalog.update(name) { stored in
             stored.access = access
             stored.coreData = coreData
@@ -20,7 +18,7 @@ extension Seed {
     }
 
     /// Whether the collection was never seeded and holds no records, so that a boot may seed it.
-    func isAwaited(in transaction: Transaction) throws -> Bool {
+    package func isAwaited(in transaction: Transaction) throws -> Bool {
         guard let records = try transaction.records(of: name) else { return true }
         return try transaction.catalog[name]?.seedDigest == nil && records.totals.records == 0
             && !isApplied(in: transaction.catalog)
@@ -59,7 +57,7 @@ extension Seed {
         if stored?.schemaBeforeMigration != nil, change != nil {
             report.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
         }
-        for note in schema.unseenFields(among: shapes) { log(note) }
+        for note in schema.unseenFields(among: shapes) { transaction.environment.log(note) }
         transaction.catalog.update(name) { collection in
             collection.shapes = shapes
             collection.seedDigest = source?.digest
@@ -108,63 +106,6 @@ extension Seeds {
         try IdempotencyLog(transaction).forgetSharedKeys()
         return reports
     }
-
-    /// Makes a read-only store of exactly these collections, continuing the history and the ids of `previous`.
-    /// With no `path` the store lasts only for `use`. A store that ships should not keep the manifest.
-    @discardableResult
-    package func build(
-        at path: String?, previous: Store? = nil, keepsManifest: Bool = false,
-        use: (Transaction) throws -> Void = { _ in }
-    ) throws -> [SeedReport] {
-        try Store.make(at: path, from: previous) { transaction in
-            guard !transaction.catalog.wasWritable else {
-                throw Failure(
-                    "the previous store is a copy of a writable store, whose edits and people's records "
-                        + "must not ship. Name an earlier build."
-                )
-            }
-            if let epoch = ProcessInfo.processInfo.environment["SOURCE_DATE_EPOCH"] {
-                guard let seconds = epoch.utf8.decimal, seconds < 1 << 36 else {
-                    throw Failure("SOURCE_DATE_EPOCH must be a number of seconds since 1970.")
-                }
-                transaction.now = Timestamp(seconds: seconds)
-            }
-            // Equal builds share their change tokens, and any difference in content gives other ones.
-            let content: [String] = collections.flatMap {
-                [$0.name, $0.schema.text.description, $0.source?.digest ?? ""]
-            }
-            let time: Int = collections.contains(where: \.schema.root.usesTime) ? transaction.now.seconds : 0
-            let history = "\(try transaction.clock.mark()) \(time)"
-            let mark: Int = SHA256.of(parts: ([history] + content).map { ByteSlice($0.utf8) }).bigEndian
-            for stored in transaction.catalog.collections where !collections.contains(where: { $0.name == stored.name })
-            {
-                try CollectionTables(transaction).remove(stored.name)
-            }
-            var seeds: Seeds = self
-            seeds.keepPrivate(asIn: [transaction.catalog])
-            for note in seeds.notes.dropFirst(notes.count) { log(note) }
-            let reports: [SeedReport] = try seeds.apply(in: transaction)
-            transaction.catalog.privateNames = seeds.privateNames
-            transaction.catalog.manifest = keepsManifest ? manifest : nil
-            transaction.catalog.manifestVersion = version
-            try transaction.clock.beginEpoch(mark: mark)
-            try use(transaction)
-            return reports
-        }
-    }
-
-    /// A read-only store holds no edits, so where its ids cannot be carried over it starts afresh, and clients' copies
-    /// with it.
-    package func rebuild(at path: String?, previous: Store?) throws -> [SeedReport] {
-        do { return try build(at: path, previous: previous, keepsManifest: true) } catch let refusal as UpgradeRefusal {
-            // Starting afresh would empty a collection whose seed file has gone.
-            let stored: Catalog? = try previous?.read(\.catalog)
-            guard !collections.contains(where: { $0.source == nil && stored?[$0.name]?.seedDigest != nil }) else {
-                throw refusal
-            }
-            return try build(at: path, keepsManifest: true)
-        }
-    }
 }
 
 extension CollectionSchema {
@@ -182,11 +123,5 @@ extension CollectionSchema {
             }
         }
         return notes
-    }
-}
-
-extension Level {
-    fileprivate var usesTime: Bool {
-        flattened.flatMap(\.filledFields).contains { if case .now? = $0.seedFill { true } else { false } }
     }
 }

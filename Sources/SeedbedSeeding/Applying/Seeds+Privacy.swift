@@ -6,7 +6,9 @@ import SeedbedStore
 extension Seeds {
     /// The collections that the manifest opens. One that a store only remembers opens none: a later one may have closed
     /// them again.
-    var openedNames: [String] { isManifestRecalled ? [] : collections.filter(\.access.isDeclaredPublic).map(\.name) }
+    package var openedNames: [String] {
+        isManifestRecalled ? [] : collections.filter(\.access.isDeclaredPublic).map(\.name)
+    }
 
     /// Keeps private what these stores have as private, also where the same records come under a new name.
     package mutating func keepPrivate(asIn catalogs: [Catalog], mayOpen: Bool = true) {
@@ -21,7 +23,7 @@ extension Seeds {
     }
 
     /// Keeps these collections private. With `mayOpen`, those that the manifest marks as public are left out.
-    mutating func keepPrivate(_ names: Set<String>, mayOpen: Bool) {
+    package mutating func keepPrivate(_ names: Set<String>, mayOpen: Bool) {
         privateNames.formUnion(names.subtracting(mayOpen ? openedNames : []))
         privateNames.formUnion(collections.filter(\.access.isPrivate).map(\.name))
         for index in collections.indices
@@ -35,7 +37,7 @@ extension Seeds {
 
 extension Seed {
     /// Whether a stored collection was seeded from the very same records. Any two files that hold `[]` are alike.
-    func hasRecords(of stored: StoredCollection) -> Bool {
+    package func hasRecords(of stored: StoredCollection) -> Bool {
         let isEmpty: Bool = source?.extent ?? 0 < 8
         return !isEmpty && source?.digest == stored.seedDigest
     }

@@ -113,7 +113,7 @@ package final class FileSummaries {
     }
 
     /// Failing only costs the next boot some time.
-    func save() {
+    package func save() {
         guard let path, hasNews else { return }
         try? publish(ByteSlice(JSONEncoder().encode(known)), at: path)
     }

@@ -4,8 +4,9 @@ import SeedbedSchema
 
 extension Seeds {
     /// A manifest that declares what the files hold, with ids and children where the records suggest them.
-    package func proposedManifest() throws -> JSON {
-        try build(at: nil)
+    package func proposedManifest(environment: Environment) throws -> JSON {
+        // Building finds what is wrong with them.
+        try build(at: nil, environment: environment)
         let collections: [JSON.Member] = try collections.compactMap { seed in
             guard let source = seed.source as? FileSource else { return nil }
             let proposal = Proposal(idKey: seed.schema.root.idKey) { visit in

@@ -40,19 +40,21 @@ package struct Seeds: Sendable {
     package var dataset: String?
     package var isBundled = false
     /// The name of the file, if they are one file and not a folder.
-    var fileName: String?
+    package var fileName: String?
     /// The manifest's text, for a server's own stores to remember.
-    var manifest: JSON?
+    package var manifest: JSON?
     /// Whether the manifest's file is missing, and `manifest` is what a store remembered.
-    var isManifestRecalled = false
+    package var isManifestRecalled = false
     /// Collections that have been private, and that these seeds do not open. They need not be among `collections`.
-    var privateNames: Set<String> = []
+    package var privateNames: Set<String> = []
     /// What was passed over, and why.
     package var notes: [String] = []
     /// Files that could not be read. Applying the seeds reports these, along with what it finds in the others.
     package var problems: [String] = []
 
     package init() {}
+
+    package var names: [String] { collections.map(\.name) }
 
     package func filter(_ isIncluded: (Seed) throws -> Bool) rethrows -> Seeds {
         var seeds = self

@@ -9,7 +9,7 @@ struct LearnedOrder: InMemoryIndex {
     init(_ terms: [SortTerm], of records: RecordScope) throws {
         self.terms = terms
         keys = RowKeys(reserving: try records.totals.records)
-        var sorter = Sorter()
+        var sorter = Sorter(scratchFolder: records.transaction.environment.scratchFolder)
         var place: Bytes = []
         try records.scan(keys: 0..<Int.max) { row in
             terms.writePosition(of: row, to: &place)

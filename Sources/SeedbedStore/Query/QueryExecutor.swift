@@ -132,7 +132,9 @@ package final class QueryExecutor {
     private func sortMatches(
         of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
     ) throws -> Bool {
-        var sorter = Sorter(wanted: query.limit.map { offset + $0 + 1 } ?? .max)
+        var sorter = Sorter(
+            scratchFolder: records.transaction.environment.scratchFolder,
+            wanted: query.limit.map { offset + $0 + 1 } ?? .max)
         var place: Bytes = []
         var matchCount = 0
         let terms: [SortTerm] = query.sort

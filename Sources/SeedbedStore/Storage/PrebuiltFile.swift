@@ -18,11 +18,13 @@ final class PrebuiltFile: StoreFile {
     private let path: String
     private let file: OpenFile
     private let checksum: Int
+    private let log: @Sendable (String) -> Void
     private let state: Locked<State>
 
     /// `status` is from before the file was found to have `checksum`.
-    init(_ file: OpenFile, path: String, status: FileStatus, checksum: Int) {
+    init(_ file: OpenFile, path: String, status: FileStatus, checksum: Int, log: @escaping @Sendable (String) -> Void) {
         self.path = path
+        self.log = log
         self.file = file
         self.checksum = checksum
         state = Locked(State(accepted: status))

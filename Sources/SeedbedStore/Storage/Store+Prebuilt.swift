@@ -10,7 +10,9 @@ extension Store {
     /// is not read again if the caller `trustsEarlierCheck`.
     ///
     /// All `readers` of a large one connect now, since a new release may later take over its path.
-    package static func prebuilt(at path: String, readers: Int = 1, trustsEarlierCheck: Bool = false) throws -> Store {
+    package static func prebuilt(
+        at path: String, readers: Int = 1, trustsEarlierCheck: Bool = false, environment: Environment
+    ) throws -> Store {
         let file = try OpenFile(path)
         let status: FileStatus = file.status
         let stated: Int = PrebuiltFile.statedChecksum(in: try header(of: file, at: path))
@@ -21,9 +23,9 @@ extension Store {
         guard stated == 0 || stated == checksum else { throw damage(at: path) }
 
         let image: SQLite.Image? = isSmall ? SQLite.Image(try file.read(at: 0, count: status.size)) : nil
-        let source = PrebuiltFile(file, path: path, status: status, checksum: checksum)
+        let source = PrebuiltFile(file, path: path, status: status, checksum: checksum, log: environment.log)
         let store = Store(
-            name: path, file: isSmall ? nil : source,
+            name: path, environment: environment, file: isSmall ? nil : source,
             connectReader: { try reader(image.map { try SQLite($0, shownAs: path) } ?? SQLite(path, .immutable)) },
             connectWriter: nil)
         try store.connect(readers: isSmall ? 1 : readers)

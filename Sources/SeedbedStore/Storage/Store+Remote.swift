@@ -3,10 +3,11 @@ import SeedbedSQL
 
 extension Store {
     /// Opens the store that replicas share in PostgreSQL. If it `mayBeNew`, a database that has none gets a blank one.
-    package static func remote(at url: String, mayBeNew: Bool) throws -> Store {
-        let server: any DatabaseServer = try postgres(at: url)
+    package static func remote(at url: String, mayBeNew: Bool, environment: Environment) throws -> Store {
+        let server: any DatabaseServer = try postgres(at: url, environment: environment)
         let store = Store(
-            name: server.name, server: server, connectReader: { try server.connect(isWriter: false) },
+            name: server.name, environment: environment, server: server,
+            connectReader: { try server.connect(isWriter: false) },
             connectWriter: { try server.connect(isWriter: true) })
         do {
             let database: any Database = try server.connect(isWriter: true)

@@ -22,7 +22,7 @@ extension Store {
     }
 
     /// Opens a store that `make` made, for writing unless it is only to be `read` beside the process that owns it.
-    package static func live(at path: String, isOwned: Bool = true) throws -> Store {
+    package static func live(at path: String, isOwned: Bool = true, environment: Environment) throws -> Store {
         let connectWriter: Connect = {
             let database = try SQLite(path, .readWrite)
             try database.run("PRAGMA journal_mode = WAL")
@@ -35,7 +35,8 @@ extension Store {
             return database
         }
         let store = try Store(
-            name: path, file: LiveFile(path: path), connectReader: { try reader(SQLite(path, .readWrite)) },
+            name: path, environment: environment, file: LiveFile(path: path, log: environment.log),
+            connectReader: { try reader(SQLite(path, .readWrite)) },
             connectWriter: isOwned ? connectWriter : nil
         ).checked()
         guard isOwned else { return store }
@@ -51,6 +52,7 @@ extension Store {
     /// One that is about to be written to has no use for a checksum, and need not be sealed.
     package static func make<Result>(
         at path: String?, from original: Store? = nil, isWritable: Bool = false, isSealed: Bool = true,
+        environment: Environment,
         _ fill: (Transaction) throws -> Result
     ) throws -> Result {
         func make(_ partial: String) throws -> Result {
@@ -64,7 +66,7 @@ extension Store {
             try database.run("PRAGMA application_id = \(SQL(constant: applicationID))")
             try database.begin(.write)
             try Catalog.createTables(in: database)
-            let transaction = try Transaction(database, known: Catalog())
+            let transaction = try Transaction(database, known: Catalog(), environment: environment)
             let result = try fill(transaction)
             var lastChange: Int?
             try transaction.commit(continuing: &lastChange)
@@ -81,7 +83,7 @@ extension Store {
     /// Writes a checked copy of one moment, whatever is being written meanwhile. The copy stays in its format
     /// unless it takes the place of a `replaced` store, whose manifest and private collections it inherits.
     package func backUp(to path: String, inheriting replaced: Catalog? = nil) throws {
-        try Store.make(at: path, from: isRemote ? nil : self, isWritable: true) { copy in
+        try Store.make(at: path, from: isRemote ? nil : self, isWritable: true, environment: environment) { copy in
             if isRemote { try read { try StoreCopy.copyRows(from: $0, to: copy) } }
             if let replaced {
                 copy.catalog.privateNames.formUnion(replaced.privateNames)

@@ -11,6 +11,7 @@ package final class Store: Sendable {
     /// Set if other processes write to it too.
     package let server: (any DatabaseServer)?
 
+    let environment: Environment
     private let file: (any StoreFile)?
     private let connectReader: Connect
     private let connectWriter: Connect?
@@ -20,10 +21,11 @@ package final class Store: Sendable {
     private let learning = Learning()
 
     init(
-        name: String, server: (any DatabaseServer)? = nil, file: (any StoreFile)? = nil,
+        name: String, environment: Environment, server: (any DatabaseServer)? = nil, file: (any StoreFile)? = nil,
         connectReader: @escaping Connect, connectWriter: Connect?
     ) {
         self.name = name
+        self.environment = environment
         self.server = server
         self.file = file
         self.connectReader = connectReader
@@ -118,7 +120,7 @@ package final class Store: Sendable {
         let database: any Database = try idle ?? self.connect(with: connect)
         do {
             try database.begin(mode)
-            return try Transaction(database, known: known)
+            return try Transaction(database, known: known, environment: environment)
         } catch let error as DatabaseError where error.kind == .disconnected && idle != nil {
             return try begin(mode, on: nil, or: connect, known)
         }

@@ -13,13 +13,15 @@ protocol StoreFile: Sendable {
 /// A writable store's file. Writes to one that has lost its name would vanish with the process.
 final class LiveFile: StoreFile {
     private let path: String
+    private let log: @Sendable (String) -> Void
     private let identity: [Int]
     /// Nil until a WAL has been seen.
     private let walIdentity = Locked<[Int]?>(nil)
     private let isReported = Locked(false)
 
-    init(path: String) {
+    init(path: String, log: @escaping @Sendable (String) -> Void) {
         self.path = path
+        self.log = log
         identity = FileStatus(path: path).identity
     }
 

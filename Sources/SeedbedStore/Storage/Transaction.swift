@@ -4,12 +4,13 @@ import SeedbedSQL
 /// One view of a store, and for a writer the changes to it so far.
 package final class Transaction {
     let database: any Database
+    package let environment: Environment
     package var catalog: Catalog { didSet { isCatalogDirty = true } }
     package let budget: WorkBudget
     package let clock: ChangeClock
     let totals: TotalsCache
     /// The time that defaults are relative to.
-    package lazy var now: Timestamp = .now
+    package lazy var now: Timestamp = environment.now()
 
     /// The generation of the store's file when a read began.
     var fileGeneration: Int?
@@ -23,9 +24,10 @@ package final class Transaction {
     private var isCatalogDirty = false
 
     /// `known` is used in place of the stored catalog if it is still current.
-    init(_ database: any Database, known: Catalog) throws {
+    init(_ database: any Database, known: Catalog, environment: Environment) throws {
         let state = try Catalog.load(from: database, known: known)
         self.database = database
+        self.environment = environment
         catalog = state.catalog
         budget = WorkBudget(database)
         totals = TotalsCache(database)

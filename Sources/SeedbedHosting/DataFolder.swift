@@ -1,24 +1,27 @@
 import Foundation
 import SeedbedBase
-import SeedbedSQL
+import SeedbedSeeding
 import SeedbedStore
 
 /// The folder that holds the writable store, the token and what is built from read-only seeds.
 package final class DataFolder: Sendable {
     package let path: String
+    package let environment: Environment
     private let lock = Locked<OpenFile?>(nil)
     private let isTemporary: Bool
     /// The path of the seeds or the store that it is being used for.
     let source: String?
 
-    package init(path: String, source: String? = nil, isTemporary: Bool = false) {
+    package init(path: String, source: String? = nil, isTemporary: Bool = false, environment: Environment) {
+        self.environment = environment
         self.path = path
         self.source = source
         self.isTemporary = isTemporary
     }
 
-    package static func temporary() -> DataFolder {
-        DataFolder(path: NSTemporaryDirectory() + "seedbed-\(UUID().uuidString)", isTemporary: true)
+    package static func temporary(environment: Environment) -> DataFolder {
+        DataFolder(
+            path: NSTemporaryDirectory() + "seedbed-\(UUID().uuidString)", isTemporary: true, environment: environment)
     }
 
     package func removeIfTemporary() { if isTemporary { try? FileManager.default.removeItem(atPath: path) } }
@@ -35,7 +38,7 @@ package final class DataFolder: Sendable {
     }
     package var isClaimed: Bool { lock.current != nil }
 
-    /// Makes the folder if need be, and takes it for this process until that ends.
+    /// Makes the folder if need be, and takes it for this process until `release`.
     package func claim() throws {
         try lock.withLock { lock in
             guard lock == nil else { return }
@@ -59,10 +62,12 @@ package final class DataFolder: Sendable {
                 try OpenFile("\(path)/.gitignore", flags: O_WRONLY | O_CREAT, mode: 0o644).append(ByteSlice("*\n".utf8))
             }
             for name in entries where name.hasPrefix(".") && name.hasSuffix(".partial") { unlink("\(path)/\(name)") }
-            SQLite.spill(into: path)
+            environment.useScratchFolder(path)
             if let source, sourcePaths == nil { try noteSource(source) }
         }
     }
+
+    package func release() { lock.withLock { $0 = nil } }
 
     /// The write token, which is made on first use.
     package func token() throws -> Bytes {
@@ -70,7 +75,11 @@ package final class DataFolder: Sendable {
             let token: String = (0..<24).map { _ in UInt8.random(in: .min ... .max) }.hex
             try publish(ByteSlice("\(token)\n".utf8), at: tokenPath, mode: 0o600)
         }
-        return try OpenFile(tokenPath).read(at: 0, count: 4096)
+        let token: Bytes = try readSecret(at: tokenPath)
+        guard token.count >= 16 else {
+            throw Failure("\(tokenPath) needs 16 characters or more. Delete it to get a new token.")
+        }
+        return token
     }
 
     /// Opens the writable store beside whichever process owns it.
@@ -78,21 +87,21 @@ package final class DataFolder: Sendable {
         guard hasStore else {
             throw Failure("\(path) holds no writable store. Name the server's data folder with --data.")
         }
-        return try Store.live(at: storePath, isOwned: false)
+        return try Store.live(at: storePath, isOwned: false, environment: environment)
     }
 
     /// The writable store and then the built one, where they exist.
     package func stores() throws -> [Store] {
-        try (hasStore ? [peek()] : []) + (access(builtPath, F_OK) == 0 ? [Store.prebuilt(at: builtPath)] : [])
+        try (hasStore ? [peek()] : [])
+            + (access(builtPath, F_OK) == 0 ? [Store.prebuilt(at: builtPath, environment: environment)] : [])
     }
 
     /// Makes the first writable store, which appears only once `fill` has succeeded.
-    func makeStore<Result>(isKept: Bool, _ fill: (Transaction) throws -> Result) throws -> Result {
-        guard isKept else { return try Store.make(at: nil, fill) }
+    func makeStore<Result>(_ fill: (Transaction) throws -> Result) throws -> Result {
         try claim()
         guard !hasStore else { throw Failure("another process has just seeded \(path). Try again.") }
         removeSidecars()
-        return try Store.make(at: storePath, isWritable: true, isSealed: false, fill)
+        return try Store.make(at: storePath, isWritable: true, isSealed: false, environment: environment, fill)
     }
 
     /// Copies a store into `backups` and says where.
@@ -104,14 +113,14 @@ package final class DataFolder: Sendable {
 
     /// Replaces the writable store with a backup, and says where it saved the one that was there.
     package func restore(from file: String) throws -> String? {
-        let backup = try Store.prebuilt(at: file)
+        let backup = try Store.prebuilt(at: file, environment: environment)
         try backup.read { try Integrity.checkPages(in: $0, thoroughly: true) }
         try claim()
         var (saved, replaced): (String?, Catalog?)
         if hasStore {
             let place: String = try backupPath(before: "restore")
             do {
-                let current = try Store.live(at: storePath)
+                let current = try Store.live(at: storePath, environment: environment)
                 defer { current.close() }
                 replaced = try current.read(\.catalog)
                 try current.backUp(to: place)
@@ -135,7 +144,12 @@ package final class DataFolder: Sendable {
         guard mkdir("\(path)/backups", 0o700) == 0 || errno == EEXIST else {
             throw Failure.system("make \(path)/backups")
         }
-        let stem = "\(path)/backups/before-\(event)-\(Timestamp.now.text.filter { $0 != ":" && $0 != "-" })"
+        let stem = "\(path)/backups/before-\(event)-\(environment.now().text.filter { $0 != ":" && $0 != "-" })"
         return (1...).lazy.map { "\(stem)\($0 == 1 ? "" : "-\($0)").db" }.first { access($0, F_OK) != 0 } ?? stem
     }
+}
+
+/// The text of a small file, without the white space around it.
+package func readSecret(at path: String) throws -> Bytes {
+    Bytes(try OpenFile(path).read(at: 0, count: 4096).text.trimmingCharacters(in: .whitespacesAndNewlines).utf8)
 }

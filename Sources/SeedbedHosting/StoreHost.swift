@@ -1,6 +1,7 @@
 import Foundation
 import SeedbedBase
 import SeedbedSchema
+import SeedbedSeeding
 import SeedbedStore
 
 /// Keeps a server's stores in step with its seeds, and says which store serves each collection.
@@ -10,8 +11,8 @@ package final class StoreHost: Sendable {
         package var seeds: SeedFolder?
         package var dataset: String?
         package var idField: String?
-        /// Opens the pre-built store, with so many readers.
-        package var prebuilt: (@Sendable (Int) throws -> Store)?
+        /// The store that `--store` names.
+        package var prebuiltPath: String?
         /// Takes the place of the writable store in the data folder.
         package var remote: Store?
         package var isReadOnly = false
@@ -64,17 +65,15 @@ package final class StoreHost: Sendable {
 
     /// Seeds what was never seeded. Other changes to the seeds are applied if `upgrades`, and otherwise reported.
     package func boot(upgrades: Bool) throws {
-        func run(_ goal: OpenStores.Goal) throws {
-            let outcome: Outcome = try change { try $0.apply(goal) }
-            for line in outcome.notes + outcome.reports.filter({ !$0.isEmpty }).map(\.description) { log(line) }
-        }
-        do { try run(upgrades ? .upgradeAtBoot : .firstSeeding) } catch
-            where error is UpgradeRefusal || error is SeedProblems || error is MissingManifest
-        {
-            // Only bad seeds stop a plain boot.
-            guard upgrades || !(error is SeedProblems), stores.current.holdsData else { throw error }
-            log("\(error)\nThe stored data is served as it is.")
-            if (try? run(.firstSeeding)) == nil { try change { try $0.recallSeeds() } }
+        do {
+            try applyAndLog(upgrades ? .upgradeAtBoot : .firstSeeding)
+        } catch {
+            // Bad seeds stop a plain boot. A boot that upgrades may be a restart in the middle of someone's edit.
+            let isSurvivable: Bool =
+                error is UpgradeRefusal || error is MissingManifest || error is SeedProblems && upgrades
+            guard isSurvivable, stores.current.holdsData else { throw error }
+            folder.environment.log("\(error)\nThe stored data is served as it is.")
+            do { try applyAndLog(.firstSeeding) } catch { try change { try $0.recallSeeds() } }
         }
     }
 
@@ -88,19 +87,20 @@ package final class StoreHost: Sendable {
     /// Opens the pre-built store's path again. If what is there now is bad, the old store stays.
     package func reloadPrebuilt() throws { try change { try $0.openPrebuilt() } }
 
-    /// Keeps `served` in step with what other replicas do to a shared store, and calls `changed` when it may differ.
-    package func follow(changed: @escaping @Sendable () -> Void) {
+    /// Keeps `served` in step with what other replicas do to a remote store, and calls `changed` when it may differ.
+    package func follow(in threads: ThreadGroup, changed: @escaping @Sendable () -> Void) {
         guard let store = settings.remote else { return }
-        store.server?.watch()
-        Thread.detachNewThread { [self] in
-            var known = 0
-            while true {
-                if let revision = try? store.read(\.catalog.revision), revision != known, (try? change { _ in }) != nil
-                {
-                    known = revision
-                    changed()
-                }
-                usleep(100_000)
+        store.server?.watch(in: threads)
+        var knownRevision = 0
+        threads.repeating("replicas", every: 0.1) { [self] in
+            do {
+                let revision: Int = try store.read(\.catalog.revision)
+                guard revision != knownRevision else { return }
+                try change { _ in }
+                knownRevision = revision
+                changed()
+            } catch {
+                // The database is away, which `watch` reports. The next round tries again.
             }
         }
     }
@@ -112,6 +112,12 @@ package final class StoreHost: Sendable {
     }
 
     package func close() { stores.withLock { $0.writable?.close() } }
+
+    private func applyAndLog(_ goal: SeedingPlan.Goal) throws {
+        let outcome: Outcome = try change { try $0.apply(goal) }
+        for note in outcome.notes { folder.environment.log(note) }
+        for report in outcome.reports where !report.isEmpty { folder.environment.log(report.description) }
+    }
 
     /// `served` is renewed even if `body` fails, which may yet have made a collection private.
     private func change<Value>(_ body: (inout OpenStores) throws -> Value) throws -> Value {

@@ -1,6 +1,7 @@
 import SeedbedCrypto
 import SeedbedJSON
 import SeedbedSchema
+import SeedbedSeeding
 import SeedbedStore
 
 // During a rollout, replicas with old and new seeds run and restart side by side. The store remembers which came later.

@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedSchema
+import SeedbedSeeding
 import SeedbedStore
 
 /// The collections being served, and the store that each is in.

@@ -1,5 +1,6 @@
 import Foundation
 import SeedbedBase
+import SeedbedSeeding
 import SeedbedStore
 
 // A default data folder belongs to one set of seeds. Its file "source" says which, by a path from the folder, so that
@@ -10,9 +11,11 @@ extension DataFolder {
     /// The default folder for the seeds or the store at `source`: `seedbed-data/NAME`, or `NAME.2` and so on if that
     /// belongs to others. `readSeeds` is called only to recognise a folder of version 1.0.0, which notes no source.
     package static func `default`(
-        named name: String, for source: String, readSeeds: () throws -> Seeds
+        named name: String, for source: String, environment: Environment, readSeeds: () throws -> Seeds
     ) throws -> DataFolder {
-        func folder(_ name: String) -> DataFolder { DataFolder(path: "\(parent)/\(name)", source: source) }
+        func folder(_ name: String) -> DataFolder {
+            DataFolder(path: "\(parent)/\(name)", source: source, environment: environment)
+        }
         let taken: [String] = defaultNames
         let numbered: [String] = taken.filter { $0.fileStem == name && $0.fileExtension.utf8.decimal != nil }.sorted()
         if let own = ([name] + numbered).map(folder).first(where: { $0.belongs(to: source) }) { return own }
@@ -23,13 +26,15 @@ extension DataFolder {
 
         var number = 2
         while taken.contains("\(name).\(number)") { number += 1 }
-        log("\(usual.path) belongs to other seeds. If these are the same ones, moved, name it with --data.")
+        environment.log("\(usual.path) belongs to other seeds. If these are the same ones, moved, name it with --data.")
         return folder("\(name).\(number)")
     }
 
     /// What the stores in all the default folders of a source know. One that cannot be read is passed over.
-    package static func catalogs(ofSource source: String) -> [Catalog] {
-        defaultNames.map { DataFolder(path: "\(parent)/\($0)") }.filter { $0.belongs(to: source) }.flatMap { folder in
+    package static func catalogs(ofSource source: String, environment: Environment) -> [Catalog] {
+        defaultNames.map { DataFolder(path: "\(parent)/\($0)", environment: environment) }.filter {
+            $0.belongs(to: source)
+        }.flatMap { folder in
             let writable: Catalog? = folder.hasStore ? try? folder.peek().read(\.catalog) : nil
             return [writable, Store.catalog(ofFile: folder.builtPath)].compactMap(\.self)
         }
@@ -37,7 +42,8 @@ extension DataFolder {
 
     /// The same, if this is a default folder.
     var catalogsOfSameSource: [Catalog] {
-        path.folderPrefix == "\(Self.parent)/" ? source.map(Self.catalogs) ?? [] : []
+        guard path.folderPrefix == "\(Self.parent)/", let source else { return [] }
+        return Self.catalogs(ofSource: source, environment: environment)
     }
 
     private static var defaultNames: [String] {

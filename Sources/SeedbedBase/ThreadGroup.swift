@@ -1,0 +1,44 @@
+import Foundation
+
+/// Threads that are stopped together. They are real threads, since Dispatch rations its own, and these block.
+package final class ThreadGroup: Sendable {
+    private let running = DispatchGroup()
+    /// Signalled once by `stop`, and again by each sleeper that it wakes.
+    private let stopSignal = DispatchSemaphore(value: 0)
+
+    package init() {}
+
+    package func start(_ name: String, _ body: sending @escaping () -> Void) {
+        nonisolated(unsafe) var work: (() -> Void)? = body
+        running.enter()
+        let thread = Thread { [running] in
+            // What the work holds is let go before anyone hears that it has ended.
+            work.take()?()
+            running.leave()
+        }
+        thread.name = name
+        thread.start()
+    }
+
+    /// Runs `step` now, and again so many seconds after each run, until the group stops.
+    package func repeating(_ name: String, every seconds: Double, _ step: sending @escaping () -> Void) {
+        nonisolated(unsafe) let step: () -> Void = step
+        start(name) { [self] in
+            repeat { step() } while sleep(seconds)
+        }
+    }
+
+    /// False, at once, if the group is stopping.
+    package func sleep(_ seconds: Double) -> Bool {
+        guard stopSignal.wait(timeout: .now() + seconds) == .success else { return true }
+        stopSignal.signal()
+        return false
+    }
+
+    /// Ends all sleeps, and says whether all the threads then ended within so many seconds.
+    @discardableResult
+    package func stop(within seconds: Double) -> Bool {
+        stopSignal.signal()
+        return running.wait(timeout: .now() + seconds) == .success
+    }
+}

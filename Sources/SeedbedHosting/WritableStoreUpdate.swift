@@ -1,0 +1,75 @@
+import SeedbedSeeding
+import SeedbedStore
+
+/// Carries out the part of a `SeedingPlan` that is for the writable store. Replicas boot together and clients go on
+/// writing, so whatever depends on that store's contents is decided here, inside its transaction.
+struct WritableStoreUpdate {
+    let plan: SeedingPlan
+    let settings: StoreHost.Settings
+
+    private var seeds: Seeds { plan.writableSeeds }
+    private var isReset: Bool { plan.goal == .reset }
+    private var isRemote: Bool { settings.remote != nil }
+
+    func apply(in transaction: Transaction) throws -> StoreHost.Outcome {
+        var outcome = StoreHost.Outcome()
+        let isBoot: Bool = plan.goal == .firstSeeding || plan.goal == .upgradeAtBoot
+        if isRemote, isBoot, seeds.isSuperseded(as: plan.edition, in: transaction.catalog) {
+            outcome.notes = [
+                "Other replicas have brought newer seeds, so the store is served as it is. To go back, run seedbed seed."
+            ]
+            return outcome
+        }
+        if isReset, settings.isEphemeral { try People(transaction).eraseEveryone() }
+        let wasBlank: Bool = transaction.catalog.isBlank
+        let due: Seeds = plan.goal == .firstSeeding ? try seeds.filter { try $0.isAwaited(in: transaction) } : seeds
+        outcome.reports = try due.apply(in: transaction, isReset: isReset)
+
+        let isPartial: Bool = leavesOthersServed(in: transaction.catalog)
+        noteSettings(in: &transaction.catalog)
+        noteServedCollections(in: &transaction.catalog, isPartial: isPartial)
+        let unapplied: [String] = seeds.filter { !$0.isApplied(in: transaction.catalog) }.names
+        guard unapplied.isEmpty else {
+            outcome.notes = [
+                "The seeds of \(unapplied.joined(separator: ", ")) differ from those applied, and the data stays as it "
+                    + "is. To apply them, start with --upgrade or run seedbed seed (--dry-run shows the plan)."
+            ]
+            return outcome
+        }
+        transaction.catalog.manifestVersion =
+            isReset ? seeds.version : max(seeds.version, transaction.catalog.manifestVersion)
+        if wasBlank || isReset { transaction.catalog.dataset = seeds.dataset }
+        if !isPartial { transaction.catalog.isFromBundledSeeds = seeds.isBundled }
+        return outcome
+    }
+
+    /// Whether collections that these seeds leave out stay served. Only an upgrade takes a collection away from other
+    /// replicas, and not one that names a single file of the seeds.
+    private func leavesOthersServed(in catalog: Catalog) -> Bool {
+        guard isRemote, !isReset, !catalog.served.allSatisfy(plan.seeds.names.contains) else { return false }
+        let namesOneFile: Bool = seeds.fileName != nil && seeds.fileName != catalog.seedFile
+        return plan.goal == .firstSeeding || namesOneFile
+    }
+
+    /// These take effect with no upgrade.
+    private func noteSettings(in catalog: inout Catalog) {
+        var seeds: Seeds = seeds
+        // Another replica may have closed a collection since the plan was made.
+        seeds.keepPrivate(catalog.privateNames.subtracting(plan.openedNames), mayOpen: false)
+        for seed in seeds.collections { seed.applySettings(to: &catalog) }
+        catalog.privateNames = seeds.privateNames
+        catalog.manifest = seeds.manifest ?? catalog.manifest
+        catalog.wasWritable = true
+    }
+
+    /// The writable store lists all the collections, those in other stores too.
+    private func noteServedCollections(in catalog: inout Catalog, isPartial: Bool) {
+        guard !isPartial else {
+            catalog.served += plan.seeds.names.filter { !catalog.served.contains($0) }
+            return
+        }
+        catalog.served = plan.seeds.names
+        catalog.seedFile = seeds.fileName
+        if isRemote { catalog.editions = catalog.editions.filter { $0 != plan.edition }.suffix(99) + [plan.edition] }
+    }
+}
