@@ -21,11 +21,12 @@ extension API {
                 }
                 return flag
             }
-            guard (try? JSON(parsing: request.body.isEmpty ? Bytes("{}".utf8) : request.body)) == [:] else {
+            guard request.body.isEmpty || (try? JSON(parsing: request.body)) == [:] else {
                 throw Refusal(.badQuery, "This takes no body. Put dry-run, reset and dataset in the query.")
             }
             var reseeding = StoreHost.Reseeding()
-            (reseeding.isDryRun, reseeding.isReset) = (try flag("dry-run"), try flag("reset"))
+            reseeding.isDryRun = try flag("dry-run")
+            reseeding.isReset = try flag("reset")
             reseeding.dataset = parameters["dataset"]?.text
             guard !reseeding.isReset || allowsReset && !host.isRemote else {
                 let remedy: String =
@@ -49,7 +50,8 @@ extension API {
     }
 
     func metrics(_ request: Request) -> Response {
-        let (cache, writes) = (cache.counts, writeCounts.current)
+        let cache = cache.counts
+        let writes = writeCounts.current
         let stores = Dictionary(host.served.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
         let families: [(name: String, help: String, value: Int)] = [
             ("cache_hits_total", "Reads answered from the cache.", cache.hits),

@@ -20,7 +20,9 @@ import Foundation
     }
 
     @inlinable init(_ origin: UnsafeRawPointer, _ start: Int, _ end: Int) {
-        (self.origin, startIndex, endIndex) = (origin, start, end)
+        self.origin = origin
+        startIndex = start
+        endIndex = end
     }
 
     // Collection's own versions of these check their indexes several times over.
@@ -30,14 +32,17 @@ import Foundation
     @inlinable package var indices: Range<Int> { Range(uncheckedBounds: (startIndex, endIndex)) }
     @inlinable package func index(after index: Int) -> Int { index &+ 1 }
     @inlinable package func index(before index: Int) -> Int { index &- 1 }
-    @inlinable package func prefix(_ count: Int) -> ByteView { ByteView(origin, startIndex, startIndex &+ held(count)) }
+    @inlinable package func prefix(_ count: Int) -> ByteView {
+        ByteView(origin, startIndex, startIndex &+ clamped(count))
+    }
     @inlinable package func dropFirst(_ count: Int = 1) -> ByteView {
-        ByteView(origin, startIndex &+ held(count), endIndex)
+        ByteView(origin, startIndex &+ clamped(count), endIndex)
     }
     @inlinable package func dropLast(_ count: Int = 1) -> ByteView {
-        ByteView(origin, startIndex, endIndex &- held(count))
+        ByteView(origin, startIndex, endIndex &- clamped(count))
     }
-    @inlinable func held(_ wanted: Int) -> Int {
+    /// `wanted`, or the count if that is less.
+    @inlinable func clamped(_ wanted: Int) -> Int {
         Int(bitPattern: Swift.min(UInt(bitPattern: wanted), UInt(bitPattern: count)))
     }
 
@@ -67,8 +72,8 @@ import Foundation
         return origin.loadUnaligned(fromByteOffset: index, as: UInt64.self).littleEndian
     }
 
-    /// Where the run of bytes from `start` that pass a test ends. `marks` tests eight at once: the lowest bit that it
-    /// sets must be in or before the first byte that fails.
+    /// The index of the first byte from `start` that does not pass a test. `marks` makes that quicker: it looks at eight
+    /// bytes at once, and must mark the first one that fails, or one before it.
     @inlinable @inline(__always) package func end(
         from start: Int, marks: (UInt64) -> UInt64, while passes: (UInt8) -> Bool
     ) -> Int {
@@ -129,25 +134,16 @@ import Foundation
 
     /// For tables where a collision only costs a miss: it is no defence against chosen input.
     @inlinable package var quickHash: Int {
-        var (hash, index) = (UInt64(count), startIndex)
+        var hash = UInt64(count)
+        var index: Int = startIndex
         while index < endIndex {
+            // The last word may overlap the one before, and fewer than eight bytes in all make no word.
             let next: UInt64 = word(at: Swift.min(index, endIndex &- 8)) ?? UInt64(truncatingIfNeeded: bigEndian)
             let product = (hash ^ next).multipliedFullWidth(by: 0x9E37_79B9_7F4A_7C15)
-            (hash, index) = (product.high ^ product.low, index &+ 8)
+            hash = product.high ^ product.low
+            index &+= 8
         }
         return Int(truncatingIfNeeded: hash)
-    }
-}
-
-// Each of these sets the highest bit of the first byte that it is after, and may set more in later bytes.
-extension UInt64 {
-    @inlinable static var ones: UInt64 { 0x0101_0101_0101_0101 }
-
-    @inlinable package var marksBeyondASCII: UInt64 { self & (.ones &* 0x80) }
-    @inlinable package func marks(below bound: UInt64) -> UInt64 { ((self &- .ones &* bound) & ~self).marksBeyondASCII }
-
-    @inlinable package func marks(of byte: Unicode.Scalar) -> UInt64 {
-        (self ^ (.ones &* UInt64(byte.value))).marks(below: 1)
     }
 }
 

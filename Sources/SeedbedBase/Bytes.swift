@@ -35,17 +35,27 @@ extension UInt8 {
     @inlinable package static func != (byte: UInt8, ascii: Unicode.Scalar) -> Bool { ascii.value != byte }
 }
 
+extension UInt8? {
+    @inlinable package static func == (byte: UInt8?, ascii: Unicode.Scalar) -> Bool { byte == UInt8(ascii: ascii) }
+    @inlinable package static func != (byte: UInt8?, ascii: Unicode.Scalar) -> Bool { byte != UInt8(ascii: ascii) }
+}
+
 extension Int {
     /// Lends it as decimal text.
     @inlinable @inline(__always) package func withDigits(_ body: (ByteView) -> Void) {
         withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 20) { text in
-            var (rest, start) = (magnitude, 20)
+            var rest: UInt = magnitude
+            var start: Int = text.count
             repeat {
                 start &-= 1
-                (text[start], rest) = (0x30 &+ UInt8(truncatingIfNeeded: rest % 10), rest / 10)
+                text[start] = UInt8(ascii: "0") &+ UInt8(truncatingIfNeeded: rest % 10)
+                rest /= 10
             } while rest > 0
-            text[start - 1] = 0x2D
-            body(ByteView(UnsafeRawBufferPointer(text)).dropFirst(self < 0 ? start - 1 : start))
+            if self < 0 {
+                start &-= 1
+                text[start] = UInt8(ascii: "-")
+            }
+            body(ByteView(UnsafeRawBufferPointer(text)).dropFirst(start))
         }
     }
 }
@@ -64,15 +74,16 @@ extension Bytes {
 
     /// Decodes unpadded base64url (RFC 4648 §5), refusing every spelling but the one that `base64URL` writes.
     package init?(base64URL text: ByteSlice) {
-        let standard: Bytes = text.map { $0 == "-" ? 0x2B : $0 == "_" ? 0x2F : $0 }
-        let padding = Bytes(repeating: 0x3D, count: (4 - text.count % 4) % 4)
+        let standard: Bytes = text.replacing(ascii: "-", with: "+").replacing(ascii: "_", with: "/")
+        let padding = Bytes(repeating: UInt8(ascii: "="), count: (4 - text.count % 4) % 4)
         guard let data = Data(base64Encoded: Data(standard + padding)) else { return nil }
         self.init(data)
         guard base64URL.utf8.elementsEqual(text) else { return nil }
     }
 
     package var base64URL: String {
-        Bytes(Data(self).base64EncodedData()).prefix { $0 != "=" }.map { $0 == "+" ? 0x2D : $0 == "/" ? 0x5F : $0 }.text
+        let unpadded: Data = Data(self).base64EncodedData().prefix { $0 != "=" }
+        return unpadded.replacing(ascii: "+", with: "-").replacing(ascii: "/", with: "_").text
     }
 }
 
@@ -85,8 +96,8 @@ extension Collection<UInt8> {
     @inlinable package var hexBytes: Bytes {
         Bytes(unsafeUninitializedCapacity: count * 2) { digits, filled in
             for byte in self {
-                digits[filled] = byte >> 4 &+ (byte >> 4 < 10 ? 0x30 : 0x57)
-                digits[filled + 1] = byte & 15 &+ (byte & 15 < 10 ? 0x30 : 0x57)
+                digits[filled] = (byte >> 4).hexDigit
+                digits[filled + 1] = (byte & 0xF).hexDigit
                 filled += 2
             }
         }
@@ -98,7 +109,7 @@ extension Collection<UInt8> {
         for byte in self {
             guard byte.isDigit else { return nil }
             let (shifted, tooLong) = number.multipliedReportingOverflow(by: 10)
-            let (sum, tooHigh) = shifted.addingReportingOverflow(Int(byte - 0x30))
+            let (sum, tooHigh) = shifted.addingReportingOverflow(Int(byte - UInt8(ascii: "0")))
             if tooLong || tooHigh { return nil }
             number = sum
         }
@@ -106,6 +117,14 @@ extension Collection<UInt8> {
     }
 
     @inlinable package func contains(ascii: Unicode.Scalar) -> Bool { contains(UInt8(ascii: ascii)) }
+
+    package func replacing(ascii old: Unicode.Scalar, with new: Unicode.Scalar) -> Bytes {
+        map { $0 == old ? UInt8(ascii: new) : $0 }
+    }
+
+    package func split(at separator: Unicode.Scalar, keepingEmpty: Bool = false) -> [SubSequence] {
+        split(separator: UInt8(ascii: separator), omittingEmptySubsequences: !keepingEmpty)
+    }
 
     /// The number in the first eight bytes.
     @inlinable package var bigEndian: Int { prefix(8).reduce(0) { $0 << 8 | Int($1) } }

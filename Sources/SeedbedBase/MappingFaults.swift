@@ -9,7 +9,7 @@ package enum MappingFaults {
     private static let total = Atomic<Int>(0)
     private static let pageSize = UInt(sysconf(Int32(_SC_PAGESIZE)))
 
-    /// The first look at it sets the handler.
+    /// How many faults there have been. The first call installs the handler.
     package static var count: Int {
         _ = isHandled
         return total.load(ordering: .relaxed)
@@ -37,9 +37,7 @@ package enum MappingFaults {
         let page = UnsafeMutableRawPointer(bitPattern: UInt(bitPattern: address) & ~(pageSize - 1))
         let flags: Int32 = MAP_PRIVATE | MAP_ANON | MAP_FIXED
         // A code that is not positive means that the signal was sent, and names no address.
-        guard code <= 0 || page == nil || mmap(page, Int(pageSize), PROT_READ | PROT_WRITE, flags, -1, 0) != page else {
-            return
-        }
+        if code > 0, page != nil, mmap(page, Int(pageSize), PROT_READ | PROT_WRITE, flags, -1, 0) == page { return }
         signal(SIGBUS, SIG_DFL)
         raise(SIGBUS)
     }

@@ -54,7 +54,9 @@ package final class OpenFile: Sendable {
 
     package func forEachChunk(from start: Int = 0, _ body: (ByteSlice) throws -> Void) throws {
         var offset: Int = start
-        while case let chunk = try read(at: offset, count: 1 << 18), !chunk.isEmpty {
+        while true {
+            let chunk: Bytes = try read(at: offset, count: 1 << 18)
+            guard !chunk.isEmpty else { return }
             try body(chunk[...])
             offset += chunk.count
         }

@@ -19,7 +19,8 @@ package func publish<Result>(
 
 /// Has the disk take a large file while it is still being written, which leaves little for the last sync.
 private func syncingEarly<Result>(_ path: String, _ write: () throws -> Result) throws -> Result {
-    let (queue, failure) = (DispatchQueue(label: "seedbed.sync"), Locked<(any Error)?>(nil))
+    let queue = DispatchQueue(label: "seedbed.sync")
+    let failure = Locked<(any Error)?>(nil)
     let timer: any DispatchSourceTimer = DispatchSource.makeTimerSource(queue: queue)
     timer.schedule(deadline: .now() + 0.1, repeating: 0.1)
     timer.setEventHandler {

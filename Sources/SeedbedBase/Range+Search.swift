@@ -1,7 +1,8 @@
 extension Range<Int> {
     /// The first that passes a test which all after it pass too, by binary search; the upper bound if none does.
     @inlinable @inline(__always) package func firstPassing(_ test: (Int) throws -> Bool) rethrows -> Int {
-        var (low, high) = (lowerBound, upperBound)
+        var low: Int = lowerBound
+        var high: Int = upperBound
         while low < high {
             let middle: Int = low + (high - low) / 2
             if try test(middle) { high = middle } else { low = middle + 1 }

@@ -2,13 +2,15 @@ import Foundation
 
 /// Sorts any number of values by distinct keys in bounded memory: what does not fit goes to a file in sorted runs,
 /// which are then merged.
+///
+/// In memory and in the file, an entry is the sizes of its key and of its value in four bytes each, and then the two.
 package struct Sorter {
     private static let memoryLimit = 4 << 20
 
-    /// An entry is the lengths of its key and of its value, and then the two.
     private struct Entry {
-        /// Eight bytes of the key, which settle most comparisons without a look at it.
-        var lead: UInt64 = 0
+        /// Eight bytes of the key, which decide most comparisons without a look at the rest.
+        var leadingBytes: UInt64 = 0
+        /// Where it is in `storage`.
         let start: Int
     }
 
@@ -19,6 +21,7 @@ package struct Sorter {
     /// Once `wanted` keys are known to be this low, higher ones cannot be among the first.
     private var cutoff: Bytes = []
     private var file: OpenFile?
+    /// Where each sorted run is in the file.
     private var runs: [Range<Int>] = []
 
     /// Only the first `wanted` entries need come out.
@@ -33,8 +36,9 @@ package struct Sorter {
         storage.append(bigEndian: key.count << 32 | value.count)
         storage += key
         storage += value
-        if entries.count / 2 > max(wanted, 64) { keepBest() }
-        if storage.count + entries.count * 24 > Self.memoryLimit { try spill() }
+        if entries.count / 2 > max(wanted, 64) { keepOnlyWanted() }
+        // Sorting takes half as much again as the entries do.
+        if storage.count + entries.count * 24 > Self.memoryLimit { try writeRun() }
     }
 
     package mutating func add(key: ByteSlice, value: ByteSlice) throws {
@@ -46,27 +50,35 @@ package struct Sorter {
         guard let file else {
             sort()
             return try storage.withView { storage in
-                for entry in entries where try !body(storage.key(at: entry.start), storage.value(at: entry.start)) {
-                    return
+                for entry in entries {
+                    guard try body(storage.key(at: entry.start), storage.value(at: entry.start)) else { return }
                 }
             }
         }
-        try spill()
-        (storage, entries) = ([], [])
-        var heap: [Run] = try runs.map { try Run(file, $0, window: max(Self.memoryLimit / 2 / runs.count, 4096)) }
-        heap = heap.filter { !$0.isDone }.sorted { $0.precedes($1) }
+        try writeRun()
+        storage = []
+        entries = []
+        let windowSize: Int = max(Self.memoryLimit / 2 / runs.count, 4096)
+        // A sorted array is also a heap.
+        var heap: [Run] = try runs.filter { !$0.isEmpty }.map { try Run(file, $0, windowSize: windowSize) }
+        heap.sort { $0.precedes($1) }
         while !heap.isEmpty, try heap[0].visitFirst(body) {
             if heap[0].isDone {
                 heap.swapAt(0, heap.count - 1)
                 heap.removeLast()
             }
-            var parent = 0
-            while case var child = parent * 2 + 1, child < heap.count {
-                if child + 1 < heap.count, heap[child + 1].precedes(heap[child]) { child += 1 }
-                guard heap[child].precedes(heap[parent]) else { break }
-                heap.swapAt(parent, child)
-                parent = child
-            }
+            Self.siftDownFirst(in: &heap)
+        }
+    }
+
+    private static func siftDownFirst(in heap: inout [Run]) {
+        var parent = 0
+        while parent * 2 + 1 < heap.count {
+            var child: Int = parent * 2 + 1
+            if child + 1 < heap.count, heap[child + 1].precedes(heap[child]) { child += 1 }
+            guard heap[child].precedes(heap[parent]) else { return }
+            heap.swapAt(parent, child)
+            parent = child
         }
     }
 
@@ -74,49 +86,56 @@ package struct Sorter {
         var entries: [Entry] = []
         swap(&entries, &self.entries)
         storage.withView { storage in
-            guard var commonPrefix = entries.first.map({ storage.key(at: $0.start) }) else { return }
-            for entry in entries {
-                while storage.key(at: entry.start).prefix(commonPrefix.count) != commonPrefix {
-                    commonPrefix = commonPrefix.prefix(
-                        zip(commonPrefix, storage.key(at: entry.start)).prefix { $0 == $1 }.count)
-                }
-            }
+            // What all the keys start with decides nothing.
+            let skipped: Int = Self.commonPrefixLength(of: entries, in: storage)
             for index in entries.indices {
-                entries[index].lead = storage.key(at: entries[index].start).dropFirst(commonPrefix.count).lead
+                entries[index].leadingBytes = storage.key(at: entries[index].start).dropFirst(skipped).leadingBytes
             }
-            entries.sort {
-                $0.lead != $1.lead
-                    ? $0.lead < $1.lead : storage.key(at: $0.start).compare(storage.key(at: $1.start)) < 0
+            entries.sort { left, right in
+                guard left.leadingBytes == right.leadingBytes else { return left.leadingBytes < right.leadingBytes }
+                return storage.key(at: left.start).compare(storage.key(at: right.start)) < 0
             }
         }
         self.entries = entries
     }
 
-    private mutating func keepBest() {
+    private static func commonPrefixLength(of entries: [Entry], in storage: ByteView) -> Int {
+        guard var common = entries.first.map({ storage.key(at: $0.start) }) else { return 0 }
+        for entry in entries {
+            let key: ByteView = storage.key(at: entry.start)
+            if key.prefix(common.count) != common { common = common.prefix(zip(common, key).prefix { $0 == $1 }.count) }
+        }
+        return common.count
+    }
+
+    private mutating func keepOnlyWanted() {
         sort()
-        let (old, best) = (storage, entries.prefix(wanted))
-        (storage, entries) = ([], [])
-        old.withView { old in
-            for entry in best {
+        let oldStorage: Bytes = storage
+        let kept: ArraySlice<Entry> = entries.prefix(wanted)
+        storage = []
+        entries = []
+        oldStorage.withView { old in
+            for entry in kept {
                 entries.append(Entry(start: storage.count))
                 storage += old.entry(at: entry.start)
             }
-            cutoff = best.last.map { Bytes(old.key(at: $0.start)) } ?? []
+            cutoff = kept.last.map { Bytes(old.key(at: $0.start)) } ?? []
         }
     }
 
-    private mutating func spill() throws {
+    private mutating func writeRun() throws {
         let file: OpenFile = try file ?? .unlinked(in: scratchFolder)
         sort()
-        var text: Bytes = []
+        var chunk: Bytes = []
         try storage.withView { storage in
-            for (index, entry) in entries.enumerated() {
-                text += storage.entry(at: entry.start)
-                guard text.count > 1 << 17 || index == entries.count - 1 else { continue }
-                try file.append(text[...])
-                text.removeAll(keepingCapacity: true)
+            for entry in entries {
+                chunk += storage.entry(at: entry.start)
+                guard chunk.count > 128 << 10 else { continue }
+                try file.append(chunk[...])
+                chunk.removeAll(keepingCapacity: true)
             }
         }
+        try file.append(chunk[...])
         self.file = file
         runs.append((runs.last?.upperBound ?? 0)..<file.size)
         storage.removeAll(keepingCapacity: true)
@@ -124,28 +143,36 @@ package struct Sorter {
     }
 }
 
-/// What is left of one sorted run. Its window always holds the next key, and a large value only for its visit.
+/// What is left of one sorted run. Its window always holds the next key, and a large value only while it is visited.
 private struct Run {
     private let file: OpenFile
     private let windowSize: Int
+    /// In the file.
     private var rest: Range<Int>
     private var window: Bytes = []
+    /// Where the next entry is in the window.
     private var start = 0
-    private var lead: UInt64 = 0
+    private var leadingBytes: UInt64 = 0
 
-    init(_ file: OpenFile, _ range: Range<Int>, window: Int) throws {
-        (self.file, rest, windowSize) = (file, range, window)
+    init(_ file: OpenFile, _ range: Range<Int>, windowSize: Int) throws {
+        self.file = file
+        self.windowSize = windowSize
+        rest = range
         try advance(by: 0)
     }
 
     var isDone: Bool { rest.isEmpty }
 
     @inline(__always) func precedes(_ other: borrowing Run) -> Bool {
-        guard lead == other.lead else { return lead < other.lead }
-        let (right, place) = (other.window, other.start)
-        return window.withView { left in right.withView { left.key(at: start).compare($0.key(at: place)) < 0 } }
+        guard leadingBytes == other.leadingBytes else { return leadingBytes < other.leadingBytes }
+        let otherWindow: Bytes = other.window
+        let otherStart: Int = other.start
+        return window.withView { own in
+            otherWindow.withView { own.key(at: start).compare($0.key(at: otherStart)) < 0 }
+        }
     }
 
+    /// Visits the next entry, and moves past it.
     mutating func visitFirst(_ body: (ByteView, ByteView) throws -> Bool) throws -> Bool {
         let size: Int = window.withView { $0.sizes(at: start).whole }
         try load(size)
@@ -155,31 +182,38 @@ private struct Run {
     }
 
     private mutating func advance(by size: Int) throws {
-        (rest, start) = (rest.dropFirst(size), start + size)
+        rest = rest.dropFirst(size)
+        start += size
         guard !isDone else {
             window = []
             return
         }
         try load(8)
         try load(8 + window.withView { $0.sizes(at: start).key })
-        lead = window.withView { $0.key(at: start).lead }
+        leadingBytes = window.withView { $0.key(at: start).leadingBytes }
     }
 
+    /// Makes the window hold at least the next `count` bytes.
     @inline(__always) private mutating func load(_ count: Int) throws {
         guard start + count > window.count else { return }
-        (window, start) = (try file.read(at: rest.lowerBound, count: min(max(count, windowSize), rest.count)), 0)
+        window = try file.read(at: rest.lowerBound, count: min(max(count, windowSize), rest.count))
+        start = 0
         guard window.count >= count else { throw Failure("a temporary file was cut short.") }
     }
 }
 
+// The parts of the entry that begins at `start`.
 extension ByteView {
-    fileprivate var lead: UInt64 {
+    /// The first eight bytes as a number that sorts as they do, with zeros for any that are missing.
+    fileprivate var leadingBytes: UInt64 {
         word(at: startIndex)?.byteSwapped ?? UInt64(truncatingIfNeeded: bigEndian) << (64 - 8 * count)
     }
 
     @inline(__always) fileprivate func sizes(at start: Int) -> (key: Int, whole: Int) {
-        let both: UInt64 = self[start...].lead
-        return (Int(both >> 32), 8 + Int(both >> 32) + Int(both & 0xFFFF_FFFF))
+        let both: UInt64 = self[start...].leadingBytes
+        let keySize = Int(both >> 32)
+        let valueSize = Int(both & 0xFFFF_FFFF)
+        return (keySize, 8 + keySize + valueSize)
     }
 
     fileprivate func entry(at start: Int) -> ByteView { self[start..<(start + sizes(at: start).whole)] }

@@ -3,14 +3,14 @@ import Foundation
 // The parts of a path, as it was given. NSString's versions trap on some short paths, and URL's resolve "~" and "..".
 extension String {
     /// The last component.
-    package var fileName: String { utf8.split(separator: 0x2F).last?.text ?? "" }
+    package var fileName: String { utf8.split(at: "/").last?.text ?? "" }
 
     /// What comes before the last component, with its slash; empty if nothing does.
     package var folderPrefix: String { utf8.reversed().drop { $0 == "/" }.drop { $0 != "/" }.reversed().text }
 
     package var fileStem: String {
         let name = Bytes(fileName.utf8)
-        return name[..<(name.lastIndex(of: 0x2E) ?? name.count)].text
+        return name[..<(name.lastIndex(of: UInt8(ascii: ".")) ?? name.count)].text
     }
 
     /// In lower case.

@@ -14,35 +14,29 @@ package struct Timestamp: Sendable {
 
     package init(seconds: Int) { self.seconds = seconds }
 
-    package init?(_ text: ByteView) {
-        let start = text.startIndex
-        func number(at offset: Int, _ count: Int = 2, in range: ClosedRange<Int>) -> Int? {
-            text[(start + offset)..<(start + offset + count)].decimal.flatMap { range.contains($0) ? $0 : nil }
-        }
-        guard text.count >= 20, text[start + 4] == "-", text[start + 7] == "-", text[start + 10].lowercased == "t",
-            text[start + 13] == ":", text[start + 16] == ":",
-            let year = number(at: 0, 4, in: 0...9999), let month = number(at: 5, in: 1...12),
-            case let firstDay = Self.days(year, month),
-            let day = number(at: 8, in: 1...(Self.days(year + month / 12, month % 12 + 1) - firstDay)),
-            let hour = number(at: 11, in: 0...23), let minute = number(at: 14, in: 0...59),
-            let second = number(at: 17, in: 0...60)
+    /// From text like `2027-01-02T09:30:00.25+01:00`.
+    package init?(_ whole: ByteView) {
+        let text: ByteView = whole.rebased
+        guard text.count >= 20, text[4] == "-", text[7] == "-", text[10].lowercased == "t", text[13] == ":",
+            text[16] == ":",
+            let year = text[0..<4].decimal, let month = text.twoDigits(at: 5, in: 1...12),
+            let day = text.twoDigits(at: 8, in: 1...Self.length(ofMonth: month, in: year)),
+            let hour = text.twoDigits(at: 11, in: 0...23), let minute = text.twoDigits(at: 14, in: 0...59),
+            let second = text.twoDigits(at: 17, in: 0...60)
         else { return nil }
-        seconds = (firstDay + day - 1) * 86400 + hour * 3600 + minute * 60 + second
-        var zone = 19
-        if text[start + zone] == "." {
-            var digits: ByteView = text[(start + 20)...].prefix { $0.isDigit }
+
+        var rest: ByteView = text.dropFirst(19)
+        if rest.first == "." {
+            var digits: ByteView = rest.dropFirst().prefix { $0.isDigit }
             guard !digits.isEmpty else { return nil }
-            zone += digits.count + 1
-            while digits.last == 0x30 { digits = digits.dropLast() }
+            rest = rest.dropFirst(1 + digits.count)
+            while digits.last == "0" { digits = digits.dropLast() }
             if !digits.isEmpty { fraction = Bytes(digits) }
         }
-        if text.count != zone + 1 || text[start + zone].lowercased != "z" {
-            guard text.count == zone + 6, case let sign = text[start + zone], sign == "+" || sign == "-",
-                text[start + zone + 3] == ":", let hours = number(at: zone + 1, in: 0...23),
-                let minutes = number(at: zone + 4, in: 0...59)
-            else { return nil }
-            seconds -= (hours * 3600 + minutes * 60) * (sign == "+" ? 1 : -1)
-        }
+        guard let offset = Self.offsetInSeconds(rest.rebased) else { return nil }
+
+        let days: Int = Self.days(toMonth: month, in: year) + day - 1
+        seconds = days * 86400 + hour * 3600 + minute * 60 + second - offset
         guard Self.range.contains(seconds) else { return nil }
     }
 
@@ -60,9 +54,35 @@ package struct Timestamp: Sendable {
         return text.prefix(Int(clamping: count.magnitude)).text
     }
 
-    /// Days from 1970 to the first of a month. Years are counted from March, which puts the leap day last.
-    private static func days(_ year: Int, _ month: Int) -> Int {
-        let years = year + 400 - (month < 3 ? 1 : 0)
-        return years * 365 + years / 4 - years / 100 + years / 400 + (153 * ((month + 9) % 12) + 2) / 5 - 865_565
+    /// From `Z`, or the like of `+01:00`.
+    private static func offsetInSeconds(_ text: ByteView) -> Int? {
+        if text.count == 1, text[0].lowercased == "z" { return 0 }
+        guard text.count == 6, text[0] == "+" || text[0] == "-", text[3] == ":",
+            let hours = text.twoDigits(at: 1, in: 0...23), let minutes = text.twoDigits(at: 4, in: 0...59)
+        else { return nil }
+        return (hours * 3600 + minutes * 60) * (text[0] == "+" ? 1 : -1)
+    }
+
+    private static func length(ofMonth month: Int, in year: Int) -> Int {
+        month == 12 ? 31 : days(toMonth: month + 1, in: year) - days(toMonth: month, in: year)
+    }
+
+    /// Days from 1970 to the first of a month.
+    private static func days(toMonth month: Int, in year: Int) -> Int {
+        // Years are counted from March, which puts the leap day last, and from the year -400, so that none is negative.
+        let years: Int = year + 400 - (month < 3 ? 1 : 0)
+        let leapDays: Int = years / 4 - years / 100 + years / 400
+        let monthsSinceMarch: Int = (month + 9) % 12
+        // From March on, each five months have 153 days.
+        let daysSinceMarch: Int = (153 * monthsSinceMarch + 2) / 5
+        let daysTo1970 = 865_565
+        return years * 365 + leapDays + daysSinceMarch - daysTo1970
+    }
+}
+
+extension ByteView {
+    fileprivate func twoDigits(at index: Int, in range: ClosedRange<Int>) -> Int? {
+        guard let number = self[index..<(index + 2)].decimal, range.contains(number) else { return nil }
+        return number
     }
 }

@@ -4,12 +4,15 @@ package func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)
 /// A sentence that offers the nearest of `names` in place of `word`, or lists a few if none is near.
 package func suggestion(for word: String, among names: [String]) -> String {
     let typed = Bytes(word.lowercased().utf8.prefix(64))
-    let nearest = names.map { ($0, editDistance(typed, Bytes($0.lowercased().utf8.prefix(64)))) }.min { $0.1 < $1.1 }
-    guard let (name, distance) = nearest else { return "There are none." }
+    let distances: [(name: String, distance: Int)] = names.map {
+        ($0, editDistance(typed, Bytes($0.lowercased().utf8.prefix(64))))
+    }
+    guard let (name, distance) = distances.min(by: { $0.distance < $1.distance }) else { return "There are none." }
     if distance <= max(2, typed.count / 3) { return "Did you mean \"\(name)\"?" }
     return "Choose from: \(names.prefix(20).joined(separator: ", "))\(names.count > 20 ? ", ..." : ".")"
 }
 
+/// Levenshtein's: how many bytes have to be added, removed or replaced.
 private func editDistance(_ from: Bytes, _ to: Bytes) -> Int {
     var costs = Array(0...to.count)
     for (row, letter) in from.enumerated() {

@@ -22,12 +22,14 @@ struct Contents<Record: Sendable>: Sendable {
     mutating func apply(deletes: [String], upserts: some Sequence<(Entry, Record)>, next: String?) {
         for id in deletes {
             guard let place = places.removeValue(forKey: Array(id.utf8)) else { continue }
-            (slots[place], hasGaps) = (nil, true)
+            slots[place] = nil
+            hasGaps = true
         }
         for (entry, record) in upserts {
             // With no token, these are a seed file's records, which are shown as they are even if ids repeat.
             if next != nil, let place = entry.id.flatMap({ places[$0] }) {
-                (slots[place], values[place]) = (entry, record)
+                slots[place] = entry
+                values[place] = record
             } else {
                 if let id = entry.id { places[id] = slots.count }
                 slots.append(entry)
@@ -41,13 +43,17 @@ struct Contents<Record: Sendable>: Sendable {
     mutating func replacingRecords<Other>(_ make: ([Entry]) throws -> [Other]) rethrows -> Contents<Other> {
         closeGaps()
         var other: Contents<Other> = Contents<Other>()
-        (other.places, other.slots, other.values, other.token) = (places, slots, try make(entries), token)
+        other.places = places
+        other.slots = slots
+        other.values = try make(entries)
+        other.token = token
         return other
     }
 
     mutating func closeGaps() {
         guard hasGaps else { return }
-        var (count, moves): (Int, [Int]) = (0, [])
+        var count: Int = 0
+        var moves: [Int] = []
         for place in slots.indices {
             moves.append(count)
             guard slots[place] != nil else { continue }

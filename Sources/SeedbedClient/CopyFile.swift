@@ -21,7 +21,10 @@ struct CopyFile {
     private let label: RawJSON?
     private var end: End?
 
-    init(_ url: URL, label: RawJSON?) { (self.url, self.label) = (url, label) }
+    init(_ url: URL, label: RawJSON?) {
+        self.url = url
+        self.label = label
+    }
 
     /// Only the last form of each record is decoded: an earlier one may not fit this version of the app.
     mutating func load<Record>(with reader: Reader<Record>) throws -> Contents<Record> {
@@ -83,12 +86,16 @@ struct CopyFile {
         guard label == nil || members["label"] == label else { throw CocoaError(.fileReadCorruptFile) }
         try apply(members)
 
-        var (version, size): (RawJSON?, Int) = (members["version"], first.count)
-        // A power cut can leave zeros in place of any block that was being added.
-        while case let later = text(from: size + 1), !later.contains(0), let members = try? RawJSON(later).members(),
-            version != nil, members["follows"] == version, (try? apply(members)) != nil
-        {
-            (version, size) = (members["version"], later.endIndex)
+        var version: RawJSON? = members["version"]
+        var size: Int = first.count
+        while version != nil {
+            let later: ArraySlice<UInt8> = text(from: size + 1)
+            // A power cut can leave zeros in place of any block that was being added.
+            guard !later.contains(0), let members = try? RawJSON(later).members(), members["follows"] == version,
+                (try? apply(members)) != nil
+            else { break }
+            version = members["version"]
+            size = later.endIndex
         }
         return (contents, version.map { End(version: Array($0.bytes), size: size, room: 2 * first.count - size) })
     }

@@ -18,14 +18,19 @@ struct Digest {
         stream.open()
         defer { stream.close() }
         var chunk: [UInt8] = Array(repeating: 0, count: 1 << 16)
-        var (digest, pending, size): (Digest, [UInt8], UInt64) = (Digest(), [], 0)
-        while case let count = stream.read(&chunk, maxLength: chunk.count), count != 0 {
+        var digest: Digest = Digest()
+        var pending: [UInt8] = []
+        var size: UInt64 = 0
+        while true {
+            let count: Int = stream.read(&chunk, maxLength: chunk.count)
+            if count == 0 { break }
             guard count > 0 else { throw stream.streamError ?? CocoaError(.fileReadUnknown) }
             try Task.checkCancellation()
             size += UInt64(count)
             pending += chunk[..<count]
             digest.consumeBlocks(of: &pending)
         }
+        // The padding ends the last block with the length in bits.
         pending += [0x80] + [UInt8](repeating: 0, count: (55 - pending.count) & 63) + bytes(of: size * 8)
         digest.consumeBlocks(of: &pending)
         return "sha-256=:\(Data(digest.state.flatMap(bytes)).base64EncodedString()):"
@@ -36,7 +41,8 @@ struct Digest {
         for start in stride(from: 0, to: bytes.count - 63, by: 64) {
             for index in 0..<64 { words[index / 4] = words[index / 4] << 8 | UInt32(bytes[start + index]) }
             for index in 16..<64 {
-                let (early, late): (UInt32, UInt32) = (words[index - 15], words[index - 2])
+                let early: UInt32 = words[index - 15]
+                let late: UInt32 = words[index - 2]
                 let first: UInt32 = early.rotated(7) ^ early.rotated(18) ^ (early >> 3)
                 let second: UInt32 = late.rotated(17) ^ late.rotated(19) ^ (late >> 10)
                 words[index] = words[index - 16] &+ first &+ words[index - 7] &+ second
@@ -44,7 +50,8 @@ struct Digest {
             var (a, b, c, d) = (state[0], state[1], state[2], state[3])
             var (e, f, g, h) = (state[4], state[5], state[6], state[7])
             for (word, constant) in zip(words, Self.constants) {
-                let (choice, majority): (UInt32, UInt32) = ((e & f) ^ (~e & g), (a & (b | c)) | (b & c))
+                let choice: UInt32 = (e & f) ^ (~e & g)
+                let majority: UInt32 = (a & (b | c)) | (b & c)
                 let first: UInt32 = (e.rotated(6) ^ e.rotated(11) ^ e.rotated(25)) &+ choice &+ h &+ constant &+ word
                 let second: UInt32 = (a.rotated(2) ^ a.rotated(13) ^ a.rotated(22)) &+ majority
                 (h, g, f, e, d, c, b, a) = (g, f, e, d &+ first, c, b, a, first &+ second)

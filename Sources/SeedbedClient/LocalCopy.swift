@@ -53,7 +53,9 @@ extension Seedbed {
         /// Nothing is changed until every page has been decoded, and `contents` only once the file has been written.
         private func catchUp(from token: String?) async throws -> Bool {
             // Every deletion, and then the records that are left, do what the pages would do one after another.
-            var (deletes, upserts, hasMore): ([String], Contents<Record>, Bool) = ([], Contents(), true)
+            var deletes: [String] = []
+            var upserts: Contents<Record> = Contents()
+            var hasMore: Bool = true
             while hasMore {
                 let page: Changes<RawJSON> = try await source.rawChanges(since: upserts.token ?? token, limit: pageSize)
                 let entries: [Entry] = try reader.entries(of: page)

@@ -9,9 +9,10 @@ struct RawJSON: Equatable {
     private static let malformed: Seedbed.Failure = .invalidData("The data is not whole JSON of the expected shape.")
 
     init(_ text: ArraySlice<UInt8>) {
-        var (start, end): (Int, Int) = (text.startIndex, text.endIndex)
-        while start < end, text[start] <= 0x20 { start += 1 }
-        while start < end, text[end - 1] <= 0x20 { end -= 1 }
+        var start: Int = text.startIndex
+        var end: Int = text.endIndex
+        while start < end, text[start].isSpace { start += 1 }
+        while start < end, text[end - 1].isSpace { end -= 1 }
         bytes = text[start..<end]
     }
 
@@ -44,13 +45,15 @@ struct RawJSON: Equatable {
     }
 
     func elements() throws -> [RawJSON] {
-        var (elements, place): ([RawJSON], Int) = ([], try start(between: "[", and: "]"))
+        var elements: [RawJSON] = []
+        var place: Int = try start(between: "[", and: "]")
         while let element = try part(at: &place) { elements.append(element) }
         return elements
     }
 
     func members() throws -> [String: RawJSON] {
-        var (members, place): ([String: RawJSON], Int) = ([:], try start(between: "{", and: "}"))
+        var members: [String: RawJSON] = [:]
+        var place: Int = try start(between: "{", and: "}")
         while let (key, value) = try member(at: &place) { members[key] = value }
         return members
     }
@@ -67,7 +70,8 @@ struct RawJSON: Equatable {
     /// The JSON Merge Patch (RFC 7396) that turns this into `new`.
     func patch(to new: RawJSON) throws -> RawJSON {
         guard isObject, new.isObject else { return new }
-        let (before, after) = (try members(), try new.members())
+        let before: [String: RawJSON] = try members()
+        let after: [String: RawJSON] = try new.members()
         var changes: [String: RawJSON] = before.filter { after[$0.key] == nil }.mapValues { _ in RawJSON("null".utf8) }
         for (key, value) in after where before[key] != value {
             changes[key] = try before[key]?.patch(to: value) ?? value
@@ -77,7 +81,7 @@ struct RawJSON: Equatable {
 
     private func start(between opening: Unicode.Scalar, and closing: Unicode.Scalar) throws -> Int {
         guard bytes.first == UInt8(ascii: opening), bytes.last == UInt8(ascii: closing) else { throw Self.malformed }
-        return bytes.dropFirst().dropLast().allSatisfy { $0 <= 0x20 } ? bytes.endIndex : bytes.startIndex + 1
+        return bytes.dropFirst().dropLast().allSatisfy(\.isSpace) ? bytes.endIndex : bytes.startIndex + 1
     }
 
     private func member(at place: inout Int) throws -> (key: String, value: RawJSON)? {
@@ -90,7 +94,8 @@ struct RawJSON: Equatable {
     private func part(at place: inout Int) throws -> RawJSON? {
         let last: Int = bytes.endIndex - 1
         guard place <= last else { return nil }
-        var (index, depth): (Int, Int) = (place, 0)
+        var index: Int = place
+        var depth: Int = 0
         scan: while index < last {
             switch Unicode.Scalar(bytes[index]) {
             case "\"":
@@ -109,4 +114,8 @@ struct RawJSON: Equatable {
         defer { place = index + 1 }
         return RawJSON(bytes[place..<index])
     }
+}
+
+extension UInt8 {
+    fileprivate var isSpace: Bool { self <= UInt8(ascii: " ") }
 }

@@ -19,7 +19,8 @@ struct Reader<Record: Decodable & Sendable>: Sendable {
 
     /// A call of the decoder has a cost of its own, so records go in batches, and singly only to name a bad one.
     func records(_ entries: [Entry]) throws -> [Record] {
-        let (decoder, size): (JSONDecoder, Int) = (decoder(), 100)
+        let decoder: JSONDecoder = decoder()
+        let size: Int = 100
         var records: [Record] = []
         records.reserveCapacity(entries.count)
         for start in stride(from: 0, to: entries.count, by: size) {

@@ -47,7 +47,8 @@ extension Seedbed {
     /// Runs `attempt` with the current token until it succeeds, or fails in a way that waiting will not mend.
     func retrying<Value>(_ attempt: (String?) async throws -> Value) async throws -> Value {
         var delays: ArraySlice<TimeInterval> = retryDelays[...]
-        var (needsRefresh, hasRefreshed): (Bool, Bool) = (false, false)
+        var needsRefresh: Bool = false
+        var hasRefreshed: Bool = false
         while true {
             try Task.checkCancellation()
             let bearer: String? = try await bearer(refresh: needsRefresh)
@@ -55,7 +56,8 @@ extension Seedbed {
             do {
                 return try await attempt(bearer)
             } catch let problem as Problem where problem.status == 401 && token != nil && !hasRefreshed {
-                (needsRefresh, hasRefreshed) = (true, true)
+                needsRefresh = true
+                hasRefreshed = true
             } catch {
                 try Task.checkCancellation()
                 let asked: TimeInterval = (error as? Problem)?.retryAfter ?? 0
@@ -77,7 +79,8 @@ extension Seedbed {
         struct Claims: Decodable { let sub: String }
         let payload: Substring = token.split(separator: ".").dropFirst().first ?? ""
         let base64: String = payload.replacingOccurrences(of: "-", with: "+").replacingOccurrences(of: "_", with: "/")
-        let claims: Data? = Data(base64Encoded: base64 + String(repeating: "=", count: -base64.count & 3))
+        let padding: String = String(repeating: "=", count: (4 - base64.count % 4) % 4)
+        let claims: Data? = Data(base64Encoded: base64 + padding)
         return claims.flatMap { try? JSONDecoder().decode(Claims.self, from: $0).sub }
     }
 
@@ -93,7 +96,7 @@ extension Seedbed {
 
 extension URLRequest {
     fileprivate mutating func set(_ header: String, to value: String) throws {
-        guard !value.isEmpty, value.utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7F }) else {
+        guard !value.isEmpty, value.utf8.allSatisfy({ (UInt8(ascii: " ")...UInt8(ascii: "~")).contains($0) }) else {
             throw Seedbed.Failure.invalidRequest("The \(header) header takes one line of printable ASCII.")
         }
         setValue(value, forHTTPHeaderField: header)

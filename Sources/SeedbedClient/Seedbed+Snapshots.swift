@@ -35,7 +35,8 @@ extension Seedbed {
         let tag: String = try head.tag()
         if let digest = try? Digest.of(file), head.has(digest) { return false }
 
-        let (partial, tagFile) = (file.appendingPathExtension("partial"), file.appendingPathExtension("partial-tag"))
+        let partial: URL = file.appendingPathExtension("partial")
+        let tagFile: URL = file.appendingPathExtension("partial-tag")
         let files: FileManager = .default
         try files.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
         if (try? Data(contentsOf: tagFile)) != Data(tag.utf8) || !files.fileExists(atPath: partial.path) {

@@ -36,7 +36,8 @@ public struct Seedbed: Sendable {
     /// The same server, showing one person's own collections. A JWT whose `sub` is not `subject` is never sent.
     public func person(_ subject: String, token: @escaping TokenProvider) -> Seedbed {
         var personal: Seedbed = self
-        (personal.subject, personal.token) = (subject, token)
+        personal.subject = subject
+        personal.token = token
         return personal
     }
 

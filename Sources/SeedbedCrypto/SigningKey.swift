@@ -58,13 +58,16 @@ private enum DER {
 
     static func integer(_ unsigned: ByteSlice) -> Bytes {
         let digits = Bytes(unsigned.drop { $0 == 0 })
-        return value(2, (digits.first ?? 0x80) < 0x80 ? digits : [0] + digits)
+        // A first byte with its highest bit set would make it negative.
+        let needsZero: Bool = digits.first.map { $0 >= 0x80 } ?? true
+        return value(2, needsZero ? [0] + digits : digits)
     }
 
     static func value(_ tag: UInt8, _ content: Bytes) -> Bytes {
         var length: Bytes = []
         length.append(bigEndian: content.count)
         let digits = length.drop { $0 == 0 }
-        return [tag] + (content.count < 0x80 ? length.suffix(1) : [0x80 + UInt8(digits.count)] + digits) + content
+        guard content.count >= 0x80 else { return [tag, UInt8(content.count)] + content }
+        return [tag, 0x80 + UInt8(digits.count)] + digits + content
     }
 }

@@ -10,7 +10,8 @@ struct FreeNames {
 
     /// `stem`, or else `stem_2` and so on.
     mutating func spare(_ stem: String) -> String {
-        var (name, number) = (stem, 1)
+        var name: String = stem
+        var number = 1
         while !taken.insert(ignoresCase ? name.lowercased() : name).inserted {
             number += 1
             name = "\(stem)_\(number)"

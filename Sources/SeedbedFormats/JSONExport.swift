@@ -54,7 +54,8 @@ package enum JSONExport {
             try file.append(text[...])
             text.removeAll(keepingCapacity: true)
         }
-        try file.append((text + [0x0A])[...])
+        text.append(ascii: "\n")
+        try file.append(text[...])
         try file.sync()
     }
 

@@ -94,8 +94,9 @@ private final class PlainTable {
         try records.forEachRow { row in
             for index in doubtful {
                 guard let value = row.body[columns[index].key] else { continue }
-                let isWide: Bool = value.bytes.count > 15 && value.isPlainInteger && (index > 0 || value.integer == nil)
-                if isWide {
+                // A REAL holds 15 digits, and an id's INTEGER holds 64 bits.
+                let isLongInteger: Bool = value.bytes.count > 15 && value.isPlainInteger
+                if isLongInteger, index > 0 || value.integer == nil {
                     columns[index].types = .any
                 } else if index == 0 {
                     columns[0].types.formUnion(Types(of: value))
@@ -130,7 +131,8 @@ private final class PlainTable {
                     if level.childIndex(of: key) == nil { others.append((JSON(copying: key), JSON(copying: value))) }
                     continue
                 }
-                (values[index], guess) = (value, index + 1)
+                values[index] = value
+                guess = index + 1
             }
             let id: JSONView = values[0] ?? .null
             try bulk.add(to: targets[level.number]) { batch in

@@ -9,8 +9,9 @@ package final class Gzip {
     /// `size` is that of the whole input: what is large is compressed for speed.
     package init(size: Int) throws {
         stream.initialize(to: z_stream())
-        let status = deflateInit2_(
-            stream, size > 1 << 16 ? 1 : 6, Z_DEFLATED, 15 + 16, 8, Z_DEFAULT_STRATEGY, ZLIB_VERSION, streamSize)
+        let level: Int32 = size > 64 << 10 ? 1 : 6
+        // Adding 16 to the size of the window asks for gzip's header.
+        let status = deflateInit2_(stream, level, Z_DEFLATED, 15 + 16, 8, Z_DEFAULT_STRATEGY, ZLIB_VERSION, streamSize)
         guard status == Z_OK else { throw Failure("zlib cannot start (error \(status)).") }
     }
 
@@ -42,6 +43,7 @@ package func checksum(_ sum: UInt32, adding bytes: ByteSlice) -> UInt32 {
 
 private let streamSize = Int32(MemoryLayout<z_stream>.size)
 
+/// Feeds all the input to zlib, and gathers the output until that passes `limit`.
 private func pump(
     _ input: ByteSlice, through stream: z_streamp, limit: Int, step: (z_streamp) -> Int32
 ) -> (output: Bytes, status: Int32) {

@@ -10,8 +10,12 @@ package enum HTTPMethod: Int, Sendable {
     /// The method that a request line starts with.
     init(startOf line: ByteView) {
         let word: ByteView = line.prefix(line.end(from: 0) { $0 != " " })
-        let found: Int? = (0..<Self.other.rawValue).first { Self(rawValue: $0).map { ByteView($0.spelling) } == word }
-        self = found.flatMap(Self.init) ?? .other
+        for number in 0..<Self.other.rawValue {
+            guard let method = Self(rawValue: number), ByteView(method.spelling) == word else { continue }
+            self = method
+            return
+        }
+        self = .other
     }
 
     private var spelling: StaticString {

@@ -19,7 +19,9 @@ package struct Headers: Sendable, ExpressibleByDictionaryLiteral {
         wire.append(literal: name)
         wire.append(literal: ": ")
         wire += value.utf8
-        for index in wire.indices.suffix(value.utf8.count) where !wire[index].isFieldText { wire[index] = 0x20 }
+        for index in wire.indices.suffix(value.utf8.count) where !wire[index].isFieldText {
+            wire[index] = UInt8(ascii: " ")
+        }
         wire.append(literal: "\r\n")
     }
 }

@@ -28,6 +28,7 @@ package struct Preconditions: Sendable {
     package func failsIfNoneMatch(tags: [Bytes]?) -> Bool { ifNoneMatch.map { Self.matches($0, tags) } ?? false }
 
     private static func matches(_ listed: EntityTags, _ tags: [Bytes]?) -> Bool {
-        tags.map { listed.isAny || $0.contains { listed.contains($0[...], weakly: true) } } ?? false
+        guard let tags else { return false }
+        return listed.isAny || tags.contains { listed.contains($0[...], weakly: true) }
     }
 }

@@ -26,8 +26,8 @@ extension Request {
         method = HTTPMethod(startOf: head)
         let space: Int = head.end(from: 0, while: ByteSet.token.contains)
         let end: Int = head.end(
-            from: space + 1, marks: { $0.marks(below: 0x21) | $0.marks(of: "\u{7F}") | $0.marks(of: "#") },
-            while: { $0 > 0x20 && $0 != 0x7F && $0 != "#" })
+            from: space + 1, marks: { $0.marks(below: "!") | $0.marks(of: "\u{7F}") | $0.marks(of: "#") },
+            while: { !$0.isControl && $0 != " " && $0 != "\u{7F}" && $0 != "#" })
         if end - space - 1 > RequestParser.targetLimit {
             let target: ByteView = head[space + 1..<end]
             let isLink: Bool = target.count <= RequestParser.linkLimit && target.holds(ByteView("cursor="))
@@ -52,7 +52,7 @@ extension Request {
             let colon: Int = head.end(from: line, while: token.contains)
             let start: Int = head.end(from: colon + 1) { $0.isBlank }
             var end: Int = head.end(
-                from: start, marks: { $0.marks(below: 0x20) | $0.marks(of: "\u{7F}") }, while: { $0.isFieldText })
+                from: start, marks: { $0.marks(below: " ") | $0.marks(of: "\u{7F}") }, while: { $0.isFieldText })
             guard colon > line, head.has(":", at: colon), let next = head.lineEnd(at: end) else {
                 throw Problem.malformed("Write each header as Name: value, on one line, with no control characters.")
             }
@@ -78,7 +78,8 @@ extension Request {
             let bracket: Int = head.end(from: host.lowerBound + 1, while: ByteSet.address.contains)
             if head.has("]", at: bracket) { end = bracket + 1 }
         }
-        guard (head.has(":", at: end) ? head.end(from: end + 1) { $0.isDigit } : end) == host.upperBound else {
+        let endOfPort: Int = head.has(":", at: end) ? head.end(from: end + 1) { $0.isDigit } : end
+        guard endOfPort == host.upperBound else {
             throw Problem.malformed("Give the host as a name or an address, with an optional port.")
         }
         hostNameRange = HeadRange(host.lowerBound..<end)
@@ -100,7 +101,8 @@ extension Request {
     }
 
     private var wantsToKeepAlive: Bool {
-        var (keeps, closes): (Bool, Bool) = (!isHTTP10, false)
+        var keeps: Bool = !isHTTP10
+        var closes: Bool = false
         forEachItem(in: .connection) { option, _ in
             keeps = keeps || option.spells("keep-alive")
             closes = closes || option.spells("close")
@@ -128,6 +130,7 @@ extension Request {
         return .chunked
     }
 
+    /// Adds a rewritten value after the head, and gives its range.
     private mutating func keep(_ bytes: Bytes) -> Range<Int> {
         head += bytes
         return head.count - bytes.count..<head.count

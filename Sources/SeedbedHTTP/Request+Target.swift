@@ -53,7 +53,7 @@ extension Bytes {
 
 extension ByteView {
     /// Whether it is the same once percent-decoded.
-    fileprivate var isPlain: Bool { allSatisfy { $0 < 0x80 && $0 != "%" && $0 != "+" } }
+    fileprivate var isPlain: Bool { allSatisfy { $0.isASCII && $0 != "%" && $0 != "+" } }
 }
 
 extension ByteSlice {
@@ -79,7 +79,7 @@ extension ByteSlice {
                 throw Problem(400, "bad_escape", "Follow each % in the URL with two hex digits; write % itself as %25.")
             }
         }
-        guard decoded.allSatisfy({ $0 < 0x80 }) || String(validating: decoded, as: UTF8.self) != nil else {
+        guard decoded.allSatisfy({ $0.isASCII }) || String(validating: decoded, as: UTF8.self) != nil else {
             throw Problem(400, "bad_encoding", "The URL is not UTF-8. Encode text as UTF-8 before escaping it.")
         }
         return decoded

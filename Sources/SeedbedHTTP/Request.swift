@@ -46,8 +46,13 @@ import SeedbedBase
     mutating func reset() {
         if head.count > 1024 { head = [] } else { head.removeAll(keepingCapacity: true) }
         if !body.isEmpty { body = [] }
-        (method, isHTTP10, keepsAlive, headerRanges) = (.other, false, false, .zero)
-        (targetRange, pathRange, hostNameRange) = (HeadRange(), HeadRange(), HeadRange())
+        method = .other
+        isHTTP10 = false
+        keepsAlive = false
+        headerRanges = .zero
+        targetRange = HeadRange()
+        pathRange = HeadRange()
+        hostNameRange = HeadRange()
     }
 
     package func has(_ name: HeaderName) -> Bool { headerRanges[name.rawValue] != 0 }

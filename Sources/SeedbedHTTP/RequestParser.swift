@@ -96,6 +96,7 @@ package struct RequestParser: Sendable {
             throw target.count > Self.targetLimit ? Problem.targetTooLong : Problem.headTooLarge
         }
         guard length != nil else { return nil }
+        // A head that came in one piece is parsed where it lies.
         guard part.count < request.head.count else { return try request.parseHead(part.rebased) }
         let whole: Bytes = request.head
         return try whole.withView { try request.parseHead($0) }
@@ -103,14 +104,17 @@ package struct RequestParser: Sendable {
 
     /// How many bytes of `input` complete the head, if its empty line is among them.
     private func restOfHead(in input: ByteView) -> Int? {
+        // An index before the input reaches back into what came earlier.
         func byte(at index: Int) -> UInt8 {
+            guard index < input.startIndex else { return input[index] }
             let earlier: Int = request.head.count + index - input.startIndex
-            return index >= input.startIndex ? input[index] : earlier >= 0 ? request.head[earlier] : 0
+            return earlier >= 0 ? request.head[earlier] : 0
         }
         var line: Int = input.startIndex
         while let feed = input.dropFirst(line - input.startIndex).find("\n") {
             line = feed + 1
-            if byte(at: byte(at: feed - 1) == "\r" ? feed - 2 : feed - 1) == "\n" { return line - input.startIndex }
+            let beforeLineEnd: Int = byte(at: feed - 1) == "\r" ? feed - 2 : feed - 1
+            if byte(at: beforeLineEnd) == "\n" { return line - input.startIndex }
         }
         return nil
     }

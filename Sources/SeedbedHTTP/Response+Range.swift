@@ -4,10 +4,9 @@ extension Response {
     /// Applies `Range` and `If-Range` to a 200 whose entity tag, without quotes, is `tag` (RFC 9110 §14).
     /// Anything but one well-formed range of bytes is ignored.
     package func ranged(for request: Request, tag: ByteSlice) -> Response {
-        guard status == 200, request.method == .get, let header = request[.range],
-            request[.ifRange].map({ EntityTags($0)?.contains(tag, weakly: false) == true }) ?? true,
-            let range = Self.range(header, size: body.count)
-        else { return self }
+        guard status == 200, request.method == .get, let header = request[.range] else { return self }
+        if let wanted = request[.ifRange], EntityTags(wanted)?.contains(tag, weakly: false) != true { return self }
+        guard let range = Self.range(header, size: body.count) else { return self }
         guard !range.isEmpty else {
             return Problem(
                 416, "range_not_satisfiable", "Ask for a range within the \(body.count) bytes that there are.",
@@ -30,8 +29,10 @@ extension Response {
         guard unit.spells("bytes"), bounds.contains(where: { $0 == "-" }), (first + last).allSatisfy(\.isDigit)
         else { return nil }
         // A number too large to hold, like a missing end, lies beyond any body.
-        let (start, end): (Int, Int) = (first.decimal ?? .max, last.decimal ?? .max)
+        let start: Int = first.decimal ?? .max
+        let end: Int = last.decimal ?? .max
         if first.isEmpty { return last.isEmpty ? nil : max(0, size - end)..<size }
-        return start <= end ? min(start, size)..<min(end, size - 1) + 1 : nil
+        guard start <= end else { return nil }
+        return min(start, size)..<(min(end, size - 1) + 1)
     }
 }

@@ -2,19 +2,20 @@ import SeedbedBase
 
 /// A class of bytes from HTTP's grammar, tested without a branch for each member.
 struct ByteSet {
-    let low: UInt64
-    let high: UInt64
+    /// A bit for each byte below 64, and for each from 64 to 127.
+    private var low: UInt64 = 0
+    private var high: UInt64 = 0
 
     /// Letters, digits and `marks`.
     init(alphanumericAnd marks: String) {
-        let bits: [UInt64] = marks.utf8.reduce(into: [0x03FF_0000_0000_0000, 0x07FF_FFFE_07FF_FFFE]) {
-            $0[Int($1 >> 6)] |= 1 &<< UInt64($1)
+        for byte in 0..<UInt8(0x80) where byte.isAlphanumeric || marks.utf8.contains(byte) {
+            if byte < 64 { low |= 1 << UInt64(byte) } else { high |= 1 << UInt64(byte - 64) }
         }
-        (low, high) = (bits[0], bits[1])
     }
 
     @inline(__always) func contains(_ byte: UInt8) -> Bool {
-        byte < 0x80 && (byte < 0x40 ? low : high) &>> UInt64(byte) & 1 == 1
+        // This shift takes its count modulo 64.
+        byte.isASCII && ((byte < 64 ? low : high) &>> UInt64(byte)) & 1 == 1
     }
 
     static let token: ByteSet = ByteSet(alphanumericAnd: "!#$%&'*+-.^_`|~")
@@ -28,7 +29,7 @@ struct ByteSet {
 extension UInt8 {
     var isBlank: Bool { self == " " || self == "\t" }
     /// Whether a header's value may hold it (RFC 9110 §5.5).
-    var isFieldText: Bool { self >= 0x20 ? self != 0x7F : self == "\t" }
+    var isFieldText: Bool { isControl ? self == "\t" : self != "\u{7F}" }
 }
 
 extension ByteView {

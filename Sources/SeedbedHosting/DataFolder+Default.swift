@@ -40,7 +40,7 @@ extension DataFolder {
         }
     }
 
-    /// The same, if this is a default folder.
+    /// The same for this folder's source, if it is a default folder.
     var catalogsOfSameSource: [Catalog] {
         guard path.folderPrefix == "\(Self.parent)/", let source else { return [] }
         return Self.catalogs(ofSource: source, environment: environment)
@@ -59,10 +59,11 @@ extension DataFolder {
 
     /// Links in `source` are not followed, so that `current/seeds` stays the same source when `current` leads to a new release.
     func noteSource(_ source: String) throws {
-        let (from, to) = (Self.components(of: path.realPath ?? path), Self.components(of: source))
+        let from: [String] = Self.components(of: path.realPath ?? path)
+        let to: [String] = Self.components(of: source)
         let common: Int = zip(from, to).prefix { $0 == $1 }.count
         let steps: [String] = Array(repeating: "..", count: from.count - common) + to.dropFirst(common)
-        // Seeds outside the working folder may stay where they are when that moves.
+        // Seeds outside the working folder may stay where they are when that moves, so their absolute path is noted too.
         let mayStayBehind: Bool = source.hasPrefix("/") && !to.starts(with: Self.components(of: "."))
         let paths: [String] = [steps.joined(separator: "/")] + (mayStayBehind ? [source] : [])
         let encoder = JSONEncoder()
@@ -80,7 +81,8 @@ extension DataFolder {
         }
     }
 
-    /// Judges a folder by its collections, and throws where that would be a guess.
+    /// For a folder that notes no source: says by its collections whether these seeds made it, and throws if that is in
+    /// doubt.
     private func holdsData(of seeds: Seeds?, at source: String) throws -> Bool {
         let stored: [StoredCollection] = try stores().flatMap { store in
             let catalog: Catalog = try store.read(\.catalog)
@@ -94,7 +96,7 @@ extension DataFolder {
         // Seeds that lie beside the data folders are by far the likeliest to have made the one of their name.
         let isBeside: Bool = Self.components(of: source).dropLast() == Self.components(of: ".")[...]
         let couldLeak: Bool = changed.contains { $0.access.isPrivate && seeds?.privateNames.contains($0.name) != true }
-        guard couldLeak || !(sharesRecords || isBeside) else { return true }
+        if sharesRecords || isBeside, !couldLeak { return true }
         throw Failure(
             "\(path) was made by Seedbed 1.0.0, perhaps from other seeds. If it is from these, start once with "
                 + "--data \(path). If not, give them another folder with --data.")

@@ -33,6 +33,7 @@ package final class DataFolder: Sendable {
 
     package var hasStore: Bool { access(storePath, F_OK) == 0 }
     package var exists: Bool { hasStore || access(builtPath, F_OK) == 0 && access("\(path)/lock", F_OK) == 0 }
+    /// Whether a file in it is the writable store.
     package func holds(_ file: String) -> Bool {
         access("\(path)/lock", F_OK) == 0 && file.fileName == storePath.fileName
     }
@@ -56,7 +57,7 @@ package final class DataFolder: Sendable {
                         + "seeds to a running server, use POST /v1/_seed.")
             }
             lock = file
-            // A folder with other things in it is somebody's, and is not for us to hide or close off.
+            // A folder that has other things in it keeps its permissions, and is not hidden from git.
             if entries.isEmpty {
                 chmod(path, 0o700)
                 try OpenFile("\(path)/.gitignore", flags: O_WRONLY | O_CREAT, mode: 0o644).append(ByteSlice("*\n".utf8))
@@ -116,7 +117,8 @@ package final class DataFolder: Sendable {
         let backup = try Store.prebuilt(at: file, environment: environment)
         try backup.read { try Integrity.checkPages(in: $0, thoroughly: true) }
         try claim()
-        var (saved, replaced): (String?, Catalog?)
+        var saved: String?
+        var replaced: Catalog?
         if hasStore {
             let place: String = try backupPath(before: "restore")
             do {
@@ -145,7 +147,13 @@ package final class DataFolder: Sendable {
             throw Failure.system("make \(path)/backups")
         }
         let stem = "\(path)/backups/before-\(event)-\(environment.now().text.filter { $0 != ":" && $0 != "-" })"
-        return (1...).lazy.map { "\(stem)\($0 == 1 ? "" : "-\($0)").db" }.first { access($0, F_OK) != 0 } ?? stem
+        var file = "\(stem).db"
+        var number = 1
+        while access(file, F_OK) == 0 {
+            number += 1
+            file = "\(stem)-\(number).db"
+        }
+        return file
     }
 }
 

@@ -30,10 +30,8 @@ package struct ServedCollections: Sendable {
 
     /// A collection comes from the first store that has it: the pre-built one, the writable one, or the built one.
     init(_ stores: OpenStores, settings: StoreHost.Settings) throws {
-        let open: [(store: Store, catalog: Catalog)] = try [stores.prebuilt, stores.writable, stores.built].compactMap {
-            store in
-            try store.map { ($0, try $0.read(\.catalog)) }
-        }
+        let inOrder: [Store] = [stores.prebuilt, stores.writable, stores.built].compactMap(\.self)
+        let open: [(store: Store, catalog: Catalog)] = try inOrder.map { ($0, try $0.read(\.catalog)) }
         let supplied: [StoredCollection] = try stores.prebuilt?.read(\.catalog.collections) ?? []
         let named: [(name: String, access: Access)] =
             stores.seeds.served(beside: open.first(where: \.store.isRemote)?.catalog)

@@ -19,7 +19,7 @@ struct ByteStream {
     private var windowOffset: Int
     private var index = 0
     private var line: Int
-    /// The offset of the line's start, moved on by each byte that is not a character of its own.
+    /// The offset of the line's start. It moves on with each later byte of a character, so that columns count characters.
     private var lineStart: Int
     /// Where in the window the bytes begin that are kept but not copied yet.
     private var runStart: Int?
@@ -68,10 +68,10 @@ struct ByteStream {
     /// Advances within the window, over ASCII that a string can hold as it is.
     @inline(__always) mutating func advanceOverPlainText() {
         func marks(_ word: UInt64) -> UInt64 {
-            word.marks(of: "\"") | word.marks(of: "\\") | word.marks(below: 0x20) | word.marksBeyondASCII
+            word.marks(of: "\"") | word.marks(of: "\\") | word.marks(below: " ") | word.marksBeyondASCII
         }
         index = window.withView { [index] in
-            $0.end(from: index, marks: marks) { $0 &- 0x20 < 0x60 && $0 != "\"" && $0 != "\\" }
+            $0.end(from: index, marks: marks) { $0.isPlainInJSON }
         }
     }
 
@@ -81,7 +81,7 @@ struct ByteStream {
         if byte == "\n" {
             line += 1
             lineStart = windowOffset + index
-        } else if byte & 0xC0 == 0x80 {
+        } else if byte.isContinuation {
             lineStart += 1
         }
     }
@@ -92,7 +92,7 @@ struct ByteStream {
         lineStart += 3
     }
 
-    /// Brings `kept` up to date, and says whether the bytes from here on are kept.
+    /// Copies what is due into `kept`, and starts or stops keeping the bytes from here on.
     mutating func keep(_ keeps: Bool) {
         if let runStart, runStart < index { Self.copy(runStart..<index, of: window, to: &kept) }
         runStart = keeps ? index : nil
@@ -102,6 +102,7 @@ struct ByteStream {
         window.withView { kept += $0[range] }
     }
 
+    /// Reads the next window.
     private mutating func slide() throws {
         guard let source else { return }
         keep(isKeeping)

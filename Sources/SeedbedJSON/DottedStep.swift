@@ -1,7 +1,7 @@
 import SeedbedBase
 
-// In a name such as `sharedWith.ann@example.com`, a dot may part two keys or be inside one. Where no schema says which,
-// the name is one step of a path, and each record decides.
+// In a name such as `sharedWith.ann@example.com`, a dot may come between two keys or be inside one. Where no schema says
+// which, the whole name is one step of a path, and is matched against the keys of each record.
 extension JSON {
     /// The step for such a name: an array that holds it.
     package static func dottedStep(_ name: ByteSlice) -> JSON { [JSON(utf8: name)] }
@@ -40,7 +40,8 @@ extension JSONView {
 extension ByteView {
     /// What follows a key that this name begins with: nothing, or a dot and more.
     fileprivate func rest(after key: JSONView) -> ByteView? {
-        let (text, rest) = (key.unquoted, dropFirst(key.unquoted.count))
-        return prefix(text.count) == text && (rest.isEmpty || rest[rest.startIndex] == ".") ? rest : nil
+        guard prefix(key.unquoted.count) == key.unquoted else { return nil }
+        let rest: ByteView = dropFirst(key.unquoted.count)
+        return rest.isEmpty || rest.first == "." ? rest : nil
     }
 }

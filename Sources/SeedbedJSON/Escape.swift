@@ -3,12 +3,12 @@ import SeedbedBase
 /// The one spelling that strings are held in: only what JSON demands is escaped, by the shortest escape.
 enum Escape {
     private static let letters = Bytes(#""\bfnrt/"#.utf8)
-    private static let meanings: Bytes = [0x22, 0x5C, 0x08, 0x0C, 0x0A, 0x0D, 0x09, 0x2F]
+    private static let meanings = Bytes("\"\\\u{8}\u{C}\n\r\t/".utf8)
 
     static func meaning(of letter: UInt8) -> UInt8? { letters.firstIndex(of: letter).map { meanings[$0] } }
 
     static func append(_ byte: UInt8, to text: inout Bytes) {
-        if byte >= 0x20 && byte != "\"" && byte != "\\" {
+        if !byte.isControl && byte != "\"" && byte != "\\" {
             text.append(byte)
         } else if let index = meanings.firstIndex(of: byte) {
             text.append(ascii: "\\")
@@ -27,8 +27,14 @@ enum Escape {
                 result.append(byte)
                 continue
             }
-            result.append(
-                meaning(of: letter) ?? (0..<4).reduce(0) { sum, _ in sum << 4 | (rest.next()?.hexValue ?? 0) })
+            if let byte = meaning(of: letter) {
+                result.append(byte)
+            } else {
+                // Only control characters are written with \u, so the four digits make one byte.
+                var byte: UInt8 = 0
+                for _ in 0..<4 { byte = byte << 4 | (rest.next()?.hexValue ?? 0) }
+                result.append(byte)
+            }
         }
         return result
     }

@@ -25,7 +25,7 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
     }
 
     package init(elements: [JSON]) {
-        var text: Bytes = [0x5B]
+        var text: Bytes = [UInt8(ascii: "[")]
         for element in elements {
             if text.count > 1 { text.append(ascii: ",") }
             text += element.bytes
@@ -36,7 +36,7 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
 
     /// The keys must be distinct strings.
     package init(members: [Member]) {
-        var text: Bytes = [0x7B]
+        var text: Bytes = [UInt8(ascii: "{")]
         text.reserveCapacity(members.reduce(2) { $0 + $1.key.bytes.count + $1.value.bytes.count + 2 })
         for (key, value) in members {
             if text.count > 1 { text.append(ascii: ",") }
@@ -60,7 +60,8 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
     package func setting(_ key: JSON, to value: JSON?) -> JSON {
         withView { object in
             guard let old = object[key]?.bytes.indices else {
-                return value.map { joined(with: JSON(members: [(key, $0)])) } ?? self
+                guard let value else { return self }
+                return joined(with: JSON(members: [(key, value)]))
             }
             guard let value else { return patched(with: JSON(members: [(key, .null)])) }
             var text: Bytes = []
@@ -100,7 +101,7 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
         var members: Members = members
         guard let end = members.next()?.value.bytes.endIndex, end < bytes.endIndex - 1 else { return .emptyObject }
         var text = Bytes(bytes[end...])
-        text[0] = 0x7B
+        text[0] = UInt8(ascii: "{")
         return JSON(trusting: text[...])
     }
 

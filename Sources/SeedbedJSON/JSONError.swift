@@ -14,14 +14,15 @@ package struct JSONError: Error, Sendable, CustomStringConvertible {
 
     /// Names the likely cause of finding `ahead` in place of what was `expected`.
     init(expected: String, at position: Position, ahead: ByteSlice) {
-        let text = ahead.text
-        let found = text.unicodeScalars.first.map { JSON(String($0)).description } ?? ""
-        let known = Self.causes.first { $0.starts.contains { ahead.starts(with: $0.utf8) } }?.reason
+        let found: String = ahead.text.unicodeScalars.first.map { JSON(String($0)).description } ?? ""
+        let known: String? = Self.causes.first { $0.starts.contains { ahead.starts(with: $0.utf8) } }?.reason
+        let isGzipOrZip: Bool = ahead.starts(with: [0x1F, 0x8B]) || ahead.starts(with: "PK\u{3}\u{4}".utf8)
+        let hasWideByteOrderMark: Bool = ahead.starts(with: [0xFF, 0xFE]) || ahead.starts(with: [0xFE, 0xFF])
         if ahead.isEmpty {
             self.init(position, "the text is cut short: expected \(expected). Check that all of it was saved or sent.")
-        } else if ahead.starts(with: [0x1F, 0x8B]) || ahead.starts(with: [0x50, 0x4B, 3, 4]) {
+        } else if isGzipOrZip {
             self.init(position, "this is a compressed file. Unpack it first.")
-        } else if ahead.prefix(2).contains(0) || ahead.starts(with: [0xFF, 0xFE]) || ahead.starts(with: [0xFE, 0xFF]) {
+        } else if hasWideByteOrderMark || ahead.prefix(2).contains(0) {
             self.init(position, "the encoding looks like UTF-16 or UTF-32, or the data is not text. Save it as UTF-8.")
         } else if position.offset == 0, known == nil, ahead.contains(where: { $0 == "," || $0 == "\t" || $0 == ";" }) {
             self.init(position, "this looks like CSV or other text, not JSON. Convert it to an array of objects.")

@@ -13,14 +13,25 @@ package struct JSONPath: Sendable, CustomStringConvertible {
 
     /// RFC 6901.
     package var pointer: String {
-        steps.flatMap { [0x2F] + $0.utf8.flatMap { $0 == "~" ? [$0, 0x30] : $0 == "/" ? [0x7E, 0x31] : [$0] } }.text
+        var text: Bytes = []
+        for step in steps {
+            text.append(ascii: "/")
+            for byte in step.utf8 {
+                switch byte {
+                case "~": text.append(literal: "~0")
+                case "/": text.append(literal: "~1")
+                default: text.append(byte)
+                }
+            }
+        }
+        return text.text
     }
 
     /// As in `[3].address.city`, with unusual keys in quotes.
     package var description: String {
         var text = ""
         for step in steps {
-            let isPlain = step.utf8.allSatisfy { $0.isDigit || $0.lowercased &- 0x61 < 26 || $0 == "_" || $0 == "-" }
+            let isPlain = step.utf8.allSatisfy { $0.isAlphanumeric || $0 == "_" || $0 == "-" }
             if step.kind == .string, isPlain, !step.isEmpty {
                 text += (text.isEmpty ? "" : ".") + step.utf8.text
             } else {

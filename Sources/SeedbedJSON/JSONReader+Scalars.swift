@@ -45,7 +45,7 @@ extension JSONReader {
             case "\"": return stream.advance()
             case "\\": try passEscape()
             case 0x80...: try passCharacter(startingWith: byte)
-            case ..<0x20:
+            case ..<UInt8(ascii: " "):
                 let remedy = "Close the string, or write it as \(JSON(utf8: [byte]).bytes.dropFirst().dropLast().text)."
                 throw JSONError(position, "a string holds a raw line break or control character. \(remedy)")
             default: continue
@@ -57,9 +57,16 @@ extension JSONReader {
     private mutating func passCharacter(startingWith lead: UInt8) throws {
         let start = position
         var allowed: ClosedRange<UInt8> =
-            (lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80)...(lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF)
+            switch lead {
+            case 0xE0: 0xA0...0xBF
+            case 0xED: 0x80...0x9F
+            case 0xF0: 0x90...0xBF
+            case 0xF4: 0x80...0x8F
+            default: 0x80...0xBF
+            }
+        let followingCount: Int = (~lead).leadingZeroBitCount - 1
         stream.advance()
-        for _ in 0..<(lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3) {
+        for _ in 0..<max(1, followingCount) {
             guard let byte = try stream.peek() else { throw unexpected("the closing quote") }
             guard (0xC2...0xF4).contains(lead), allowed.contains(byte) else {
                 throw JSONError(start, "the encoding is not UTF-8 (it may be Windows-1252). Save it as UTF-8.")
@@ -79,10 +86,9 @@ extension JSONReader {
         if let byte = Escape.meaning(of: letter) { return Escape.append(byte, to: &stream.kept) }
         guard letter == "u" else { throw JSONError(start, #"this escape is unknown. For a backslash, write \\."#) }
         var code = try hexUnit()
-        if code & 0xFC00 == 0xD800, try stream.take("\\"), try stream.take("u"), case let low = try hexUnit(),
-            low & 0xFC00 == 0xDC00
-        {
-            code = 0x10000 + (code & 0x3FF) << 10 + (low & 0x3FF)
+        if UTF16.isLeadSurrogate(UInt16(code)), try stream.take("\\"), try stream.take("u") {
+            let trail: UInt32 = try hexUnit()
+            if UTF16.isTrailSurrogate(UInt16(trail)) { code = 0x10000 + (code & 0x3FF) << 10 + (trail & 0x3FF) }
         }
         guard let scalar = Unicode.Scalar(code) else {
             throw JSONError(start, "this escape is half of a surrogate pair. Write the whole character, or remove it.")

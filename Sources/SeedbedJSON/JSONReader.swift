@@ -13,13 +13,15 @@ package struct JSONReader {
     /// The keys of the objects that `value` has open.
     private var keys: [Key] = []
 
-    /// An object may have millions, so it is kept small.
+    /// Where a key is. An object may have millions, so this is kept small.
     private struct Key {
         private let start, end, line, column: UInt32
 
         init(range: Range<Int>, position: Position) {
-            (start, end) = (UInt32(clamping: range.lowerBound), UInt32(clamping: range.upperBound))
-            (line, column) = (UInt32(clamping: position.line), UInt32(clamping: position.column))
+            start = UInt32(clamping: range.lowerBound)
+            end = UInt32(clamping: range.upperBound)
+            line = UInt32(clamping: position.line)
+            column = UInt32(clamping: position.column)
         }
 
         var range: Range<Int> { Int(start)..<Int(end) }
@@ -27,7 +29,8 @@ package struct JSONReader {
         /// Without its offset.
         var position: Position {
             var position = Position()
-            (position.line, position.column) = (Int(line), Int(column))
+            position.line = Int(line)
+            position.column = Int(column)
             return position
         }
     }
@@ -48,7 +51,7 @@ package struct JSONReader {
 
     /// The first byte of what comes next; nil at the end.
     @inline(__always) package mutating func peek() throws -> UInt8? {
-        if let byte = try stream.peek(), byte > 0x20, byte != "/" { return byte }
+        if let byte = try stream.peek(), byte > UInt8(ascii: " "), byte != "/" { return byte }
         return try skipSpace()
     }
 
@@ -72,13 +75,13 @@ package struct JSONReader {
 
     package mutating func nextKey() throws -> JSON? {
         guard try nextItem(before: "}") else { return nil }
-        guard try peek() == 0x22 else { throw unexpected("a key in double quotes") }
+        guard try peek() == "\"" else { throw unexpected("a key in double quotes") }
         let key = try value()
         try passColon()
         return key
     }
 
-    /// Passes over a value of any size.
+    /// Passes over a value of any size. Near the top it goes item by item, so that only one record is held at a time.
     package mutating func skip(depth: Int = 0) throws {
         switch try peek() ?? 0 {
         case "[" where depth < 2:
@@ -98,17 +101,9 @@ package struct JSONReader {
     /// Where `path` leads in the coming value, or the nearest place above if it leads nowhere.
     package mutating func locate(_ path: JSONPath) throws -> Position {
         _ = try peek()
-        var found = position
-        steps: for step in path.steps {
-            guard try peek() == (step.kind == .string ? 0x7B : 0x5B) else { break }
-            enter()
-            for index in 0... {
-                guard let next = try step.kind == .string ? nextKey() : nextElement() ? JSON(index) : nil else {
-                    break steps
-                }
-                if next == step { break }
-                try skip()
-            }
+        var found: Position = position
+        for step in path.steps {
+            guard try step.kind == .string ? advance(toKey: step) : advance(toElement: step.integer ?? 0) else { break }
             found = position
         }
         return found
@@ -118,6 +113,30 @@ package struct JSONReader {
         JSONError(expected: expected, at: position, ahead: stream.ahead)
     }
 
+    /// Moves to the value of a key in the coming object, and says whether there is one.
+    private mutating func advance(toKey wanted: JSON) throws -> Bool {
+        guard try peek() == "{" else { return false }
+        enter()
+        while let key = try nextKey() {
+            if key == wanted { return true }
+            try skip()
+        }
+        return false
+    }
+
+    private mutating func advance(toElement wanted: Int) throws -> Bool {
+        guard try peek() == "[" else { return false }
+        enter()
+        var index = 0
+        while try nextElement() {
+            if index == wanted { return true }
+            try skip()
+            index += 1
+        }
+        return false
+    }
+
+    /// Checks the coming value and moves past it.
     private mutating func pass(depth: Int) throws {
         switch try peek() ?? 0 {
         case "\"": try passString()
@@ -137,8 +156,9 @@ package struct JSONReader {
         let firstKey = keys.count
         enter()
         while try nextItem(before: "}") {
-            guard try peek() == 0x22 else { throw unexpected("a key in double quotes") }
-            let (start, place) = (stream.keptCount, position)
+            guard try peek() == "\"" else { throw unexpected("a key in double quotes") }
+            let start: Int = stream.keptCount
+            let place: Position = position
             try passString()
             keys.append(Key(range: start..<stream.keptCount, position: place))
             try passColon()
@@ -172,8 +192,9 @@ package struct JSONReader {
             var seen: UInt64 = 0
             for index in first..<keys.count {
                 let key: ByteView = text[keys[index].range]
-                let bit: UInt64 =
-                    1 &<< (key.count &* 11 &+ Int(key[key.startIndex + 1]) &+ Int(key[key.endIndex - 2]) &* 5)
+                // One of 64 bits, chosen by the key's length and its first and last letters.
+                let shortHash: Int = key.count &* 11 &+ Int(key[key.startIndex + 1]) &+ Int(key[key.endIndex - 2]) &* 5
+                let bit: UInt64 = 1 &<< shortHash
                 if seen & bit != 0, (first..<index).contains(where: { text[keys[$0].range] == key }) { return true }
                 seen |= bit
             }
@@ -182,7 +203,7 @@ package struct JSONReader {
     }
 
     @inline(__always) private mutating func passColon() throws {
-        guard try peek() == 0x3A else { throw unexpected("\":\" after the key") }
+        guard try peek() == ":" else { throw unexpected("\":\" after the key") }
         stream.advance()
         _ = try peek()
     }

@@ -1,7 +1,7 @@
 import SeedbedBase
 
-/// A `JSON` value on loan, for work that is done for every field of every row. It finds its way in the text without
-/// reading past the closing bracket's place, whatever a damaged store holds.
+/// A `JSON` value on loan, for work that is done for every field of every row. It never reads outside its bytes,
+/// whatever a damaged store holds.
 @usableFromInline package struct JSONView: Equatable {
     @usableFromInline package let bytes: ByteView
 
@@ -30,13 +30,15 @@ import SeedbedBase
     @inlinable package var boolean: Bool? { kind == .boolean ? bytes.count == 4 : nil }
 
     /// The value of a number written as plain digits, if it fits.
-    @inlinable package var integer: Int? { bytes.first == 0x2D ? Int(bytes.text) : bytes.decimal }
+    @inlinable package var integer: Int? { bytes.first == "-" ? Int(bytes.text) : bytes.decimal }
 
     /// Whether it is a whole number in plain digits, of any size.
     @inlinable package var isPlainInteger: Bool {
-        let digits: ByteView = bytes.dropFirst(bytes.first == 0x2D ? 1 : 0)
+        let isNegative: Bool = bytes.first == "-"
+        let digits: ByteView = bytes.dropFirst(isNegative ? 1 : 0)
+        // -0 is left out: it is another spelling of 0.
+        if isNegative, digits.first == "0" { return false }
         return digits.end(from: digits.startIndex) { $0.isDigit } == digits.endIndex
-            && (digits.count == bytes.count || digits.first != 0x30)
     }
 
     /// A string's text between its quotes, escapes and all; any other value's text.
@@ -52,9 +54,12 @@ import SeedbedBase
         kind == .string && bytes.find("\\") != nil ? Escape.undo(unquoted) : nil
     }
 
-    /// How many objects and arrays deep it goes, and how many values it is made of, an empty one of those counting twice.
+    /// How many objects and arrays deep it goes, and how many values it holds. An empty object or array counts as two.
     package var extent: (depth: Int, values: Int) {
-        var (index, depth, deepest, values) = (bytes.startIndex, 0, 0, 1)
+        var index: Int = bytes.startIndex
+        var depth = 0
+        var deepest = 0
+        var values = 1
         while index < bytes.endIndex {
             let byte: UInt8 = bytes[index]
             if byte == "{" || byte == "[" { depth += 1 }
@@ -79,7 +84,7 @@ import SeedbedBase
     @inlinable package subscript(key: JSON) -> JSONView? { key.withView(value(forKey:)) }
 
     @usableFromInline func value(forKey key: JSONView) -> JSONView? {
-        if let start = plainPlace(of: key.bytes) {
+        if let start = searchText(forKey: key.bytes) {
             let rest: ByteView = bytes.dropLast().dropFirst(start + key.bytes.count + 1 - bytes.startIndex)
             return JSONView(trusting: rest.prefix(rest.endOfValue - rest.startIndex))
         }
@@ -87,27 +92,30 @@ import SeedbedBase
         return nil
     }
 
-    /// Finds a key by its text, which takes half the time of a walk over the members before it, unless an object or
-    /// the end comes first. A quote after a comma may also close a string, but then no letter follows it.
-    @inline(__always) private func plainPlace(of key: ByteView) -> Int? {
-        guard kind == .object, let letter = key.dropFirst().first, letter.lowercased &- 0x61 < 26 else { return nil }
+    /// Searches the text for a key, eight places at a time, which takes half as long as a walk over the members. Nil if
+    /// it is not found before the first nested object, where a key of that name might not be this object's own.
+    ///
+    /// The key must begin with a letter. Then `,"x` cannot be the end of a string, since no letter may follow one.
+    @inline(__always) private func searchText(forKey key: ByteView) -> Int? {
+        guard kind == .object, let letter = key.dropFirst().first, letter.isLetter else { return nil }
+        let lastBlock: Int = bytes.endIndex &- 8 &- key.count
         var start: Int = bytes.startIndex + 1
-        // The last eight places overlap those before them.
-        while case let block = min(start, bytes.endIndex &- 8 &- key.count), start < block &+ 8,
-            let word = bytes.word(at: block &+ 1), let colons = bytes.word(at: block &+ key.count)
-        {
-            let marks: UInt64 = word.marks(of: Unicode.Scalar(letter)) & colons.marks(of: ":") | word.marks(of: "{")
-            guard case let found = marks &>> (8 &* (start &- block)), found != 0 else {
+        while start < lastBlock &+ 8 {
+            // The last block may overlap the one before it.
+            let block: Int = min(start, lastBlock)
+            guard let letters = bytes.word(at: block &+ 1), let colons = bytes.word(at: block &+ key.count) else {
+                return nil
+            }
+            let possibleKeys: UInt64 = letters.marks(of: Unicode.Scalar(letter)) & colons.marks(of: ":")
+            let marks: UInt64 = (possibleKeys | letters.marks(of: "{")) &>> (8 &* (start &- block))
+            guard marks != 0 else {
                 start = block &+ 8
                 continue
             }
-            start &+= found.trailingZeroBitCount >> 3
+            start &+= marks.trailingZeroBitCount >> 3
             if bytes[start &+ 1] == "{" { return nil }
-            if bytes[start..<(start &+ key.count)] == key, bytes[start &+ key.count] == ":",
-                bytes[start &- 1] == "," || start == bytes.startIndex + 1
-            {
-                return start
-            }
+            let isKey: Bool = bytes[start..<(start &+ key.count)] == key && bytes[start &+ key.count] == ":"
+            if isKey, bytes[start &- 1] == "," || start == bytes.startIndex + 1 { return start }
             start &+= 1
         }
         return nil
@@ -155,7 +163,8 @@ extension ByteView {
     }
 
     @inlinable @inline(__always) var endOfValue: Int {
-        var (index, depth) = (startIndex, 0)
+        var index: Int = startIndex
+        var depth = 0
         while index < endIndex {
             let byte: UInt8 = self[index]
             if byte == "\"" {
@@ -163,8 +172,8 @@ extension ByteView {
                 continue
             }
             if byte == "," && depth == 0 { break }
-            // The two kinds of bracket differ in one bit.
-            depth &+= (byte | 0x20 == "{" ? 1 : 0) &- (byte | 0x20 == "}" ? 1 : 0)
+            if byte == "{" || byte == "[" { depth &+= 1 }
+            if byte == "}" || byte == "]" { depth &-= 1 }
             index &+= 1
         }
         return index

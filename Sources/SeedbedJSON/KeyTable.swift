@@ -8,7 +8,7 @@ struct KeyTable {
     /// Offsets from the start of the text, by open addressing.
     private var slots: [UInt32]
 
-    /// With room for so many keys.
+    /// With room for so many keys: a power of two of slots, of which more than half stay empty.
     init(count: Int) { slots = Array(repeating: Self.empty, count: 2 << (Int.bitWidth - count.leadingZeroBitCount)) }
 
     init(of object: JSONView) {

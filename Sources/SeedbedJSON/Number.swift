@@ -15,28 +15,33 @@ package struct Number: Comparable, Sendable {
     package var isInteger: Bool {
         guard key.count > 1 else { return true }
         let places = Int(key[0] == Self.negative ? ~key[1] : key[1]) - 128
-        return key.count - 3 <= places && Self.integers.contains(self)
+        let digitCount: Int = key.count - 3
+        return digitCount <= places && Self.integers.contains(self)
     }
 
     package static func < (left: Number, right: Number) -> Bool { left.key[...].compare(right.key[...]) < 0 }
 
     private static let integers: ClosedRange<Number> = Number(JSON(Int.min))...Number(JSON(Int.max))
     private static let negative: UInt8 = 0x20
+    private static let zero: UInt8 = 0x21
+    private static let positive: UInt8 = 0x22
     /// The first bytes that keys can have.
-    package static let tags: ClosedRange<UInt8> = negative...(negative + 2)
+    package static let tags: ClosedRange<UInt8> = negative...positive
 
     /// Appends bytes that sort as numbers do and of which no key is a prefix of another: the sign, the place of the
     /// decimal point, the significant digits and a zero. Stores hold these, so the encoding is part of their format.
     package static func appendKey(of number: JSONView, to key: inout Bytes) {
         let start = key.count
-        let isNegative = number.bytes.first == 0x2D
-        key.append(isNegative ? negative : negative + 2)
+        let isNegative = number.bytes.first == "-"
+        key.append(isNegative ? negative : positive)
+        // The place of the point goes here.
         key.append(0)
         let place: Int = appendDigits(of: number.bytes, to: &key)
-        guard key.count > start + 2 else { return key.replaceSubrange(start..., with: [negative + 1]) }
-        while key.last == 0x30 { key.removeLast() }
+        guard key.count > start + 2 else { return key.replaceSubrange(start..., with: [zero]) }
+        while key.last == "0" { key.removeLast() }
         key.append(0)
         key[start + 1] = UInt8(clamping: place + 128)
+        // A place that does not fit in that byte follows it in eight more.
         if !(-127..<127).contains(place) {
             var wide: Bytes = []
             wide.append(bigEndian: place + 1 << 61)
@@ -47,22 +52,25 @@ package struct Number: Comparable, Sendable {
 
     /// Appends the digits from the first that is not 0, and says how many come before the decimal point.
     private static func appendDigits(of text: ByteView, to key: inout Bytes) -> Int {
-        if text.first != 0x30, text.allSatisfy({ $0.isDigit }) {
+        if text.first != "0", text.allSatisfy({ $0.isDigit }) {
             key += text
             return text.count
         }
-        var (place, isFraction, isSignificant) = (0, false, false)
+        var place = 0
+        var isFraction = false
+        var isSignificant = false
         for (index, byte) in zip(text.indices, text) {
             if byte.isDigit {
                 isSignificant = isSignificant || byte != "0"
                 if isSignificant { key.append(byte) }
-                place &+= (isSignificant ? 1 : 0) &- (isFraction ? 1 : 0)
+                if isSignificant, !isFraction { place &+= 1 }
+                if !isSignificant, isFraction { place &-= 1 }
             } else if byte == "." {
                 isFraction = true
             } else if byte.lowercased == "e" {
                 let exponent: ByteView = text[(index + 1)...]
                 let size: Int = min(exponent.drop { !$0.isDigit }.decimal ?? .max, 1 << 60)
-                return place + (exponent.first == 0x2D ? -size : size)
+                return place + (exponent.first == "-" ? -size : size)
             }
         }
         return place

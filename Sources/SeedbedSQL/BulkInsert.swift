@@ -58,7 +58,7 @@ package final class BulkInsert {
                 failure.withLock { $0 = error }
             }
         }
-        // So many batches of a large row each must not wait together.
+        // Sixteen batches that each hold a very large row would take too much memory.
         if batch.rows.bytes.count > 1 << 20 { queue.sync {} }
     }
 }

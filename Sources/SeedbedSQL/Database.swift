@@ -21,8 +21,7 @@ package protocol Database: AnyObject {
     /// The same for rows of an integer and a text, at the least cost for each. Says whether it got through them all.
     func scanPairs(_ sql: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
 
-    /// The same for the `key` and `body` of a table's rows, in the order of that primary key, of which alone the
-    /// condition may speak.
+    /// The same for the `key` and `body` of a table's rows, in key order. The condition may name no column but `key`.
     func scanTable(_ table: SQL, where condition: SQL, _ body: (Int, ByteView) throws -> Bool) throws -> Bool
 
     /// Inserts many rows at once; `rows` holds them one after another.
@@ -38,8 +37,8 @@ package protocol Database: AnyObject {
     /// From now on, reading a value of more bytes throws `tooLarge`, where the database can tell that beforehand.
     func limitValues(to bytes: Int)
 
-    /// A hint that these will be scanned soon, so that they can share a round trip. Gives the integer that each row
-    /// which came starts with.
+    /// A hint that these will be scanned soon, so that they can share a round trip. Gives the first column, an integer,
+    /// of all the rows that were fetched.
     @discardableResult
     func prefetch(_ queries: [SQL]) throws -> [Int]
 }

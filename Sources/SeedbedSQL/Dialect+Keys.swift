@@ -1,11 +1,11 @@
 import SeedbedBase
 
-// Where an index cannot hold keys of any length, each has a twin that holds the hashes of the long ones. A lookup
+// Where an index cannot hold keys of any length, each has a second one that holds the hashes of the long ones. A lookup
 // uses one of the two, and a walk merges them, so the answers are the same as with one index.
 extension Dialect {
     package static let longKeySuffix = "_long"
 
-    /// For an index and any twin: the end of its name, and what follows the table in its definition.
+    /// For the index, and for that of long keys if there is one: the end of its name, and what follows the table in its definition.
     package func indexes(on column: SQL, within scope: SQL, isUnique: Bool) -> [(suffix: String, definition: SQL)] {
         let whole: SQL = "(\(scope), \(column)\(isUnique ? "" : tieBreak))"
         guard let (short, long) = parts(by: column) else { return [("", whole)] }

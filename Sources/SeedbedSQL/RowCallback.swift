@@ -26,7 +26,8 @@ final class RowCallback {
             connection, name, 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, Unmanaged.passUnretained(self).toOpaque(),
             { context, _, values in
                 guard let values, let address = sqlite3_user_data(context) else { return }
-                let (number, text) = (Int(sqlite3_value_int64(values[0])), ByteView(value: values[1]))
+                let number = Int(sqlite3_value_int64(values[0]))
+                let text = ByteView(value: values[1])
                 let visit = Unmanaged<RowCallback>.fromOpaque(address)._withUnsafeGuaranteedRef { $0.current }
                 if visit?._withUnsafeGuaranteedRef({ $0.stops(number, text) }) != false {
                     sqlite3_result_int(context, 1)
@@ -37,7 +38,8 @@ final class RowCallback {
     /// Runs a statement that calls the function. `body` may run other such statements.
     func visiting(with body: (Int, ByteView) throws -> Bool, _ run: () throws -> Bool) throws -> Bool {
         try withoutActuallyEscaping(body) { body in
-            let (visit, outer) = (Visit(body), current)
+            let visit = Visit(body)
+            let outer = current
             current = .passUnretained(visit)
             defer { withExtendedLifetime(visit) { current = outer } }
             let result: Bool = try run()

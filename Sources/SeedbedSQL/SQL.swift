@@ -30,7 +30,10 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
 
     /// A table, column or index name, quoted.
     package init(name: String) {
-        text = [0x22] + name.utf8.flatMap { $0 == "\"" ? [$0, $0] : [$0] } + [0x22]
+        text.append(ascii: "\"")
+        // A quote inside a name is doubled.
+        text += name.utf8.flatMap { $0 == "\"" ? [$0, $0] : [$0] }
+        text.append(ascii: "\"")
     }
 
     /// A number where a statement takes no bound value, as in a pragma.

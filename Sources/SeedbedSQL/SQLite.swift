@@ -32,11 +32,14 @@ package final class SQLite: Database {
         self.path = shownPath ?? path
         let escaped: String = path.addingPercentEncoding(withAllowedCharacters: .alphanumerics) ?? ""
         // Without "./", a file called ":memory:" would not be one.
-        let name: String =
-            "file:\(path.isEmpty || path.hasPrefix("/") ? "" : "./")\(escaped)\(mode == .immutable ? "?immutable=1" : "")"
-        let access =
-            mode == .immutable
-            ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | (mode == .create ? SQLITE_OPEN_CREATE : 0)
+        let prefix: String = path.isEmpty || path.hasPrefix("/") ? "" : "./"
+        let name = "file:\(prefix)\(escaped)\(mode == .immutable ? "?immutable=1" : "")"
+        let access: Int32 =
+            switch mode {
+            case .readWrite: SQLITE_OPEN_READWRITE
+            case .create: SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+            case .immutable: SQLITE_OPEN_READONLY
+            }
         try check(sqlite3_open_v2(name, &handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil))
         sqlite3_busy_timeout(handle, Self.timeout)
         try check(rowCallback.register(as: "stops_at", in: handle))
@@ -115,21 +118,20 @@ package final class SQLite: Database {
     }
 
     package func insert(_ rows: RowBatch, into table: SQL, columns: [SQL]) throws {
-        let width: Int = columns.count
-        let tuple: SQL = "(\(SQL(list: columns.map { _ in "?" })))"
-        var cells = rows.cells[...]
-        // Many rows to a statement halve the cost. OR FAIL spares SQLite a journal for undoing a part of them.
-        for count in [min(64, max(1, 4096 / width)), 1] where cells.count >= count * width {
-            let tuples = SQL(list: Array(repeating: tuple, count: count))
-            let statement = try prepared(
-                ("INSERT OR FAIL INTO \(table) (\(SQL(list: columns))) VALUES \(tuples)" as SQL).text)
+        let placeholders: SQL = "(\(SQL(list: columns.map { _ in "?" })))"
+        var rest: ArraySlice<RowBatch.Cell> = rows.cells[...]
+        // Many rows to a statement halve the cost. Those left over go one by one.
+        for rowCount in [min(64, max(1, 4096 / columns.count)), 1] {
+            let cellCount: Int = rowCount * columns.count
+            guard rest.count >= cellCount else { continue }
+            let values = SQL(list: Array(repeating: placeholders, count: rowCount))
+            // OR FAIL spares SQLite a journal for undoing a part of the rows.
+            let sql: SQL = "INSERT OR FAIL INTO \(table) (\(SQL(list: columns))) VALUES \(values)"
+            let statement = try prepared(sql.text)
             defer { statement.reset() }
-            try statement.withCells(
-                cells.prefix(cells.count - cells.count % (count * width)), in: rows.bytes, count * width
-            ) {
-                _ = try step(statement)
-            }
-            cells = cells.suffix(cells.count % (count * width))
+            let leftOver: Int = rest.count % cellCount
+            try statement.withCells(rest.dropLast(leftOver), in: rows.bytes, cellCount) { _ = try step(statement) }
+            rest = rest.suffix(leftOver)
         }
     }
 

@@ -9,7 +9,10 @@ package final class SQLiteStatement: SQLRow {
     /// SQLite keeps its copy of a bound value until the next is bound.
     @exclusivity(unchecked) private var holdsLargeCopy = false
 
-    init(_ pointer: OpaquePointer?, text: Bytes) { (self.pointer, self.text) = (pointer, text) }
+    init(_ pointer: OpaquePointer?, text: Bytes) {
+        self.pointer = pointer
+        self.text = text
+    }
 
     deinit { sqlite3_finalize(pointer) }
 

@@ -30,7 +30,7 @@ package struct Field: Sendable {
     }
 
     /// True for the usual value, which has only its type to check. Calling `violations` would copy the whole field.
-    @inline(__always) fileprivate func plainlyAccepts(_ value: JSONView) -> Bool {
+    @inline(__always) func plainlyAccepts(_ value: JSONView) -> Bool {
         guard case (.none, .none, .none) = (choices, minimum, maximum), length == 0...Int.max else { return false }
         return types.subtracting(.array).subtracting(.object).contains(Types(of: value))
     }
@@ -53,16 +53,16 @@ package struct Field: Sendable {
         }
     }
 
+    /// What is wrong with the value itself, apart from what it holds.
     private func objection(to value: JSONView) -> String? {
         var brief: String { JSON(copying: value).brief }
         guard types.contains(Types(of: value)) else {
             let remedy = value.kind == .null && fill != nil ? " Leave it out to get the default." : ""
             return "must be \(types.phrase), not \(brief).\(remedy)"
         }
-        if let choices, value.kind != .null, !choices.indices.contains(where: { value == choices[$0] }),
-            case let given = JSON(copying: value), !choices.contains(where: given.means)
-        {
-            return "\(brief) is not allowed. \(suggestion(for: given.utf8.text, among: choices.map(\.utf8.text)))"
+        if let choices, value.kind != .null, !Self.isAmong(choices, value) {
+            let advice: String = suggestion(for: JSON(copying: value).utf8.text, among: choices.map(\.utf8.text))
+            return "\(brief) is not allowed. \(advice)"
         }
         switch value.kind {
         case .number:
@@ -71,7 +71,7 @@ package struct Field: Sendable {
                 return "must be at most \(maximum), not \(brief)."
             }
         case .string where length != 0...Int.max:
-            let count: Int = value.withUTF8 { $0.count { $0 & 0xC0 != 0x80 } }
+            let count: Int = value.withUTF8 { $0.count { !$0.isContinuation } }
             return Self.objection(toCount: count, of: "character", allowed: length)
         case .array:
             if hasUniqueItems, let twin = value.repeatedElement { return "holds \(twin.brief) twice. Keep one." }
@@ -79,6 +79,11 @@ package struct Field: Sendable {
         default: break
         }
         return nil
+    }
+
+    /// Comparing bytes is quick, and nearly always enough.
+    private static func isAmong(_ choices: [JSON], _ value: JSONView) -> Bool {
+        choices.indices.contains { value == choices[$0] } || choices.contains(where: JSON(copying: value).means)
     }
 
     private static func objection(toCount count: Int, of unit: String, allowed: ClosedRange<Int>) -> String? {
@@ -99,7 +104,7 @@ package struct Field: Sendable {
         return value.kind == .object ? fields.normalized(value, stored: stored) : value
     }
 
-    fileprivate var cutsAnyTime: Bool { keepsWholeSeconds || (items + fields.all).contains(where: \.cutsAnyTime) }
+    var cutsAnyTime: Bool { keepsWholeSeconds || (items + fields.all).contains(where: \.cutsAnyTime) }
 }
 
 extension JSONView {
@@ -112,66 +117,6 @@ extension JSONView {
             if elements.prefix(index).contains(where: { value.means(JSON(copying: $0)) }) { return value }
         }
         return nil
-    }
-}
-
-/// The declared fields of a record or of a nested object.
-package struct Fields: Sendable {
-    package var all: [Field]
-    /// Whether undeclared fields are accepted.
-    package var isOpen: Bool
-
-    package init(all: [Field] = [], isOpen: Bool = true) {
-        self.all = all
-        self.isOpen = isOpen
-    }
-
-    package subscript(key: JSON) -> Field? { key.withView(index).map { all[$0] } }
-
-    func types(at path: ArraySlice<JSON>) -> Types {
-        guard let index = path.first?.withView(index) else { return .any }
-        return path.count == 1 ? all[index].types : all[index].fields.types(at: path.dropFirst())
-    }
-
-    @inline(__always) private func index(of key: JSONView) -> Int? { all.indices.first { key == all[$0].key } }
-
-    /// Checks an object. `takes` may take on a member that is not declared, saying what is wrong with it.
-    @inline(__always) func check(
-        _ object: JSONView, violations: inout [Violation],
-        takes: (_ key: JSONView, _ value: JSONView, inout [Violation]) -> Bool
-    ) {
-        // Records mostly have their keys in the order declared.
-        var (requiredCount, guess) = (0, 0)
-        var inside: [Violation] = []
-        for (key, value) in object.members where violations.count < Violation.limit {
-            if let index = guess < all.count && key == all[guess].key ? guess : index(of: key) {
-                guess = index + 1
-                if !all[index].plainlyAccepts(value) { inside = all[index].violations(in: value) }
-                requiredCount += all[index].isRequired ? 1 : 0
-            } else if !takes(key, value, &inside), !isOpen {
-                inside = [unknown(JSON(copying: key))]
-            }
-            guard !inside.isEmpty else { continue }
-            violations += inside.map { $0.inside(JSON(copying: key)) }
-            inside = []
-        }
-        guard requiredCount < all.indices.count(where: { all[$0].isRequired }) else { return }
-        let missing: [Field] = all.filter { $0.isRequired && object[$0.key] == nil }
-        violations += missing.map { Violation(at: JSONPath([$0.key]), "is required. Add it.") }
-    }
-
-    private func unknown(_ key: JSON) -> Violation {
-        Violation(at: JSONPath(), "is not a field. \(suggestion(for: key.utf8.text, among: all.map(\.key.utf8.text)))")
-    }
-
-    package func normalized(_ object: JSON, stored: JSON?) -> JSON {
-        var result: JSON = object
-        for index in all.indices where all[index].cutsAnyTime {
-            let key: JSON = all[index].key
-            guard let value = object[key] else { continue }
-            result = result.setting(key, to: all[index].normalized(value, stored: stored?[key]))
-        }
-        return result
     }
 }
 

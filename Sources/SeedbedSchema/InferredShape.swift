@@ -12,7 +12,7 @@ package struct InferredShape: Sendable {
     package private(set) var seeded: Types = []
     package private(set) var keys: [JSON] = []
     package private(set) var members: [InferredShape] = []
-    /// None or one.
+    /// The shape of its elements, if it has been an array with some. A struct cannot hold an optional of itself.
     package private(set) var items: [InferredShape] = []
     /// Whether there may be members that `keys` does not list, or elements that `items` does not describe.
     package private(set) var isPartial = false
@@ -30,7 +30,8 @@ package struct InferredShape: Sendable {
     /// The types that a write may give it.
     package var allowed: Types {
         let kinds: Types = seeded.subtracting(.null).asJSON
-        return kinds.rawValue.nonzeroBitCount == 1 || kinds == .number || kinds == .string ? kinds.union(.null) : .any
+        let isOneKind: Bool = kinds.rawValue.nonzeroBitCount == 1 || kinds == .number || kinds == .string
+        return isOneKind ? kinds.union(.null) : .any
     }
 
     /// Whether there is nothing to learn from one member of an object. Records mostly have their keys in one order, so
@@ -41,8 +42,11 @@ package struct InferredShape: Sendable {
         return Self.knows(value, in: members, at: index, isSeed: isSeed)
     }
 
+    /// True once nothing is listed of what it holds, nor will be.
+    private var ignoresContents: Bool { isPartial && size == 0 }
+
     private func knowsInside(_ value: JSONView, isSeed: Bool) -> Bool {
-        guard !isPartial || size > 0 else { return true }
+        guard !ignoresContents else { return true }
         var guess = 0
         return value.members.allSatisfy { knows($1, forKey: $0, guess: &guess, isSeed: isSeed) }
             && value.elements.allSatisfy {
@@ -50,13 +54,14 @@ package struct InferredShape: Sendable {
             }
     }
 
-    /// A call on an element would copy it, so that is left for objects and arrays.
+    /// Calling a method of `shapes[index]` copies that shape, so this does so only for an object or an array.
     @inline(__always) private static func knows(
         _ value: JSONView, in shapes: [InferredShape], at index: Int, isSeed: Bool
     ) -> Bool {
         let type = Types(of: value)
-        return (isSeed ? shapes[index].seeded : shapes[index].types).contains(type)
-            && (type != .array && type != .object || shapes[index].knowsInside(value, isSeed: isSeed))
+        let seen: Types = isSeed ? shapes[index].seeded : shapes[index].types
+        guard seen.contains(type) else { return false }
+        return type == .array || type == .object ? shapes[index].knowsInside(value, isSeed: isSeed) : true
     }
 
     @inline(__always) private func index(of key: JSONView, guess: Int) -> Int? {
@@ -73,7 +78,8 @@ package struct InferredShape: Sendable {
     }
 
     private mutating func observe(_ value: JSONView, forKey key: JSONView, isSeed: Bool, room: inout Int) {
-        let (key, before) = (JSON(copying: key), room)
+        let key = JSON(copying: key)
+        let before: Int = room
         if let index = indexes[key] ?? add(key, room: &room) {
             members[index].observe(value, isSeed: isSeed, room: &room)
         }
@@ -86,7 +92,7 @@ package struct InferredShape: Sendable {
         if isSeed { seeded.formUnion(type) }
         // The keys of an object that only clients fill are left unlisted.
         if type == .object, !isSeed, !hasSeededMembers { isPartial = true }
-        guard !isPartial || size > 0 else { return }
+        guard !ignoresContents else { return }
         for (key, inner) in value.members { observe(inner, forKey: key, isSeed: isSeed, room: &room) }
         guard type == .array else { return }
         let before: Int = room
@@ -133,7 +139,10 @@ package struct InferredShape: Sendable {
         } else if items.first?.size ?? 0 > size / 2 {
             forgotten = items[0].forgetBulk()
         } else {
-            (keys, members, items, indexes) = ([], [], [], [:])
+            keys = []
+            members = []
+            items = []
+            indexes = [:]
             isPartial = true
         }
         size -= forgotten
@@ -142,8 +151,8 @@ package struct InferredShape: Sendable {
 
     func violations(in value: JSONView, forKey key: JSONView, guess: Int = 0) -> [Violation] {
         guard let index = index(of: key, guess: guess) else { return [] }
-        return value.kind != .object && members[index].seeded.contains(Types(of: value))
-            ? [] : members[index].violations(in: value)
+        if value.kind != .object, members[index].seeded.contains(Types(of: value)) { return [] }
+        return members[index].violations(in: value)
     }
 
     private func violations(in value: JSONView) -> [Violation] {
@@ -184,12 +193,13 @@ package struct InferredShape: Sendable {
 
     private mutating func load(from entries: inout StoredEntries, depth: Int, room: inout Int) {
         guard let entry = entries.take() else { return }
-        types = Types(rawValue: entry[2].integer ?? 0)
-        seeded = Types(rawValue: entry[3].integer ?? 0)
-        while let next = entries.next, next[0].integer ?? 0 > depth {
+        types = entry.types
+        seeded = entry.seeded
+        while let next = entries.next, next.depth > depth {
             if depth == 0 { room = Self.budget * 2 - size }
-            let (key, before) = (next[1], room)
-            let isDirect: Bool = next[0].integer == depth + 1 && depth <= JSONReader.depthLimit
+            let key: JSON = next.key
+            let before: Int = room
+            let isDirect: Bool = next.depth == depth + 1 && depth <= JSONReader.depthLimit
             if isDirect, key.kind == .null, addItems(room: &room) {
                 items[0].load(from: &entries, depth: depth + 1, room: &room)
             } else if isDirect, key.kind != .null, let index = add(key, room: &room) {
@@ -201,22 +211,41 @@ package struct InferredShape: Sendable {
             if depth == 0 { keepWithinBudget() }
         }
         // Format 1 had no such mark, and stopped listing an object's keys at the same number.
-        isPartial = isPartial || entry.last?.boolean == true || entry.count == 4 && keys.count >= Self.budget
+        if entry.isPartial ?? (keys.count >= Self.budget) { isPartial = true }
     }
 }
 
 /// The entries of a stored shape, read one at a time.
 private struct StoredEntries {
+    struct Entry {
+        let depth: Int
+        let key: JSON
+        let types: Types
+        let seeded: Types
+        /// Nil in format 1.
+        let isPartial: Bool?
+
+        init?(_ stored: JSON) {
+            let parts = Array(stored.elements)
+            guard parts.count >= 4 else { return nil }
+            depth = parts[0].integer ?? 0
+            key = parts[1]
+            types = Types(rawValue: parts[2].integer ?? 0)
+            seeded = Types(rawValue: parts[3].integer ?? 0)
+            isPartial = parts.count > 4 ? parts[4].boolean : nil
+        }
+    }
+
     private var rest: JSON.Elements
-    private(set) var next: [JSON]?
+    private(set) var next: Entry?
 
     init(_ stored: JSON) {
         rest = stored.elements
         _ = take()
     }
 
-    mutating func take() -> [JSON]? {
-        defer { next = rest.next().map { Array($0.elements) }.flatMap { $0.count >= 4 ? $0 : nil } }
+    mutating func take() -> Entry? {
+        defer { next = rest.next().flatMap(Entry.init) }
         return next
     }
 }

@@ -70,28 +70,3 @@ package final class Level: Sendable {
         KnownFields(declared: fields, inferred: number < shapes.count ? shapes[number] : InferredShape())
     }
 }
-
-extension JSON {
-    /// The ids that a piece of text stands for: `7` and `"7"` are one.
-    package static func ids(spelt text: ByteSlice) -> (number: JSON?, string: JSON) {
-        let digits: ByteSlice = text.first == 0x2D ? text.dropFirst() : text
-        let isInteger = !digits.isEmpty && digits.allSatisfy(\.isDigit) && (digits.first != 0x30 || text.count == 1)
-        return (isInteger ? JSON(trusting: text) : nil, JSON(utf8: text))
-    }
-
-    /// Bytes that are equal for equal values, however numbers are spelt and keys ordered.
-    package var identity: Bytes {
-        var identity: Bytes = []
-        switch kind {
-        case .number:
-            identity = [0]
-            withView { Number.appendKey(of: $0, to: &identity) }
-        case .array: identity = [0x5B] + elements.flatMap(\.identity) + [0x5D]
-        case .object:
-            let sorted: [Member] = members.sorted { $0.key.bytes.compare($1.key.bytes) < 0 }
-            identity = [0x7B] + sorted.flatMap { $0.key.bytes + $0.value.identity } + [0x7D]
-        default: identity = Bytes(bytes)
-        }
-        return identity
-    }
-}

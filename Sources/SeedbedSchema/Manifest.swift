@@ -11,7 +11,7 @@ package struct CollectionSchema: Sendable {
 
     package init(name: String, text: JSON) throws {
         var reader = ManifestReader()
-        self.init(root: reader.level(name: name, from: Entry(text, at: JSONPath())), text: text)
+        self.init(root: reader.level(name: name, from: ManifestEntry(text, at: JSONPath())), text: text)
         if let violation = reader.violations.first {
             throw Failure("the stored schema of \(name) cannot be read: \(violation.path): \(violation.reason)")
         }
@@ -25,8 +25,9 @@ package struct CollectionSchema: Sendable {
     /// Why a collection or a child level cannot have this name, if it cannot.
     package static func objection(toName name: String) -> String? {
         let bytes = Bytes(name.utf8)
-        if bytes.first == 0x5F || name == "me" { return "the name \(JSON(name)) is kept for Seedbed's own routes." }
-        let isUsable = bytes.count <= 200 && bytes.contains { $0 != "." } && !bytes.contains { $0 < 0x20 || $0 == "/" }
+        if bytes.first == "_" || name == "me" { return "the name \(JSON(name)) is kept for Seedbed's own routes." }
+        let isUsable =
+            bytes.count <= 200 && bytes.contains { $0 != "." } && !bytes.contains { $0.isControl || $0 == "/" }
         return isUsable ? nil : "the name \(JSON(name).brief) cannot be part of a URL."
     }
 }
@@ -57,7 +58,7 @@ package struct Manifest: Sendable {
 
     package init(_ text: JSON) {
         var reader = ManifestReader()
-        let top = Entry(text, at: JSONPath())
+        let top = ManifestEntry(text, at: JSONPath())
         reader.allow(["$schema", "version", "collections"], in: top)
         version = reader.count(top["version"]) ?? 0
         if top["collections"] == nil { reader.report(at: top, #"has no "collections". Add them, or remove the file."#) }
@@ -77,7 +78,8 @@ package struct Manifest: Sendable {
         violations = reader.violations
     }
 
-    private static func generated(by entry: Entry, reader: inout ManifestReader) -> (count: Int, record: JSON)? {
+    private static func generated(by entry: ManifestEntry, reader: inout ManifestReader) -> (count: Int, record: JSON)?
+    {
         guard let generate = entry["generate"] else { return nil }
         reader.allow(["count", "record"], in: generate)
         if entry["seed"] != nil { reader.report(at: generate, #"cannot stand beside "seed". Keep one of them."#) }

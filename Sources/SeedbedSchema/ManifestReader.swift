@@ -2,7 +2,7 @@ import SeedbedBase
 import SeedbedJSON
 
 /// A part of a manifest, and the way to it.
-struct Entry {
+struct ManifestEntry {
     let value: JSON
     let path: JSONPath
 
@@ -11,11 +11,11 @@ struct Entry {
         self.path = path
     }
 
-    subscript(key: JSON) -> Entry? { value[key].map { Entry($0, at: path + key) } }
+    subscript(key: JSON) -> ManifestEntry? { value[key].map { ManifestEntry($0, at: path + key) } }
 
     /// An array's elements, or else the value itself.
-    var oneOrMany: [Entry] {
-        value.kind == .array ? value.elements.enumerated().map { Entry($1, at: path + $0) } : [self]
+    var oneOrMany: [ManifestEntry] {
+        value.kind == .array ? value.elements.enumerated().map { ManifestEntry($1, at: path + $0) } : [self]
     }
 }
 
@@ -23,7 +23,7 @@ struct Entry {
 struct ManifestReader {
     private(set) var violations: [Violation] = []
 
-    mutating func level(name: String, from entry: Entry, number: Int = 0, extraKeys: [JSON] = []) -> Level {
+    mutating func level(name: String, from entry: ManifestEntry, number: Int = 0, extraKeys: [JSON] = []) -> Level {
         allow(
             ["id", "fields", "additionalProperties", "match", "sort", "children", "description"] + extraKeys, in: entry)
         if let reason = CollectionSchema.objection(toName: name) { report(at: entry, "\(reason) Choose another.") }
@@ -41,27 +41,40 @@ struct ManifestReader {
             }
             children.append(level)
         }
-        let match: [JSON] = (entry["match"]?.oneOrMany ?? []).compactMap { part in
-            expect(part, .string).flatMap {
-                path($0.utf8, at: part, in: fields, idKey: idKey) == [$0] || fields.isOpen ? $0 : nil
-            }
-        }
-        let sort: [SortTerm] = (entry["sort"]?.oneOrMany ?? []).flatMap { part in
-            (expect(part, .string)?.utf8.split(separator: 0x2C) ?? []).map { text in
-                let isDescending = text.first == 0x2D
-                let path = path(text.dropFirst(isDescending ? 1 : 0), at: part, in: fields, idKey: idKey)
-                return SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey)
-            }
-        }
+        let match: [JSON] = match(entry["match"], in: fields, idKey: idKey)
+        let sort: [SortTerm] = sort(entry["sort"], in: fields, idKey: idKey)
         return Level(
             name: name, key: expect(entry["key"], .string) ?? JSON(name), number: number, idKey: idKey, fields: fields,
             match: match, sort: sort, children: children, summary: expect(entry["description"], .string)?.string)
     }
 
-    private mutating func path(_ name: ByteSlice, at entry: Entry, in fields: Fields, idKey: JSON) -> [JSON] {
+    private mutating func match(_ entry: ManifestEntry?, in fields: Fields, idKey: JSON) -> [JSON] {
+        var keys: [JSON] = []
+        for part in entry?.oneOrMany ?? [] {
+            guard let key = expect(part, .string) else { continue }
+            let isOwnField: Bool = path(key.utf8, at: part, in: fields, idKey: idKey) == [key]
+            if isOwnField || fields.isOpen { keys.append(key) }
+        }
+        return keys
+    }
+
+    private mutating func sort(_ entry: ManifestEntry?, in fields: Fields, idKey: JSON) -> [SortTerm] {
+        var terms: [SortTerm] = []
+        for part in entry?.oneOrMany ?? [] {
+            for text in expect(part, .string)?.utf8.split(at: ",") ?? [] {
+                let isDescending: Bool = text.first == "-"
+                let path: [JSON] = path(text.dropFirst(isDescending ? 1 : 0), at: part, in: fields, idKey: idKey)
+                terms.append(SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey))
+            }
+        }
+        return terms
+    }
+
+    /// The keys that a dotted name stands for. It reports one that a closed object does not have.
+    private mutating func path(_ name: ByteSlice, at entry: ManifestEntry, in fields: Fields, idKey: JSON) -> [JSON] {
         let whole = JSON(utf8: name)
         if whole == idKey || fields[whole] != nil { return [whole] }
-        let path: [JSON] = name.split(separator: 0x2E, omittingEmptySubsequences: false).map(JSON.init(utf8:))
+        let path: [JSON] = name.split(at: ".", keepingEmpty: true).map(JSON.init(utf8:))
         var inner = fields
         for key in path {
             if inner[key] == nil && !inner.isOpen {
@@ -73,12 +86,12 @@ struct ManifestReader {
         return path
     }
 
-    private mutating func fields(of entry: Entry, isRecord: Bool) -> Fields {
+    private mutating func fields(of entry: ManifestEntry, isRecord: Bool) -> Fields {
         let all: [Field] = members(of: entry["fields"]).map { field(key: $0, from: $1, isInRecord: isRecord) }
         return Fields(all: all, isOpen: flag(entry["additionalProperties"]) ?? (entry["fields"] == nil))
     }
 
-    private mutating func field(key: JSON, from entry: Entry, isInRecord: Bool) -> Field {
+    private mutating func field(key: JSON, from entry: ManifestEntry, isInRecord: Bool) -> Field {
         var field = Field(key: key)
         if entry.value.kind == .string {
             field.types = types(entry).union(key.kind == .null ? [] : .null)
@@ -110,7 +123,7 @@ struct ManifestReader {
         return field
     }
 
-    private mutating func keepsWholeSeconds(_ precision: Entry?, types: Types) -> Bool {
+    private mutating func keepsWholeSeconds(_ precision: ManifestEntry?, types: Types) -> Bool {
         guard let precision else { return false }
         if precision.value != "second" && precision.value != "any" {
             report(at: precision, #"must be "second" or "any", not \#(precision.value.brief)."#)
@@ -120,7 +133,7 @@ struct ManifestReader {
         return precision.value == "second"
     }
 
-    private mutating func readFills(of field: inout Field, from entry: Entry) {
+    private mutating func readFills(of field: inout Field, from entry: ManifestEntry) {
         if let value = entry["default"] {
             if entry["fill"] != nil { report(at: value, #"cannot stand beside "fill". Keep one of them."#) }
             if value.value.kind == .null { field.types.insert(.null) }
@@ -133,21 +146,16 @@ struct ManifestReader {
         }
     }
 
-    private mutating func fill(_ entry: Entry?, for field: inout Field) -> Fill? {
+    private mutating func fill(_ entry: ManifestEntry?, for field: inout Field) -> Fill? {
         guard let entry, let text = expect(entry, .string)?.utf8 else { return nil }
         if entry.value == "last", field.types.contains(.integer) {
             field.isIndexed = true
             return .last
         }
-        if text.starts(with: "now".utf8), field.types.contains(.timestamp) {
-            let offset: ByteSlice = text.dropFirst(3)
-            if offset.isEmpty { return .now(offset: 0) }
-            let units: [UInt8?: Int] = [0x73: 1, 0x6D: 60, 0x68: 3600, 0x64: 86400]
-            if let sign = [0x2B: 1, 0x2D: -1][offset.first], let unit = units[offset.last],
-                let amount = offset.dropFirst().dropLast().decimal, amount <= 31_536_000_000 / unit
-            {
-                return .now(offset: sign * amount * unit)
-            }
+        if text.starts(with: "now".utf8), field.types.contains(.timestamp),
+            let offset = Self.seconds(in: text.dropFirst(3))
+        {
+            return .now(offset: offset)
         }
         report(
             at: entry, #"must be "last" for an integer, or for a timestamp "now" or the like of "now-7d" (s, m, h, d)."#
@@ -155,7 +163,17 @@ struct ManifestReader {
         return nil
     }
 
-    private mutating func types(_ entry: Entry) -> Types {
+    /// For an offset like `-7d`, of up to a thousand years, or for none.
+    private static func seconds(in offset: ByteSlice) -> Int? {
+        guard !offset.isEmpty else { return 0 }
+        let units: [String: Int] = ["s": 1, "m": 60, "h": 3600, "d": 86400]
+        guard offset.first == "+" || offset.first == "-", let unit = units[offset.suffix(1).text],
+            let amount = offset.dropFirst().dropLast().decimal, amount <= 1000 * 365 * 86400 / unit
+        else { return nil }
+        return offset.first == "-" ? -amount * unit : amount * unit
+    }
+
+    private mutating func types(_ entry: ManifestEntry) -> Types {
         let types: [Types] = entry.oneOrMany.map { part in
             let name = part.value.utf8.text
             if let known = Types.named.first(where: { $0.name == name }) { return known.types }
@@ -166,36 +184,39 @@ struct ManifestReader {
         return types.isEmpty ? .any : Types(types)
     }
 
-    private mutating func range(from low: Entry?, to high: Entry?) -> ClosedRange<Int> {
-        let (lowest, highest) = (count(low) ?? 0, count(high) ?? .max)
+    private mutating func range(from low: ManifestEntry?, to high: ManifestEntry?) -> ClosedRange<Int> {
+        let lowest: Int = count(low) ?? 0
+        let highest: Int = count(high) ?? .max
         if let high, highest < lowest { report(at: high, "is below the minimum of \(lowest). Raise it.") }
         return lowest...max(lowest, highest)
     }
 
-    mutating func report(at entry: Entry, _ reason: String) { violations.append(Violation(at: entry.path, reason)) }
+    mutating func report(at entry: ManifestEntry, _ reason: String) {
+        violations.append(Violation(at: entry.path, reason))
+    }
 
-    mutating func expect(_ entry: Entry?, _ types: Types) -> JSON? {
+    mutating func expect(_ entry: ManifestEntry?, _ types: Types) -> JSON? {
         guard let entry else { return nil }
         if types.contains(Types(of: entry.value)) { return entry.value }
         report(at: entry, "must be \(types.phrase), not \(entry.value.brief).")
         return nil
     }
 
-    mutating func flag(_ entry: Entry?) -> Bool? { expect(entry, .boolean)?.boolean }
+    mutating func flag(_ entry: ManifestEntry?) -> Bool? { expect(entry, .boolean)?.boolean }
 
-    mutating func count(_ entry: Entry?) -> Int? {
+    mutating func count(_ entry: ManifestEntry?) -> Int? {
         guard let entry else { return nil }
         if let count = entry.value.bytes.decimal { return count }
         report(at: entry, "must be a whole number from 0, not \(entry.value.brief).")
         return nil
     }
 
-    mutating func members(of entry: Entry?) -> [(key: JSON, entry: Entry)] {
+    mutating func members(of entry: ManifestEntry?) -> [(key: JSON, entry: ManifestEntry)] {
         guard let entry, let object = expect(entry, .object) else { return [] }
-        return object.members.map { ($0, Entry($1, at: entry.path + $0)) }
+        return object.members.map { ($0, ManifestEntry($1, at: entry.path + $0)) }
     }
 
-    mutating func allow(_ keys: [JSON], in entry: Entry) {
+    mutating func allow(_ keys: [JSON], in entry: ManifestEntry) {
         for (key, member) in members(of: entry) where !keys.contains(key) {
             report(at: member, "is not a setting here. \(suggestion(for: key.utf8.text, among: keys.map(\.utf8.text)))")
         }

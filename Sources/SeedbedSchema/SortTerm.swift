@@ -13,15 +13,17 @@ package struct SortTerm: Sendable, Equatable {
         case id
     }
 
+    /// A key's first byte, whose high half gives its type. Numbers have `Number.tags`.
     private enum Tag {
         static let boolean: UInt8 = 0x10
         static let instant: UInt8 = 0x30
         static let text: UInt8 = 0x40
         static let container: UInt8 = 0x50
+        static let null: UInt8 = 0xFF
     }
 
     /// The key of null and of no value, which come last in both directions.
-    package static let nullKey: Bytes = [0xFF]
+    package static let nullKey: Bytes = [Tag.null]
 
     package let path: [JSON]
     package var isDescending: Bool
@@ -31,8 +33,8 @@ package struct SortTerm: Sendable, Equatable {
         self.path = path
         self.isDescending = isDescending
         let types: Types = fields.types(at: path[...])
-        collation =
-            path.count == 1 && path[0] == idKey ? .id : types != .any && types.contains(.text) ? .text : .instants
+        let isDeclaredText: Bool = types != .any && types.contains(.text)
+        collation = if path.count == 1, path[0] == idKey { .id } else if isDeclaredText { .text } else { .instants }
     }
 
     package var ascending: SortTerm {
@@ -51,7 +53,7 @@ package struct SortTerm: Sendable, Equatable {
     package func appendKey(of value: JSONView?, to key: inout Bytes) {
         let start = key.count
         guard let value, value.kind != .null else {
-            return key.append(0xFF)
+            return key.append(Tag.null)
         }
         switch value.kind {
         case .number: Number.appendKey(of: value, to: &key)
@@ -67,6 +69,7 @@ package struct SortTerm: Sendable, Equatable {
                 value.withUTF8 { Self.appendPrefix($0, to: &key) }
             }
             key.append(0)
+            // Ids that differ only in case or accents need different keys, so the text follows where folding changed it.
             if collation == .id {
                 if key.withView({ $0[(start + 1)...].dropLast() != value.unquoted }) { key += value.unquoted }
                 key.append(0)
@@ -84,7 +87,7 @@ package struct SortTerm: Sendable, Equatable {
     }
 
     private static func reverse(_ key: inout Bytes, from start: Int) {
-        guard start < key.count, key[start] != 0xFF else { return }
+        guard start < key.count, key[start] != Tag.null else { return }
         for index in start..<key.count { key[index] = ~key[index] }
     }
 
@@ -93,6 +96,7 @@ package struct SortTerm: Sendable, Equatable {
         key.append(Tag.text)
         let start = key.count
         key.append(folding: text)
+        // A zero ends a key.
         guard text.find("\0") != nil else { return }
         for index in start..<key.count where key[index] == 0 { key[index] = 1 }
     }

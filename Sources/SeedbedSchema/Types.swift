@@ -32,7 +32,8 @@ package struct Types: OptionSet, Sendable {
         case .null: self = .null
         case .boolean: self = .boolean
         case .number:
-            self = value.isPlainInteger && value.bytes.count < 19 || Number(value).isInteger ? .integer : .fraction
+            let isShortInteger: Bool = value.isPlainInteger && value.bytes.count < 19
+            self = isShortInteger || Number(value).isInteger ? .integer : .fraction
         case .string: self = value.timestamp == nil ? .text : .timestamp
         case .array: self = .array
         case .object: self = .object
@@ -58,16 +59,18 @@ package struct Types: OptionSet, Sendable {
 
     /// As in "a string or an integer".
     package var phrase: String {
-        subtracting(.null).names.map {
-            $0 == "timestamp"
-                ? "a timestamp like 2027-01-02T09:30:00Z" : "aeiou".contains($0.prefix(1)) ? "an \($0)" : "a \($0)"
+        subtracting(.null).names.map { name in
+            if name == "timestamp" { return "a timestamp like 2027-01-02T09:30:00Z" }
+            return "aeiou".contains(name.prefix(1)) ? "an \(name)" : "a \(name)"
         }.joined(separator: " or ")
     }
 }
 
 extension JSONView {
     @inline(__always) package var timestamp: Timestamp? {
-        bytes.count >= 22 && bytes[bytes.startIndex + 5] == "-" && kind == .string ? Timestamp(unquoted) : nil
+        // These two tests rule out nearly every other string at once.
+        guard bytes.count >= 22, bytes[bytes.startIndex + 5] == "-", kind == .string else { return nil }
+        return Timestamp(unquoted)
     }
 }
 

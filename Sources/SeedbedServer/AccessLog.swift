@@ -48,7 +48,7 @@ final class AccessLog: Sendable {
         if let unloggedPrefix, Self.segments(path).starts(with: Self.segments(ByteSlice(unloggedPrefix.utf8))) {
             return unloggedPrefix
         }
-        return path.percentEncoded { $0 < 0x80 && $0 != "\"" && $0 != "\\" }
+        return path.percentEncoded { $0.isASCII && $0 != "\"" && $0 != "\\" }
     }
 
     /// Decoded where possible, so that no other spelling of the prefix gets a path logged.

@@ -103,7 +103,8 @@ final class Budget: Sendable {
         }
     }
 
-    /// Each holding is ranked by what its client would still have if all its worse ones were gone.
+    /// The first to go is the most wasteful holding of the client that holds the most. That client then holds less, so
+    /// each holding is ranked by the total of itself and of its client's less wasteful ones.
     private static func evictionOrder(of state: State) -> [(connection: Int, holding: Holding)] {
         let now: Double = uptime()
         func waste(_ holding: Holding) -> Double { Double(holding.size) * (max(0, now - holding.stalledSince) + 0.1) }

@@ -20,6 +20,13 @@ final class Connection {
         case afterLingering
     }
 
+    /// A request that another thread answers. Once the response has come, it waits for those before it to be sent.
+    private struct DeferredRequest {
+        let request: Request
+        let exchange: Exchange
+        var response: Response?
+    }
+
     /// Distinct among all the server's connections.
     let id: Int
     let admission: Admission
@@ -30,9 +37,7 @@ final class Connection {
     @exclusivity(unchecked) private var parser: RequestParser = RequestParser()
     @exclusivity(unchecked) private var outbox: Outbox = Outbox()
     @exclusivity(unchecked) private var unparsed: Bytes = []
-    /// Set while the answer to `awaited` is to come from another thread, or has come and waits for its turn.
-    @exclusivity(unchecked) private var deferred: Exchange?
-    @exclusivity(unchecked) private var awaited: (request: Request, response: Response?)?
+    @exclusivity(unchecked) private var deferred: DeferredRequest?
     @exclusivity(unchecked) private var phase: Phase = .head
     @exclusivity(unchecked) private var interest: Interest = .read
     @exclusivity(unchecked) private var ending: Ending?
@@ -51,7 +56,7 @@ final class Connection {
         deadline = loop.now + loop.limits.head
     }
 
-    /// Since when the client has kept it waiting, less the time that its bytes have bought. Nil if the server does.
+    /// Since when it has been waiting for the client, not counting the time that `credit` gave. Nil if it is not.
     var stalledSince: Double? {
         switch phase {
         case .nextRequest: deadline - loop.limits.idle
@@ -62,6 +67,7 @@ final class Connection {
         }
     }
 
+    /// Called when the poller reports its socket.
     func wake(isBroken: Bool) {
         switch phase {
         case .lingering: discardInput()
@@ -72,9 +78,9 @@ final class Connection {
     }
 
     func deliver(_ response: Response, to serial: Int, of client: Client) {
-        guard deferred?.serial == serial else { return }
+        guard deferred?.exchange.serial == serial else { return }
         self.client = client
-        awaited?.response = response
+        deferred?.response = response
         if phase == .answer { advance(reading: false) } else { account() }
     }
 
@@ -100,6 +106,7 @@ final class Connection {
         }
     }
 
+    /// Called once its deadline has passed.
     func expire() {
         if phase == .sending {
             // A socket is reported writable only when much of it is free, so a slow reader may have made room.
@@ -127,9 +134,9 @@ final class Connection {
 
     private func advance(reading: Bool) {
         guard outbox.isEmpty || send() else { return }
-        if let exchange = deferred, let (request, response) = awaited, let response {
-            (deferred, awaited) = (nil, nil)
-            answer(request, exchange, with: response)
+        if let waiting = deferred, let response = waiting.response {
+            deferred = nil
+            answer(waiting.request, waiting.exchange, with: response)
         }
         var next: Interest = .read
         if !unparsed.isEmpty {
@@ -147,7 +154,8 @@ final class Connection {
         case .moved(let count):
             if phase == .body { credit(count) }
             loop.input.withView { input in
-                if case let rest = serve(input[..<count]), !rest.isEmpty { unparsed = Bytes(rest) }
+                let rest: ByteView = serve(input[..<count])
+                if !rest.isEmpty { unparsed = Bytes(rest) }
             }
         case .blocked(let interest):
             return interest
@@ -204,7 +212,7 @@ final class Connection {
         if let response = loop.intercept(request) ?? loop.responder.respond(to: request, reply: reply) {
             answer(request, exchange, with: response)
         } else {
-            (deferred, awaited) = (exchange, (request, nil))
+            deferred = DeferredRequest(request: request, exchange: exchange)
         }
     }
 
@@ -216,9 +224,8 @@ final class Connection {
     }
 
     private func answer(_ request: Request, _ exchange: Exchange, with response: Response) {
-        if ending == nil {
-            ending = !request.keepsAlive ? .now : loop.stopDeadline != nil ? .afterLingering : nil
-        }
+        if ending == nil, !request.keepsAlive { ending = .now }
+        if ending == nil, loop.stopDeadline != nil { ending = .afterLingering }
         let bytes: Int = loop.writer.write(response, to: request, exchange, closing: ending != nil, outbox: &outbox)
         loop.record(request, exchange, status: response.status, bytes: bytes)
         // Whatever comes next is then a new phase, with a deadline of its own.
@@ -239,8 +246,14 @@ final class Connection {
             let hasWork: Bool = !unparsed.isEmpty || socket.tls?.holdsInput == true
             let stage: RequestParser.Stage = parser.stage
             if stage == .idle, !hasWork, loop.stopDeadline != nil { return close() }
-            let between: Phase = phase == .head ? .head : .nextRequest
-            wait(in: stage == .idle ? between : stage == .head ? .head : .body, for: hasWork ? .write : next)
+            let nextPhase: Phase =
+                switch stage {
+                // The time for a connection's first head runs from connecting.
+                case .idle: phase == .head ? .head : .nextRequest
+                case .head: .head
+                case .body, .skipping: .body
+                }
+            wait(in: nextPhase, for: hasWork ? .write : next)
         }
         account()
     }
@@ -295,8 +308,8 @@ final class Connection {
         var own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
         var file: (id: Int, size: Int)? = outbox.bodyOnDisk
         // An answer may have come while those before it are still being sent.
-        if phase == .sending, let (request, response) = awaited, let response {
-            own += request.size
+        if phase == .sending, let deferred, let response = deferred.response {
+            own += deferred.request.size
             switch response.body {
             case .bytes(let bytes): own += bytes.capacity
             case .file(let waiting, let range): file = file ?? (Int(waiting.descriptor), range.upperBound)

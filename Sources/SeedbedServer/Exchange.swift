@@ -12,7 +12,7 @@ extension Request {
     /// The client's own id for the request, if it is safe to repeat in a header and in JSON.
     var clientID: ByteSlice? {
         guard let id = self[.requestID], (1...64).contains(id.count),
-            id.allSatisfy({ $0.isDigit || $0.lowercased &- 0x61 < 26 || $0 == "-" || $0 == "_" || $0 == "." })
+            id.allSatisfy({ $0.isAlphanumeric || $0 == "-" || $0 == "_" || $0 == "." })
         else { return nil }
         return id
     }

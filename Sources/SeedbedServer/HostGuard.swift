@@ -10,7 +10,9 @@ struct HostGuard: Sendable {
 
     func refusal(of request: Request) -> Response? {
         request.withHostName { host in
-            host.allSatisfy({ $0.isDigit || $0 == "." }) || host.find(".") == nil ? nil : refusal(of: Bytes(host)[...])
+            // The usual hosts are let through with no copy made.
+            if host.allSatisfy({ $0.isDigit || $0 == "." }) || host.find(".") == nil { return nil }
+            return refusal(of: Bytes(host)[...])
         }
     }
 

@@ -56,7 +56,8 @@ package final class Listener: Sendable {
             #endif
         }
         if client >= 0 { return (client, Client(address)) }
-        guard case let code = errno, [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(code) else { return nil }
+        let code: Int32 = errno
+        guard [EMFILE, ENFILE, ENOBUFS, ENOMEM].contains(code) else { return nil }
         throw Failure("cannot accept a connection.", code: code)
     }
 

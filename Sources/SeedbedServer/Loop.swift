@@ -51,7 +51,7 @@ final class Loop: @unchecked Sendable {
 
     func run() {
         var ready: [Readiness] = []
-        while stopDeadline.map({ openCount > 0 && now < $0 }) ?? true {
+        while !isFinished {
             ready.removeAll(keepingCapacity: true)
             poller.wait(milliseconds: timeout, ready: &ready)
             now = uptime()
@@ -87,6 +87,11 @@ final class Loop: @unchecked Sendable {
         connections[Int(descriptor)] = nil
         openCount -= 1
         counters.withLock { $0.closed += 1 }
+    }
+
+    private var isFinished: Bool {
+        guard let stopDeadline else { return false }
+        return openCount == 0 || now >= stopDeadline
     }
 
     /// How long to wait for events, in milliseconds: for ever if no deadline can pass.
@@ -150,7 +155,7 @@ final class Loop: @unchecked Sendable {
         }
     }
 
-    /// The listener stays readable, so watching it would spin.
+    /// Stops watching the listener for a while. It stays readable, so watching it would spin.
     private func pauseAccepting(for seconds: Double) {
         poller.watch(context.listener.descriptor, for: .nothing)
         accepting = .afterNextDeadlineCheck
@@ -171,7 +176,7 @@ final class Loop: @unchecked Sendable {
         if admission.isServed { connection.account() } else { connection.turnAway() }
     }
 
-    /// A place among those that are served, if one is free or can be freed, and else the same refusal.
+    /// Turns a refusal into a place among the served connections, if one is free or can be freed.
     private func displacingOthers(_ refusal: Admission) -> Admission {
         if !context.served.take(1) {
             let displaced: [Connection] = connectionsToDisplace()
@@ -193,8 +198,8 @@ final class Loop: @unchecked Sendable {
         let waiting: [(count: Int, since: Double, connection: Connection)] = served.compactMap { connection in
             connection.stalledSince.map { (counts[connection.admission.address, default: 0], $0, connection) }
         }
-        return waiting.sorted { ($1.count, $0.since) < ($0.count, $1.since) }.prefix(served.count / 100 + 1).map(
-            \.connection)
+        let worstFirst = waiting.sorted { $0.count != $1.count ? $0.count > $1.count : $0.since < $1.since }
+        return worstFirst.prefix(served.count / 100 + 1).map(\.connection)
     }
 
     private func checkDeadlines() {

@@ -21,7 +21,8 @@ final class Mailbox: Sendable {
         var ends: [Int32] = [0, 0]
         guard pipe(&ends) == 0 else { throw Failure.system("make a pipe", remedy: "Lower --workers.") }
         ends.forEach(makeNonBlocking)
-        (descriptor, wakeDescriptor) = (ends[0], ends[1])
+        descriptor = ends[0]
+        wakeDescriptor = ends[1]
     }
 
     deinit {

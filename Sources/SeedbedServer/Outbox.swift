@@ -7,6 +7,7 @@ struct Outbox {
     private static let bytesInTurn: Int = 512 << 10
     private static let fileChunk: Int = 64 << 10
 
+    /// What the socket did not take of the loop's buffer.
     private var front: Bytes = []
     private var bytes: ByteSlice = []
     /// The buffer that `bytes` is the rest of.
@@ -37,7 +38,7 @@ struct Outbox {
         buffer = (body.withView { Int(bitPattern: $0.address) }, body.capacity)
     }
 
-    /// Sends the loop's `loopBuffer` buffer, if in use, ahead of what is queued, and empties it.
+    /// Sends the loop's buffer ahead of what is queued, and empties it.
     /// Returns the count of bytes sent and what to wait for if some are left; nil if the connection is lost.
     mutating func send(_ loopBuffer: inout ByteBuffer, to socket: Socket) -> (count: Int, wait: Interest?)? {
         defer { loopBuffer.removeAll() }
@@ -48,7 +49,8 @@ struct Outbox {
             front = []
         }
         return loopBuffer.withView { all in
-            var (head, count) = (all, 0)
+            var head: ByteView = all
+            var count = 0
             defer { if !head.isEmpty { front = Bytes(head) } }
             while !head.isEmpty || !isEmpty {
                 guard count < Self.bytesInTurn else { return (count, .write) }
@@ -77,9 +79,10 @@ struct Outbox {
         let transfer: Transfer =
             bytes.isEmpty
             ? socket.write(head, isFileNext: hasFile) : bytes.withView { socket.write(head, then: $0) }
-        if case .moved(let count) = transfer, case let rest = count - head.take(count).count, rest > 0 {
-            bytes = rest < bytes.count ? bytes.dropFirst(rest) : []
-        }
+        guard case .moved(let count) = transfer else { return transfer }
+        let sentOfBody: Int = count - head.take(count).count
+        // An empty slice would still hold on to the whole body.
+        if sentOfBody > 0 { bytes = sentOfBody < bytes.count ? bytes.dropFirst(sentOfBody) : [] }
         return transfer
     }
 

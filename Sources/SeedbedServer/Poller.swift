@@ -2,7 +2,17 @@ import CSeedbedSystem
 import Foundation
 import SeedbedBase
 
-enum Interest { case read, write, nothing }
+enum Interest {
+    case read, write, nothing
+
+    fileprivate func mask<Bits: BinaryInteger>(read: Bits, write: Bits) -> Bits {
+        switch self {
+        case .read: read
+        case .write: write
+        case .nothing: 0
+        }
+    }
+}
 
 struct Readiness {
     let descriptor: Int32
@@ -40,7 +50,7 @@ final class PortablePoller: Poller {
 
     func watch(_ descriptor: Int32, for interest: Interest) {
         guard let position = positions[descriptor] else { return }
-        entries[position].events = Int16(interest == .read ? POLLIN : interest == .write ? POLLOUT : 0)
+        entries[position].events = Int16(interest.mask(read: POLLIN, write: POLLOUT))
     }
 
     func remove(_ descriptor: Int32) {
@@ -84,7 +94,7 @@ final class EpollPoller: Poller {
     }
 
     private func control(_ operation: Int32, _ descriptor: Int32, _ interest: Interest) -> Bool {
-        let mask: UInt32 = interest == .read ? EPOLLIN.rawValue : interest == .write ? EPOLLOUT.rawValue : 0
+        let mask: UInt32 = interest.mask(read: EPOLLIN.rawValue, write: EPOLLOUT.rawValue)
         var event: epoll_event = epoll_event(events: mask, data: epoll_data_t(fd: descriptor))
         return epoll_ctl(epoll, operation, descriptor, &event) == 0
     }

@@ -24,7 +24,10 @@ struct ResponseWriter: ~Copyable {
 
     mutating func readClock() {
         let now: time_t = time(nil)
-        if now != second { (second, opening.status) = (now, 0) }
+        guard now != second else { return }
+        second = now
+        // No response has this status, so the next one makes a new opening.
+        opening.status = 0
     }
 
     func id(of request: Request, _ exchange: Exchange) -> String {
@@ -48,9 +51,12 @@ struct ResponseWriter: ~Copyable {
             buffer.append(literal: "\r\nContent-Length: ")
             count.withDigits { buffer.append($0) }
         }
-        buffer.append(
-            literal: closing
-                ? "\r\nConnection: close\r\n" : request.isHTTP10 ? "\r\nConnection: keep-alive\r\n" : "\r\n")
+        buffer.append(literal: "\r\n")
+        if closing {
+            buffer.append(literal: "Connection: close\r\n")
+        } else if request.isHTTP10 {
+            buffer.append(literal: "Connection: keep-alive\r\n")
+        }
         buffer.append(response.headers.wire)
         if let crossOrigin { buffer.append(crossOrigin.headers(for: request).wire) }
         buffer.append(literal: "\r\n")

@@ -11,9 +11,13 @@ enum Transfer {
 
     /// Reads the result of a system call.
     fileprivate init(_ result: Int, waitingTo interest: Interest) {
-        self =
-            result > 0
-            ? .moved(result) : result < 0 && (errno == EAGAIN || errno == EINTR) ? .blocked(interest) : .ended
+        if result > 0 {
+            self = .moved(result)
+        } else if result < 0, errno == EAGAIN || errno == EINTR {
+            self = .blocked(interest)
+        } else {
+            self = .ended
+        }
     }
 }
 

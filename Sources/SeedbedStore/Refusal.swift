@@ -32,10 +32,14 @@ package struct Refusal: Error, CustomStringConvertible {
     }
 
     init(invalid violations: [Violation]) {
-        let first: String = violations.first.map { "\($0.path.steps.isEmpty ? "" : "\($0.path): ")\($0.reason)" } ?? ""
-        let isCut: Bool = violations.count >= Violation.limit
-        let rest: String =
-            violations.count > 1 ? " (And \(violations.count - 1) more\(isCut ? ", where checking stopped" : "").)" : ""
-        self.init(.invalid, first + rest, violations: violations)
+        var detail = ""
+        if let first = violations.first {
+            detail = first.path.steps.isEmpty ? first.reason : "\(first.path): \(first.reason)"
+        }
+        if violations.count > 1 {
+            let ending: String = violations.count >= Violation.limit ? ", where checking stopped" : ""
+            detail += " (And \(violations.count - 1) more\(ending).)"
+        }
+        self.init(.invalid, detail, violations: violations)
     }
 }

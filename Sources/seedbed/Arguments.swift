@@ -46,7 +46,8 @@ struct Arguments: Sendable {
             throw UsageError(
                 "there is no flag \(parts[0]) here. \(suggestion(for: parts[0], among: flags.map { "--\($0.name)" }))")
         }
-        let next: String? = parts.count == 2 ? parts[1] : flag.value == nil ? "true" : rest.popFirst()
+        let next: String? =
+            if parts.count == 2 { parts[1] } else if flag.value == nil { "true" } else { rest.popFirst() }
         guard let value = next, !value.isEmpty, parts.count == 2 || !value.hasPrefix("--") else {
             throw UsageError("--\(flag.name) needs a value: --\(flag.name) \(flag.value ?? "true").")
         }
@@ -62,7 +63,8 @@ struct Arguments: Sendable {
         guard flags.contains(where: { $0.name == flag.name }) else { return nil }
         let value: String? = flag.variable.flatMap { variables[$0] }
         // Kubernetes sets SEEDBED_PORT=tcp://... in every pod near a service called seedbed.
-        return flag.name == Flag.port.name && value?.contains("://") != false ? variables["PORT"] : value
+        let isUsable: Bool = value?.contains("://") == false
+        return flag.name == Flag.port.name && !isUsable ? variables["PORT"] : value
     }
 
     /// Whether it is on the command line, and not merely in the environment.
@@ -73,7 +75,7 @@ struct Arguments: Sendable {
         return value
     }
 
-    /// All the values given, which commas also part.
+    /// All the values given, split at commas.
     func list(_ flag: Flag) -> [String] {
         (values[flag.name] ?? self[flag].map { [$0] } ?? []).flatMap { $0.split(separator: ",") }.map {
             $0.trimmingCharacters(in: .whitespaces)

@@ -111,9 +111,9 @@ enum Seedbed {
             log("seedbed: \(error)\(command.map { " See seedbed \($0.name) --help." } ?? "")")
             exit(2)
         } catch {
-            log(
-                error is SeedProblems
-                    ? "\(error)" : "seedbed: \(error is CocoaError ? error.localizedDescription : "\(error)")")
+            // Foundation's errors describe themselves as a dump of their fields.
+            let reason: String = error is CocoaError ? error.localizedDescription : "\(error)"
+            log(error is SeedProblems ? reason : "seedbed: \(reason)")
             exit(1)
         }
     }

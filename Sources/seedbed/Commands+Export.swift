@@ -55,7 +55,8 @@ private func fillTemplate(_ arguments: Arguments) throws {
         for records in collections { overrides[records.level.name] = records.stored?.coreData }
         func write(to file: String) throws -> [String] { try export.write(collections, overrides: overrides, to: file) }
         let ownerOnly: Bool = collections.contains(where: \.isPrivate)
-        for line in try path.map({ try publish($0, ownerOnly: ownerOnly, write) }) ?? write(to: "") { try output(line) }
+        let report: [String] = if let path { try publish(path, ownerOnly: ownerOnly, write) } else { try write(to: "") }
+        for line in report { try output(line) }
     }
     try output(path == nil ? "Nothing was written." : "Wrote \(arguments.required(.output))")
 }

@@ -72,5 +72,6 @@ private func examples(at address: String, served: ServedCollections, tokenPath: 
         let header: String = entry.access.isPrivate ? "-H \"Authorization: Bearer \(token)\" " : ""
         return header + quoted("\(address)/v1/\(ByteSlice(entry.name.utf8).percentEncoded)?limit=2")
     }
-    return (["Try:", quoted("\(address)/v1")].joined(separator: "\n  curl ") + lines.map { "\n  curl \($0)" }.joined())
+    let commands: [String] = ([quoted("\(address)/v1")] + lines).map { "  curl \($0)" }
+    return (["Try:"] + commands).joined(separator: "\n")
 }

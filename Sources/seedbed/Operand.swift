@@ -65,10 +65,10 @@ enum Operand {
         }
     }
 
-    /// The seeds, with their notes logged. Where they are `published`, what their own stores know of privacy and of a
-    /// missing manifest holds too, as does that of a store which the output `replaces`.
+    /// Reads the seeds, and logs their notes. If they are to be `published`, a collection stays private where one of
+    /// their data folders has it so, or the store that the output `replaces`. These also stand in for a missing manifest.
     func seeds(_ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil) throws -> Seeds {
-        var memory: [Catalog] = replaces.map { [$0] } ?? []
+        var remembered: [Catalog] = replaces.map { [$0] } ?? []
         var seeds: Seeds
         if case .foreign(let path) = self {
             seeds = try ForeignStore.seeds(
@@ -76,12 +76,12 @@ enum Operand {
         } else {
             let folder: SeedFolder = try seedFolder()
             if published, !folder.isBundled {
-                memory += DataFolder.catalogs(ofSource: folder.location, environment: arguments.environment)
+                remembered += DataFolder.catalogs(ofSource: folder.location, environment: arguments.environment)
             }
             seeds = try SeedReader.read(
-                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: memory.lastManifest)
+                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: remembered.lastManifest)
         }
-        seeds.keepPrivate(asIn: memory)
+        seeds.keepPrivate(asIn: remembered)
         for note in seeds.notes { log(note) }
         return try Self.chosen(from: seeds, by: arguments)
     }

@@ -34,7 +34,9 @@ extension JWTVerifier {
     /// Nil if people cannot sign in.
     convenience init?(_ arguments: Arguments) throws {
         let secret: Bytes? = try arguments.secret("SEEDBED_JWT_SECRET", minimum: 32)
-        let (keys, issuer, audience) = (arguments[.jwtKeys], arguments[.jwtIssuer], arguments[.jwtAudience])
+        let keys: String? = arguments[.jwtKeys]
+        let issuer: String? = arguments[.jwtIssuer]
+        let audience: String? = arguments[.jwtAudience]
         guard secret != nil || keys != nil else { return nil }
         // A provider's keys sign every other app's tokens too.
         guard keys == nil || issuer != nil && audience != nil else {

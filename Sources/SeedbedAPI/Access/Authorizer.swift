@@ -63,7 +63,7 @@ struct Authorizer: Sendable {
     private func identify(_ token: ByteSlice) throws -> Caller {
         if writeToken?.matches(token) == true { return .writer }
         if readToken?.matches(token) == true { return .reader }
-        guard let jwtVerifier, token.contains(0x2E) else {
+        guard let jwtVerifier, token.contains(ascii: ".") else {
             throw Self.unauthorized("The token is wrong.", isInvalid: true)
         }
         do { return .person(try jwtVerifier.verify(token, now: now())) } catch let reason as Failure {

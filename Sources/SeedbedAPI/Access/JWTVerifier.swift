@@ -59,7 +59,8 @@ package final class JWTVerifier: Sendable {
     }
 
     package func verify(_ token: ByteSlice, now: Timestamp) throws -> Person {
-        let texts: [ByteSlice] = token.split(separator: 0x2E, maxSplits: 3, omittingEmptySubsequences: false)
+        let texts: [ByteSlice] = token.split(
+            separator: UInt8(ascii: "."), maxSplits: 3, omittingEmptySubsequences: false)
         let parts: [Bytes] = texts.compactMap { Bytes(base64URL: $0) }
         guard texts.count == 3, parts.count == 3, let header = try? JSON(parsing: parts[0]),
             let claims = try? JSON(parsing: parts[1])
@@ -80,7 +81,7 @@ package final class JWTVerifier: Sendable {
         guard issuer == nil || claims["iss"] == issuer, claims["iss"]?.kind ?? .string == .string else {
             throw Failure("its iss is not the server's --jwt-issuer.")
         }
-        // A token meant for some audience is refused by a server that is none (RFC 7519 §4.1.3).
+        // A token that names an audience is refused by a server that has none (RFC 7519 §4.1.3).
         guard claims["aud"] == audience || claims["aud"]?.elements.contains(where: { $0 == audience }) == true else {
             throw Failure("its aud is not the server's --jwt-audience.")
         }
@@ -96,7 +97,8 @@ package final class JWTVerifier: Sendable {
         if header["alg"] == "HS256", let secret {
             isGood = Secret(hmacSHA256(signed, key: secret)[...]).matches(signature[...])
         } else {
-            let (algorithm, id) = (header["alg"], header["kid"])
+            let algorithm: JSON? = header["alg"]
+            let id: JSON? = header["kid"]
             let candidates: [Key] = keys.current.filter {
                 $0.algorithm == algorithm && (id == nil || $0.id == nil || $0.id == id)
             }
@@ -115,10 +117,12 @@ package final class JWTVerifier: Sendable {
         guard jwk["use"] ?? "sig" == "sig", jwk["alg"] ?? algorithm == algorithm,
             jwk["key_ops"]?.elements.contains("verify") != false
         else { return nil }
-        let key: PublicKey? =
-            jwk["kty"] == "RSA"
-            ? PublicKey(modulus: number("n"), exponent: number("e")).flatMap { $0.bits >= 2048 ? $0 : nil }
-            : jwk["kty"] == "EC" && jwk["crv"] == "P-256" ? PublicKey(x: number("x"), y: number("y")) : nil
+        var key: PublicKey?
+        if jwk["kty"] == "RSA" {
+            key = PublicKey(modulus: number("n"), exponent: number("e")).flatMap { $0.bits >= 2048 ? $0 : nil }
+        } else if jwk["kty"] == "EC", jwk["crv"] == "P-256" {
+            key = PublicKey(x: number("x"), y: number("y"))
+        }
         return key.map { Key(id: jwk["kid"], algorithm: algorithm, key: $0) }
     }
 }

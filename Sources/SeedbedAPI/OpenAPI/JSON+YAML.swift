@@ -12,20 +12,26 @@ extension JSON {
 
     private var lines: [String] {
         guard isBlock else { return [kind == .array ? "[\(elements.map(\.scalar).joined(separator: ", "))]" : scalar] }
-        let items: [String] = elements.flatMap { $0.lines.enumerated().map { ($0 == 0 ? "- " : "  ") + $1 } }
-        return items
-            + members.flatMap { key, value in
-                // A plain key may be no longer than 1,024 characters.
-                let label: [String] = key.bytes.count > 150 ? ["? \(key.scalar)", ":"] : ["\(key.scalar):"]
-                guard !value.isBlock else { return label + value.lines.map { "  " + $0 } }
-                return label.dropLast() + label.suffix(1).map { "\($0) \(value.lines[0])" }
+        var lines: [String] = []
+        for element in elements {
+            lines += element.lines.enumerated().map { number, line in (number == 0 ? "- " : "  ") + line }
+        }
+        for (key, value) in members {
+            var label = "\(key.scalar):"
+            // A plain key may be no longer than 1,024 characters, escapes included.
+            if key.bytes.count > 150 {
+                lines.append("? \(key.scalar)")
+                label = ":"
             }
+            lines += value.isBlock ? [label] + value.lines.map { "  " + $0 } : ["\(label) \(value.lines[0])"]
+        }
+        return lines
     }
 
     private var scalar: String {
         guard let text = string else { return description }
-        let isWord: Bool = utf8.allSatisfy { $0.isDigit || $0.lowercased &- 0x61 < 26 || "/-_$".utf8.contains($0) }
-        let startsWell: Bool = utf8.first.map { $0.lowercased &- 0x61 < 26 || $0 == "/" || $0 == "$" } ?? false
+        let isWord: Bool = utf8.allSatisfy { $0.isAlphanumeric || "/-_$".utf8.contains($0) }
+        let startsWell: Bool = utf8.first.map { $0.isLetter || $0 == "/" || $0 == "$" } ?? false
         if isWord, startsWell,
             !["y", "n", "yes", "no", "on", "off", "true", "false", "null"].contains(text.lowercased())
         {

@@ -2,9 +2,9 @@ import SeedbedJSON
 
 // The parts of the document that are the same for any collections.
 extension OpenAPI {
-    private static let (string, boolean, object): (JSON, JSON, JSON) = (
-        ["type": "string"], ["type": "boolean"], ["type": "object"]
-    )
+    private static let string: JSON = ["type": "string"]
+    private static let boolean: JSON = ["type": "boolean"]
+    private static let object: JSON = ["type": "object"]
 
     /// The paths of the routes that have an operation of their own.
     static var fixedPaths: JSON {

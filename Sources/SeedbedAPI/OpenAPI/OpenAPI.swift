@@ -87,12 +87,14 @@ package struct OpenAPI {
     }
 
     private mutating func addRoutes(of level: Level, at path: String, _ scope: Scope) {
-        let (name, schema) = (name(of: level), schema(of: level, shapes: scope.shapes))
-        let (record, input) = (Self.reference("schemas", name), Self.reference("schemas", name + "Input"))
-        let (records, noun): (JSON, String) = (["type": "array", "items": record], scope.prefix + name)
-        let (unchanged, stored) = (
-            Self.reference("responses", "NotModified"), Self.response("The stored record.", record)
-        )
+        let name: String = name(of: level)
+        let schema: RecordSchema = schema(of: level, shapes: scope.shapes)
+        let record: JSON = Self.reference("schemas", name)
+        let input: JSON = Self.reference("schemas", name + "Input")
+        let records: JSON = ["type": "array", "items": record]
+        let noun: String = scope.prefix + name
+        let unchanged: JSON = Self.reference("responses", "NotModified")
+        let stored: JSON = Self.response("The stored record.", record)
         func write(_ verb: String, _ summary: String, body: JSON?, _ responses: JSON) -> JSON? {
             scope.writer.map {
                 Self.operation(
@@ -169,9 +171,10 @@ package struct OpenAPI {
 
     private func name(of level: Level) -> String { names[ObjectIdentifier(level)] ?? "" }
 
-    /// Names levels in upper camel case, so that no name, with or without a prefix or suffix of ours, stands for two.
+    /// Names levels in upper camel case. A name that could clash with another, or with one that has a prefix or suffix
+    /// of ours, gets a number.
     private mutating func name(_ level: Level, under parent: String) {
-        let words: [ByteSlice] = Bytes(level.name.utf8).split { !$0.isDigit && $0.lowercased &- 0x61 >= 26 }
+        let words: [ByteSlice] = Bytes(level.name.utf8).split { !$0.isAlphanumeric }
         let stem: String = parent + words.map { $0.prefix(1).text.uppercased() + $0.dropFirst().text }.joined()
         let isAmbiguous: Bool =
             stem.isEmpty || stem == "Problem" || stem.hasPrefix("My")

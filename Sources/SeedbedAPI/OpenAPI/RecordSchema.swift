@@ -76,6 +76,7 @@ struct RecordSchema {
 
     private static func type(_ types: Types) -> JSON? {
         let names: [JSON] = types.names.map { $0 == "timestamp" ? "string" : JSON($0) }
-        return types == .any ? nil : names.count == 1 ? names[0] : JSON(elements: names)
+        guard types != .any else { return nil }
+        return names.count == 1 ? names[0] : JSON(elements: names)
     }
 }

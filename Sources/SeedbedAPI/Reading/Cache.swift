@@ -2,11 +2,11 @@ import SeedbedBase
 import SeedbedHTTP
 
 /// Finished answers by request target. A write removes its collection's answers before it is acknowledged.
-/// Other replicas' writes cannot, so an answer from a shared store is kept, and found, only with its data's `version`.
+/// Other replicas' writes cannot, so an answer from a remote store is kept, and found, only with its data's `version`.
 final class Cache: Sendable {
     private static let memoryLimit = 12 << 20
 
-    /// An answer and what it is to. It is filed by a quick hash of that, and a collision is only a miss.
+    /// An answer and its request. It is filed under a quick hash of that, so a collision is only a miss.
     private final class Entry: Sendable {
         let target: Bytes
         let isGzip: Bool
@@ -14,30 +14,43 @@ final class Cache: Sendable {
         let answer: Representation
 
         init(_ answer: Representation, to request: Request, version: Int?) {
-            (target, isGzip) = (request.withTarget(Bytes.init), request.acceptsGzip)
-            (self.version, self.answer) = (version, answer)
+            self.answer = answer
+            self.version = version
+            target = request.withTarget(Bytes.init)
+            isGzip = request.acceptsGzip
+        }
+    }
+
+    /// In bytes.
+    private struct Size {
+        var memory = 0
+        var disk = 0
+
+        mutating func add(_ other: Size, times: Int = 1) {
+            memory += other.memory * times
+            disk += other.disk * times
         }
     }
 
     private struct CollectionEntries {
         var keys: [Int] = []
         var version: Int?
-        var memory = 0
-        var disk = 0
-        /// The clock when its collection last changed.
+        var size = Size()
+        /// The clock when the collection last changed.
         var changed = 0
     }
 
     private struct State {
         var answers: [Int: Entry] = [:]
         var collections: [String: CollectionEntries] = [:]
+        var size = Size()
         /// Counts invalidations, so that an answer that was being worked out during one is not kept.
         var clock = 0
+        /// The clock when everything was last invalidated.
         var allChanged = 0
-        /// Hashes of recent misses. Something cheap is kept only when asked for again, so that a crawl through a
-        /// million records does not push out what is popular.
-        var recent = [Int](repeating: 0, count: 4096)
-        var (hits, misses, memory, disk) = (0, 0, 0, 0)
+        var recentMisses = [Int](repeating: 0, count: 4096)
+        var hits = 0
+        var misses = 0
 
         @inline(__always) func answer(to request: Request, version: Int?) -> Representation? {
             let isGzip: Bool = request.acceptsGzip
@@ -47,24 +60,36 @@ final class Cache: Sendable {
             return entry.answer
         }
 
+        /// Notes a miss, and says whether the same one came shortly before.
+        mutating func isRepeatedMiss(_ hash: Int) -> Bool {
+            let slot: Int = hash & (recentMisses.count - 1)
+            defer { recentMisses[slot] = hash }
+            return recentMisses[slot] == hash
+        }
+
         mutating func clear(_ name: String) {
             guard let entries = collections[name], !entries.keys.isEmpty else { return }
             for key in entries.keys { answers[key] = nil }
-            (memory, disk) = (memory - entries.memory, disk - entries.disk)
+            size.add(entries.size, times: -1)
             collections[name] = CollectionEntries(changed: entries.changed)
+        }
+
+        /// Clears whole collections, those that hold the most first.
+        mutating func makeRoom(for needed: Size, within limit: Size) {
+            func total(_ entries: CollectionEntries) -> Int { entries.size.memory + entries.size.disk }
+            while size.memory + needed.memory > limit.memory || size.disk + needed.disk > limit.disk {
+                guard let largest = collections.max(by: { total($0.value) < total($1.value) }) else { return }
+                clear(largest.key)
+            }
         }
     }
 
     private let state = Locked(State())
-    private let diskLimit: Int
+    private let limit: Size
 
-    init(diskLimit: Int) { self.diskLimit = diskLimit }
+    init(diskLimit: Int) { limit = Size(memory: Self.memoryLimit, disk: diskLimit) }
 
-    private static func key(of request: Request, isGzip: Bool) -> Int {
-        request.withTarget { $0.quickHash } &+ (isGzip ? 1 : 0)
-    }
-
-    var counts: (hits: Int, misses: Int, bytes: Int) { state.withLock { ($0.hits, $0.misses, $0.memory) } }
+    var counts: (hits: Int, misses: Int, bytes: Int) { state.withLock { ($0.hits, $0.misses, $0.size.memory) } }
 
     /// The answer, if there is one, and the stamp with which to `keep` one.
     func find(_ request: Request) -> (answer: Representation?, stamp: Int) {
@@ -76,7 +101,7 @@ final class Cache: Sendable {
         }
     }
 
-    /// A second look, after a wait or with the version of a shared store's data.
+    /// A second look, after a wait or with the version of a remote store's data.
     func find(_ request: Request, version: Int?) -> Representation? {
         state.withLock { state in
             let answer: Representation? = state.answer(to: request, version: version)
@@ -85,38 +110,27 @@ final class Cache: Sendable {
         }
     }
 
+    /// An answer that `wasCheap` is kept only when it is asked for again, so that a crawl through a million records
+    /// does not push out what is popular.
     func keep(_ answer: Representation, for routed: RoutedRequest, of collection: String, version: Int?, wasCheap: Bool)
     {
         let key: Int = Self.key(of: routed.request, isGzip: routed.request.acceptsGzip)
         state.withLock { state in
-            if wasCheap, case let hash = key ^ (version ?? 0), state.recent[hash & 4095] != hash {
-                state.recent[hash & 4095] = hash
-                return
-            }
-            guard routed.stamp >= max(state.allChanged, state.collections[collection]?.changed ?? 0) else { return }
+            guard !wasCheap || state.isRepeatedMiss(key ^ (version ?? 0)) else { return }
+            let lastChange: Int = max(state.allChanged, state.collections[collection]?.changed ?? 0)
+            guard routed.stamp >= lastChange else { return }
             if state.collections[collection]?.version != version { state.clear(collection) }
             guard state.answer(to: routed.request, version: version) == nil else { return }
+
             let entry = Entry(answer, to: routed.request, version: version)
-            var (memory, disk) = (entry.target.count + 640, 0)
-            switch answer.response.body {
-            case .bytes(let bytes): memory += bytes.capacity
-            // Each answer on disk holds a descriptor, which this keeps to 256 in all.
-            case .file: disk = max(answer.response.body.count, diskLimit / 256)
-            }
-            guard disk <= diskLimit else { return }
-            while state.memory + memory > Self.memoryLimit || state.disk + disk > diskLimit,
-                let largest = state.collections.max(by: {
-                    $0.value.memory + $0.value.disk < $1.value.memory + $1.value.disk
-                })
-            {
-                state.clear(largest.key)
-            }
+            let size: Size = size(of: entry)
+            guard size.disk <= limit.disk else { return }
+            state.makeRoom(for: size, within: limit)
             state.answers[key] = entry
+            state.size.add(size)
             state.collections[collection, default: CollectionEntries()].keys.append(key)
             state.collections[collection]?.version = version
-            state.collections[collection]?.memory += memory
-            state.collections[collection]?.disk += disk
-            (state.memory, state.disk) = (state.memory + memory, state.disk + disk)
+            state.collections[collection]?.size.add(size)
         }
     }
 
@@ -135,6 +149,19 @@ final class Cache: Sendable {
             state.clock += 1
             state.allChanged = state.clock
             for name in state.collections.keys { state.clear(name) }
+        }
+    }
+
+    private static func key(of request: Request, isGzip: Bool) -> Int {
+        request.withTarget { $0.quickHash } &+ (isGzip ? 1 : 0)
+    }
+
+    private func size(of entry: Entry) -> Size {
+        let overhead: Int = entry.target.count + 640
+        return switch entry.answer.response.body {
+        case .bytes(let bytes): Size(memory: overhead + bytes.capacity)
+        // Each answer on disk holds a descriptor, which this keeps to 256 in all.
+        case .file(_, let range): Size(memory: overhead, disk: max(range.count, limit.disk / 256))
         }
     }
 }

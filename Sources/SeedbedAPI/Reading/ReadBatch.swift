@@ -22,7 +22,7 @@ final class ReadBatch {
     private var open: [(store: Store, transaction: Transaction)] = []
     /// Why a store cannot be read, so that a batch waits for it only once and uses nothing that came from it.
     private var failures: [(store: Store, error: any Error)] = []
-    /// Of the shared store's collections, for the cache.
+    /// The versions of the remote store's collections, and the cached answers that `lookAhead` found for them.
     private var versions: [String: Int] = [:]
     private var cached: [ObjectIdentifier: Representation] = [:]
 
@@ -43,9 +43,7 @@ final class ReadBatch {
         endReads()
         return results.compactMap { routed, result in
             do {
-                if let failure = failures.first(where: { routed.resource?.entry.store ?? $0.store === $0.store }) {
-                    throw failure.error
-                }
+                if let error = failure(affecting: routed) { throw error }
                 return try response(for: result.get(), to: routed).map { (routed.reply, $0) }
             } catch {
                 guard WorkLimit.isExceeded(by: error), let next = stage.next.flatMap({ queues[$0] }) else {
@@ -57,6 +55,13 @@ final class ReadBatch {
         }
     }
 
+    /// A request that names no records may have read any store.
+    private func failure(affecting routed: RoutedRequest) -> (any Error)? {
+        guard let store = routed.resource?.entry.store else { return failures.first?.error }
+        return failures.first { $0.store === store }?.error
+    }
+
+    /// Nil if another thread will answer.
     private func response(for outcome: Outcome, to routed: RoutedRequest) -> Response? {
         switch outcome {
         case .response(let response): return response
@@ -80,7 +85,7 @@ final class ReadBatch {
         open = []
     }
 
-    /// For requests to a shared store: finds the cached answers that still hold, and fetches together the records that
+    /// For requests to a remote store: finds the cached answers that still hold, and fetches together the records that
     /// the others name.
     private func lookAhead(to requests: ArraySlice<RoutedRequest>) {
         var wanted: (records: RecordScope, ids: [ByteSlice])?
@@ -93,9 +98,10 @@ final class ReadBatch {
                 versions[resource.entry.name] = version
                 if let answer = api.cache.find(routed.request, version: version) {
                     cached[ObjectIdentifier(routed)] = answer
-                } else if let id = resource.path.first, records.level === (wanted?.records ?? records).level {
+                } else if let id = resource.path.first {
+                    // Only the first collection that is met is fetched ahead.
                     if wanted == nil { wanted = (records, []) }
-                    wanted?.ids.append(id[...])
+                    if wanted?.records.level === records.level { wanted?.ids.append(id[...]) }
                 }
             }
             if let wanted { try wanted.records.prefetch(ids: wanted.ids) }

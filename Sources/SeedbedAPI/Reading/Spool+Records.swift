@@ -29,6 +29,7 @@ extension Spool {
         text += rest.bytes.dropFirst()
     }
 
+    /// Appends, as an array, the rows that `rows` gives to its argument.
     mutating func appendArray<Result>(
         of records: RecordScope, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
     ) throws -> Result {
@@ -41,11 +42,15 @@ extension Spool {
             try spillIfLarge()
         }
         guard records.prefetchesChildren else { return try rows(add) }
-        var (held, size): ([Row], Int) = ([], 0)
+
+        // Rows are held back in groups, so that each group's children come in one round trip.
+        var held: [Row] = []
+        var size: Int = 0
         func release() throws {
             if projection == nil { try records.prefetchChildren(of: held.map(\.key)) }
             for row in held { try row.withView(add) }
-            (held, size) = ([], 0)
+            held = []
+            size = 0
         }
         let result: Result = try rows { row in
             held.append(Row(copying: row))

@@ -5,7 +5,7 @@ import SeedbedJSON
 import SeedbedSeeding
 import SeedbedStore
 
-/// The way to a list of records, or to one of them.
+/// What a path names: a list of records, or one of them.
 final class Resource: Sendable {
     /// Thrown for a person who has no copy yet, which only the writer can give them.
     struct NoCopy: Error {}
@@ -49,8 +49,8 @@ final class Resource: Sendable {
     /// The list, or the list that the record is in.
     func records(in transaction: Transaction, for person: Person?) throws -> RecordScope {
         guard var records = try transaction.records(of: entry.name, for: person) else {
-            throw person == nil || transaction.catalog[entry.name] == nil
-                ? Refusal(.notFound, "\(entry.name) is no longer served.") : NoCopy()
+            if person != nil, transaction.catalog[entry.name] != nil { throw NoCopy() }
+            throw Refusal(.notFound, "\(entry.name) is no longer served.")
         }
         for step in stride(from: path.startIndex, to: path.endIndex - 1, by: 2) {
             let parent: Row = try records.existingRow(id: path[step][...])

@@ -30,6 +30,21 @@ final class Route: Sendable {
         case seeding(@Sendable (API, Request) -> Response)
     }
 
+    /// A route, and the records that a path names if the route has a target.
+    struct Match {
+        let route: Route
+        let resource: Resource?
+
+        /// Who may use it. What anyone may read takes a token if it is private.
+        var role: Authorizer.Role { route.role == .anyone && resource?.needsToken == true ? .reader : route.role }
+
+        /// False for a write to what is read-only.
+        func isOpen(copiesAreReadOnly: Bool) -> Bool {
+            guard case .write = route.handler else { return true }
+            return route.role == .person ? !copiesAreReadOnly : resource?.entry.access.isReadOnly != true
+        }
+    }
+
     let methods: [HTTPMethod]
     let path: String
     let target: Target
@@ -52,8 +67,8 @@ final class Route: Sendable {
         fixedSegments = path.split(separator: "/").map { Bytes($0.utf8) }
     }
 
-    /// Nil if the path is not this route's. Otherwise the records that it names, if the route has a target.
-    func match(_ segments: [Bytes], in served: ServedCollections) -> (route: Route, resource: Resource?)? {
+    /// Nil if the path is not this route's.
+    func match(_ segments: [Bytes], in served: ServedCollections) -> Match? {
         let restCount: Int = segments.count - fixedSegments.count
         let fitsTarget: Bool =
             switch target {
@@ -63,23 +78,13 @@ final class Route: Sendable {
             case .record: restCount > 0 && restCount % 2 == 0
             }
         guard fitsTarget, segments.starts(with: fixedSegments) else { return nil }
-        guard target != .nothing else { return (self, nil) }
+        guard target != .nothing else { return Match(route: self, resource: nil) }
 
         let isPersonal: Bool = role == .person
         guard let entry = served[segments[fixedSegments.count][...]], entry.access.isPersonal || !isPersonal else {
             return nil
         }
-        return (self, Resource(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1)))
-    }
-
-    /// Who may use it on these records. What anyone may read takes a token if it is private.
-    func role(at resource: Resource?) -> Authorizer.Role {
-        role == .anyone && resource?.needsToken == true ? .reader : role
-    }
-
-    /// False for a write to what is read-only. `copiesAreReadOnly` says that people's copies are read-only too.
-    func isOpen(at resource: Resource?, copiesAreReadOnly: Bool) -> Bool {
-        guard case .write = handler else { return true }
-        return role == .person ? !copiesAreReadOnly : resource?.entry.access.isReadOnly != true
+        let resource = Resource(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1))
+        return Match(route: self, resource: resource)
     }
 }

@@ -22,10 +22,8 @@ struct Router: Sendable {
         // "//" is the root with a trailing slash.
         if segments.count == 1, segments[0].isEmpty { segments = [] }
         for row in Route.table where row.methods.contains(request.method) {
-            guard let (route, resource) = row.match(segments, in: served),
-                route.isOpen(at: resource, copiesAreReadOnly: copiesAreReadOnly)
-            else { continue }
-            return .handle(route, resource, try authorizer.admit(request, as: route.role(at: resource)))
+            guard let match = row.match(segments, in: served), isOpen(match) else { continue }
+            return .handle(row, match.resource, try authorizer.admit(request, as: match.role))
         }
         return .options(try optionsOrRefusal(request, segments: segments, among: served))
     }
@@ -37,16 +35,17 @@ struct Router: Sendable {
     ) throws -> Response {
         // Only a person may learn what does or does not exist under /v1/me.
         if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
-        let matches: [(route: Route, resource: Resource?)] = Route.table.compactMap { $0.match(segments, in: served) }
+        let matches: [Route.Match] = Route.table.compactMap { $0.match(segments, in: served) }
         guard !matches.isEmpty else {
             let caller: Caller = (try? authorizer.admit(request, as: .known)) ?? .nobody
             throw Self.notFound(segments, visible: served.visible(to: caller))
         }
-        for (route, resource) in matches where route.methods.contains(.get) {
-            _ = try authorizer.admit(request, as: route.role(at: resource))
+        for match in matches where match.route.methods.contains(.get) {
+            _ = try authorizer.admit(request, as: match.role)
         }
 
-        let (open, closed) = (matches.filter(isOpen), matches.filter { !isOpen($0) })
+        let open: [Route.Match] = matches.filter(isOpen)
+        let closed: [Route.Match] = matches.filter { !isOpen($0) }
         let methods: [HTTPMethod] = open.flatMap(\.route.methods) + [.options]
         let allow: Headers = ["Allow": methods.map(\.name).joined(separator: ", ")]
         guard request.method != .options else { return Response(204, headers: allow) }
@@ -55,9 +54,7 @@ struct Router: Sendable {
         throw Problem(405, "method_not_allowed", detail, headers: allow)
     }
 
-    private func isOpen(_ match: (route: Route, resource: Resource?)) -> Bool {
-        match.route.isOpen(at: match.resource, copiesAreReadOnly: copiesAreReadOnly)
-    }
+    private func isOpen(_ match: Route.Match) -> Bool { match.isOpen(copiesAreReadOnly: copiesAreReadOnly) }
 
     /// The answer for a path that names nothing, which points to the nearest that does among `visible`.
     private static func notFound(_ segments: [Bytes], visible: [ServedCollections.Entry]) -> Problem {

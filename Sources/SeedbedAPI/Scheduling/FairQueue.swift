@@ -2,13 +2,13 @@
 /// among clients, say, and then among one client's kinds of request. Within one flow, first come is first served.
 struct FairQueue<Item> {
     private(set) var count = 0
-    /// Only where the paths end.
+    /// The items of the flow whose path ends here.
     private var items: ArraySlice<Item> = []
     private var branches: [Int: FairQueue] = [:]
     /// The keys of `branches`, in the order of their turns.
     private var turns: ArraySlice<Int> = []
 
-    /// One that `hadItsTurn`, and was not worked on after all, goes first.
+    /// An item that `hadItsTurn` was taken and then not worked on, and goes to the front.
     mutating func add(_ item: Item, to flow: ArraySlice<Int>, hadItsTurn: Bool = false) {
         count += 1
         guard let key = flow.first else {
@@ -47,7 +47,8 @@ struct FairQueue<Item> {
     mutating func shed() -> Item? {
         guard count > 0 else { return nil }
         count -= 1
-        guard let key = turns.max(by: { branches[$0]?.count ?? 0 < branches[$1]?.count ?? 0 }) else {
+        func length(_ key: Int) -> Int { branches[key]?.count ?? 0 }
+        guard let key = turns.max(by: { length($0) < length($1) }) else {
             return items.popLast()
         }
         let item: Item? = branches[key]?.shed()

@@ -27,10 +27,10 @@ final class ReadQueues: Sendable {
 
     /// The threads that read a store on another machine bound the connections to it.
     init(workers: Int, isRemote: Bool) {
-        let some: Int = min(max(2, workers), 6)
+        let several: Int = min(max(2, workers), 6)
         quick = WorkQueue("quick", threads: isRemote ? 4 : workers, batchSize: 64, capacity: 10_000)
-        modest = WorkQueue("modest", threads: isRemote ? 1 : some, capacity: 256)
-        slow = WorkQueue("slow", threads: isRemote ? 2 : some + 2, capacity: 256, sparesThreads: true)
+        modest = WorkQueue("modest", threads: isRemote ? 1 : several, capacity: 256)
+        slow = WorkQueue("slow", threads: isRemote ? 2 : several + 2, capacity: 256, sparesThreads: true)
         large = isRemote ? nil : WorkQueue("large", threads: 1, capacity: 256)
         quickTime = isRemote ? 0.02 : 0.001
     }
@@ -55,11 +55,13 @@ final class ReadQueues: Sendable {
         switch stage {
         case .quick:
             limit.endOfTurn = start + quickTime
-            (limit.largestStep, limit.largestRow) = (128 << 10, 256 << 10)
+            limit.largestStep = 128 << 10
+            limit.largestRow = 256 << 10
         case .modest:
             limit.endOfTurn = start + 0.05
             limit.othersAreWaiting = { [modest] in modest.isBehind || checkpointer?.wantsLongReadsToEnd == true }
-            (limit.largestStep, limit.largestRow) = (16 << 20, 1 << 20)
+            limit.largestStep = 16 << 20
+            limit.largestRow = 1 << 20
         case .slow: limit.largestRow = 4 << 20
         case .large: break
         }

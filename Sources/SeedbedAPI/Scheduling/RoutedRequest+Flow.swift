@@ -4,22 +4,23 @@ import SeedbedHosting
 import SeedbedServer
 
 extension RoutedRequest {
-    /// Whom it takes turns with: its client, then what it asks of, then how. A proxy makes many people one client, and
+    /// Its path in a `FairQueue`: its client, then its collection, then its kind. A proxy makes many people one client, and
     /// the last two keep a flood of one dear request from holding up their other requests.
-    var flow: [Int] { [reply.client.id, subject, shape] }
+    var flow: [Int] { [reply.client.id, collection, kind] }
 
-    private var subject: Int {
+    private var collection: Int {
         guard let resource else { return request.path.withView(\.seededHash) }
         return resource.entry.name.hashValue
     }
 
     /// All that may decide its cost, apart from the values that it compares with.
-    private var shape: Int {
+    private var kind: Int {
         var hasher = Hasher()
         hasher.combine(request.method)
         hasher.combine(request.path.count { $0 == "/" })
         hasher.combine(request.acceptsGzip)
         hasher.combine(request.has(.ifMatch))
+        // Bodies are alike within a factor of sixteen.
         hasher.combine(request.body.count.leadingZeroBitCount / 4)
         let parameters: [(name: Bytes, value: Bytes)] = (try? request.parameters()) ?? []
         hasher.combine(Set(parameters.map(\.name)))

@@ -46,7 +46,7 @@ final class WorkQueue: @unchecked Sendable {
     /// Sorting requests into flows is put off until some of them have to wait.
     private var arrivals: [RoutedRequest] = []
     private var backlog = FairQueue<RoutedRequest>()
-    /// Those of the requests being worked on, if threads are spared.
+    /// The flows of the requests being worked on. They are noted only if it `sparesThreads`.
     private var runningFlows: [[Int]] = []
     private var idleThreads = 0
     private var isStopped = false

@@ -36,7 +36,7 @@ struct Write {
         }
     }
 
-    /// A number that changes whenever anything does that a plan rests on.
+    /// A number that changes whenever anything that a plan depends on does.
     func version(in records: RecordScope) throws -> Int {
         let hasPrecondition: Bool = request.has(.ifMatch) || request.has(.ifNoneMatch)
         let readsRecords: Bool = try resource.id.map { try records.row(id: $0) != nil } ?? hasPrecondition

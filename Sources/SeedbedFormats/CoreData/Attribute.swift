@@ -63,7 +63,8 @@ struct Attribute {
         type = object["NSAttributeType"]?.integer.flatMap(StoredType.init) ?? .unknown
         isOptional = object.isSet("NSIsOptional")
         isDerived = object["$class"]?["$classname"]?.string == "NSDerivedAttributeDescription"
-        isExternal = (object["NSFlagsKey"]?.integer ?? 0) & 4 != 0
+        let externalStorageFlag = 4
+        isExternal = (object["NSFlagsKey"]?.integer ?? 0) & externalStorageFlag != 0
         isElement = depth > 0
         // A UUID default is the one value that `UUID()` gave when the model was built.
         defaultValue = [.transformable, .uuid, .unknown].contains(type) ? nil : object["NSDefaultValue"]?.value
@@ -138,6 +139,11 @@ extension Attribute.Bound {
         case (.real(let real), false): number = real
         default: return true
         }
-        return number == limit ? sign.hasSuffix("=") : (number < limit) == sign.hasPrefix("<")
+        return switch sign {
+        case "<": number < limit
+        case "<=": number <= limit
+        case ">": number > limit
+        default: number >= limit
+        }
     }
 }

@@ -18,21 +18,24 @@ final class EntityReader {
     private var model: Model { map.model }
 
     init(_ map: StoreMap, in file: ForeignFile, writer: ValueWriter) throws {
-        (self.map, self.file, self.writer) = (map, file, writer)
+        self.map = map
+        self.file = file
+        self.writer = writer
         for root in model.entities.indices where model.entities[root].parent == nil {
             let table = SQL(name: map.table(of: root))
             types[root] = try ValueKind.types(
                 of: map.columns[root].map { (SQL(name: $0.name), $0.kind) }, from: table, in: file.database)
-            guard let own = map.attributes(of: root).first(where: { $0.name == "id" }),
-                [.integer, .string, .uuid].contains(own.kind), case let column = map.columns[root][own.slot],
-                try file.database.identifies(
-                    "SELECT \(SQL(name: column.name)) FROM \(table)", by: writer.member("id", at: 0, own.kind).write)
-            else { continue }
+            let own: Attribute? = map.attributes(of: root).first { $0.name == "id" }
+            guard let own, [.integer, .string, .uuid].contains(own.kind) else { continue }
+            let column: (name: String, kind: ValueKind) = map.columns[root][own.slot]
+            let values: SQL = "SELECT \(SQL(name: column.name)) FROM \(table)"
+            guard try file.database.identifies(values, by: writer.member("id", at: 0, own.kind).write) else { continue }
             ids[root] = column
         }
         for (index, relationship) in model.relationships.enumerated() where !relationship.isToOne {
             guard let links = map.links[index] else { continue }
-            let (owner, target): (SQL, SQL) = ("t.\(SQL(name: links.owner))", "t.\(SQL(name: links.target))")
+            let owner: SQL = "t.\(SQL(name: links.owner))"
+            let target: SQL = "t.\(SQL(name: links.target))"
             let order = SQL(list: [owner] + (links.order.map { [SQL(name: $0)] } ?? []) + [target])
             let list: SQL = try file.scratchTable(
                 columns: ["owner", "id"],
@@ -72,7 +75,8 @@ final class EntityReader {
             source: "\(SQL(name: map.table(of: entity))) AS t NOT INDEXED \(filter)")
         // An attribute's slot is its place in the query.
         mapping.columns = map.columns[root].map { SQL(name: $0.name) }
-        let (key, number) = (mapping.select("Z_PK"), mapping.select("Z_ENT"))
+        let key: Int = mapping.select("Z_PK")
+        let number: Int = mapping.select("Z_ENT")
         let indexed: [String] = try file.database.indexedColumns(of: map.table(of: entity))
         let hasRelatives: Bool = model.family(of: root).count > 1
         var linked: [Int: Property] = [:]
@@ -83,8 +87,9 @@ final class EntityReader {
                 property(for: $0, root: root, indexed: indexed)
             }
             for index in model.relationships(of: each) {
-                linked[index] =
-                    linked[index] ?? property(forRelationship: index, key: key, indexed: indexed, in: &mapping)
+                if linked[index] == nil {
+                    linked[index] = property(forRelationship: index, key: key, indexed: indexed, in: &mapping)
+                }
                 if let property = linked[index] { properties.append(property) }
             }
             var leading: [Property] = [(writer.member("id", at: key, .integer), ["type": "integer"])]
@@ -128,7 +133,8 @@ final class EntityReader {
         }
         let elements: [Property] = attribute.elements.map { property(for: $0, root: root, indexed: indexed) }
         if attribute.form == .rawValue { return elements[0] }
-        let (members, leaves) = (elements.map(\.member), attribute.leaves)
+        let members: [RowMapping.Member] = elements.map(\.member)
+        let leaves: [Attribute] = attribute.leaves
         let member = RowMapping.Member(key: key) { row, text in
             let present: [Attribute] = leaves.filter { row.value($0.slot) != .null }
             guard let first = present.first else {

@@ -38,9 +38,10 @@ package struct Model {
 
     /// Reads a keyed archive of an `NSManagedObjectModel`.
     package init(archive bytes: Bytes) throws {
-        guard let archive = KeyedArchive(bytes), let list = archive.root?["NSEntities"],
-            case let objects = (list["values"] ?? list).elements, (1...4096).contains(objects.count)
-        else { throw Failure("it is not an archive of entities.") }
+        let notEntities = Failure("it is not an archive of entities.")
+        guard let archive = KeyedArchive(bytes), let list = archive.root?["NSEntities"] else { throw notEntities }
+        let objects: [KeyedArchive.Object] = (list["values"] ?? list).elements
+        guard (1...4096).contains(objects.count) else { throw notEntities }
         var indexes: [String: Int] = [:]
         for object in objects {
             guard let name = object["NSEntityName"]?.string, !name.isEmpty,

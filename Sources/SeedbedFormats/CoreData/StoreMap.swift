@@ -80,13 +80,15 @@ struct StoreMap {
             else { throw mismatch("Z_PRIMARYKEY has no number for \(entity.name)") }
             numbers.append(number)
         }
+        // The entities from 16000 on are Core Data's own, for history.
         if let (name, _) = rows.first(where: { $0.1 < 16000 && !numbers.contains($0.1) }) {
             throw mismatch("the model has no entity \(name)")
         }
     }
 
     private mutating func placeProperties(of entity: Int) throws {
-        let (table, root) = (table(of: entity), model.root(of: entity))
+        let table: String = table(of: entity)
+        let root: Int = model.root(of: entity)
         if entity == root { for name in ["Z_PK", "Z_ENT", "Z_OPT"] { _ = try claim(name, in: table) } }
         func place(_ attribute: Attribute) throws -> Attribute {
             var placed: Attribute = attribute
@@ -119,7 +121,8 @@ struct StoreMap {
     private mutating func placeToMany(_ index: Int) throws {
         let relationship: Model.Relationship = model.relationships[index]
         let name: String = relationship.name.uppercased()
-        let (near, far) = (numbers[relationship.owner], numbers[relationship.destination])
+        let near: Int = numbers[relationship.owner]
+        let far: Int = numbers[relationship.destination]
         guard let inverse = relationship.inverse else {
             let table: String = table(of: relationship.destination)
             links[index] = Links(table: table, owner: try claim("Z\(near)\(name)", in: table), target: "Z_PK")
@@ -137,9 +140,11 @@ struct StoreMap {
         }
     }
 
+    /// Takes the column that has this name, or this name and a number where earlier properties have taken it.
     private mutating func claim(_ stem: String, in table: String, type: String? = "INTEGER") throws -> String {
         guard unclaimed[table] != nil else { throw mismatch("there is no table \(table)") }
-        var (name, number) = (stem, 0)
+        var name: String = stem
+        var number = 0
         while claimed[table]?.contains(name) == true {
             number += 1
             name = "\(stem)\(number)"

@@ -41,9 +41,10 @@ extension Attribute {
         switch type {
         case .int16, .int32, .int64:
             let highest: Int = type == .int16 ? Int(Int16.max) : type == .int32 ? Int(Int32.max) : .max
+            let lowest: Int = -highest - 1
             guard let number = value.integer ?? value.exactDouble.flatMap(Int.init(exactly:)),
-                (~highest...highest).contains(number)
-            else { throw misfit(value, "an integer from \(~highest) to \(highest)") }
+                (lowest...highest).contains(number)
+            else { throw misfit(value, "an integer from \(lowest) to \(highest)") }
             return .integer(number)
         case .decimal:
             guard let number = value.exactDouble else { throw misfit(value, "a number of up to 15 digits") }
@@ -52,9 +53,10 @@ extension Attribute {
             if value == "Infinity" || value == "-Infinity" {
                 return .real(value == "Infinity" ? .infinity : -.infinity)
             }
-            guard value.kind == .number, let wide = Double(value.description),
-                case let number = type == .float ? Double(Float(wide)) : wide, number.isFinite
-            else { throw misfit(value, "a number that fits a \(type == .float ? "Float" : "Double")") }
+            let wide: Double? = value.kind == .number ? Double(value.description) : nil
+            guard let number = type == .float ? wide.map({ Double(Float($0)) }) : wide, number.isFinite else {
+                throw misfit(value, "a number that fits a \(type == .float ? "Float" : "Double")")
+            }
             return .real(number)
         case .string, .uri:
             guard value.kind == .string else { throw misfit(value, "a string") }

@@ -62,7 +62,8 @@ package struct CoreDataExport {
     }
 
     private func mapping(for records: RecordScope, overrides text: JSON?) throws -> EntityMapping? {
-        let (name, entities) = (records.level.name, map.model.entities)
+        let name: String = records.level.name
+        let entities: [Model.Entity] = map.model.entities
         let overrides = try Overrides(text, at: "\(name).coreData")
         let entity: Int? =
             try overrides.entity.map { try map.model.entity(named: $0, among: Array(entities.indices)) }

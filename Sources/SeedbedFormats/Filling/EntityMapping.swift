@@ -39,7 +39,10 @@ final class EntityMapping {
     private var variants: [EntityMapping] = []
 
     init(_ place: String, entity wanted: Int, level: Level?, keys: [JSON], overrides: Overrides, map: StoreMap) throws {
-        (self.place, self.level, self.overrides, self.map) = (place, level, overrides, map)
+        self.place = place
+        self.level = level
+        self.overrides = overrides
+        self.map = map
         entity =
             try overrides.entity.map { try map.model.entity(named: $0, among: map.model.family(of: wanted)) } ?? wanted
         root = map.model.root(of: entity)

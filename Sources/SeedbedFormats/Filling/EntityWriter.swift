@@ -29,9 +29,11 @@ final class EntityWriter {
     private var model: Model { map.model }
 
     init(_ map: StoreMap, filledEntities: [Int], lastKeys: [Int], bulk: BulkInsert, linker: Linker) {
-        (self.map, self.filledEntities, self.lastKeys, self.bulk, self.linker) = (
-            map, filledEntities, lastKeys, bulk, linker
-        )
+        self.map = map
+        self.filledEntities = filledEntities
+        self.lastKeys = lastKeys
+        self.bulk = bulk
+        self.linker = linker
         tables = map.columns.indices.map { entity in
             bulk.target(
                 SQL(name: map.table(of: entity)),
@@ -41,7 +43,8 @@ final class EntityWriter {
 
     func fill(_ records: RecordScope, by mapping: EntityMapping) throws {
         let isTarget: Bool = model.relationships.contains { model.root(of: $0.destination) == mapping.root }
-        let isCovered: Bool = model.lineage(of: mapping.entity).dropLast().contains(where: filledEntities.contains)
+        let hasFilledAncestor: Bool = model.lineage(of: mapping.entity).dropLast().contains(
+            where: filledEntities.contains)
         let progress = Progress(
             "Filling \(mapping.entityName)", total: try records.totals.records,
             environment: records.transaction.environment)
@@ -51,7 +54,7 @@ final class EntityWriter {
             done += 1
             progress.step(reaching: done)
             // A store's subentity rows come twice: in their own collection, and in their parent entity's.
-            if isCovered, row.body[EntityConventions.entityKey] != nil {
+            if hasFilledAncestor, row.body[EntityConventions.entityKey] != nil {
                 return try linker.note(id, of: row.body, entity: mapping.entity, key: nil)
             }
             do {
@@ -124,13 +127,14 @@ final class EntityWriter {
         case .uuid:
             // Version 8 is for UUIDs made in one's own way (RFC 9562 §5.8).
             var bytes: ByteSlice = SHA256.of(texts: mapping.entityName, String(key)).prefix(16)
-            (bytes[6], bytes[8]) = (bytes[6] & 0x0F | 0x80, bytes[8] & 0x3F | 0x80)
+            bytes[6] = bytes[6] & 0x0F | 0x80
+            bytes[8] = bytes[8] & 0x3F | 0x80
             return JSON(utf8: bytes.uuidText[...])
         default: return id
         }
     }
 
-    /// Whether a member says nothing that the seeds said: it is a key, or empty, or Seedbed added it.
+    /// Whether a member can be left out with no loss: it is only a key, an empty list of children, or a default.
     private func isDispensable(_ name: JSON, _ value: JSON, in mapping: EntityMapping, stored: StoredRecord?) -> Bool {
         if name == mapping.idKey { return value.kind == .number || stored?.origin.hasAssignedID == true }
         guard let stored else { return false }
@@ -164,25 +168,29 @@ final class EntityWriter {
             }
         }
         let holdsIDs: Bool = EntityConventions.holdsIDs(mapping.level?.fields[name])
+        // Plain values, such as tags, become rows of an entity that has one attribute and no collection of its own.
+        let mayHoldValues: Bool = !relationship.isToOne && !holdsIDs && !isFilled(relationship.destination)
         for element in value.kind == .array ? Array(value.elements) : [value] where element.kind != .null {
             if element.kind == .object {
                 try linker.note(key, through: index, to: add(element, by: inner()).key)
-            } else if !relationship.isToOne, !holdsIDs, !isFilled(relationship.destination),
-                case let values = try inner(), values.attributes.count == 1
-            {
-                // Where a row can have many owners, equal values share one.
-                let mayHaveManyOwners: Bool = relationship.inverse.map { !model.relationships[$0].isToOne } ?? false
-                let target: Int =
-                    try sharedValues[values.entity]?[element]
-                    ?? add([JSON(values.attributes[0].name): element], by: values).key
-                if mayHaveManyOwners {
-                    sharedValues[values.entity, default: [:]][JSON(trusting: element.bytes.map { $0 }[...])] = target
-                }
-                try linker.note(key, through: index, to: target)
+            } else if mayHoldValues, try inner().attributes.count == 1 {
+                try linker.note(key, through: index, to: row(holding: element, by: inner(), for: relationship))
             } else {
                 try linker.note(key, through: index, toID: element)
             }
         }
+    }
+
+    /// The key of a row whose one attribute has this value. Where a row can have many owners, equal values share one.
+    private func row(holding value: JSON, by mapping: EntityMapping, for relationship: Model.Relationship) throws -> Int
+    {
+        if let key = sharedValues[mapping.entity]?[value] { return key }
+        let key: Int = try add([JSON(mapping.attributes[0].name): value], by: mapping).key
+        if let inverse = relationship.inverse, !model.relationships[inverse].isToOne {
+            // A copy, since the value is a slice of its whole record.
+            sharedValues[mapping.entity, default: [:]][value.withView(JSON.init(copying:))] = key
+        }
+        return key
     }
 
     private func isFilled(_ entity: Int) -> Bool {

@@ -15,7 +15,9 @@ struct Linker {
     private var model: Model { map.model }
 
     init(_ map: StoreMap, in database: SQLite, bulk: BulkInsert) throws {
-        (self.map, self.database, self.bulk) = (map, database, bulk)
+        self.map = map
+        self.database = database
+        self.bulk = bulk
         roots = map.model.entities.indices.map(map.model.root)
         // Links lead anywhere in the tables.
         try database.run("PRAGMA main.cache_size = -4000")
@@ -134,7 +136,9 @@ struct Linker {
     private func store(_ index: Int) throws {
         guard let links = map.links[index] else { return }
         let relationship: Model.Relationship = model.relationships[index]
-        let (table, owner, target) = (SQL(name: links.table), SQL(name: links.owner), SQL(name: links.target))
+        let table = SQL(name: links.table)
+        let owner = SQL(name: links.owner)
+        let target = SQL(name: links.target)
         if relationship.isToOne {
             let far = SQL(name: map.table(of: relationship.destination))
             let entity: SQL =

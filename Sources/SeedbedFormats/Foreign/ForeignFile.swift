@@ -36,15 +36,13 @@ final class ForeignFile {
         }
         content = try OpenFile(readable)
         let header: Bytes = try content.read(at: 0, count: 100)
-        // A page size of 1 stands for 65,536, and old writers left the page count stale.
-        let pageSize: Int = header.dropFirst(16).prefix(2).bigEndian
-        guard header.count == 100, content.size % (pageSize < 2 ? 1 << 16 : pageSize) == 0,
-            header[24..<28] != header[92..<96] || content.size >= pageSize * header[28..<32].bigEndian
-        else { throw Failure("\(path) is cut short. Copy it again.") }
+        guard Self.hasAllPages(size: content.size, header: header) else {
+            throw Failure("\(path) is cut short. Copy it again.")
+        }
         database = try SQLite(readable, .immutable, shownAs: path)
         try database.limitForUntrustedFile()
-        // Only the pages matter. The check may need one of the app's own collations, and after the pages it looks
-        // for values that break their declarations.
+        // Only damaged pages matter. The check also fails for want of one of the app's own collations, or on a value
+        // that breaks its declaration.
         do { try database.checkIntegrity(thoroughly: false) } catch let error as DatabaseError {
             if ![.other, .tooLarge, .constraint].contains(error.kind) {
                 throw Failure("\(error) Copy it again, with its -wal file if it has one.")
@@ -65,6 +63,16 @@ final class ForeignFile {
         try database.run("CREATE TEMP TABLE \(table) (\(SQL(list: columns)))")
         try database.run("INSERT INTO temp.\(table) \(query)")
         return table
+    }
+
+    private static func hasAllPages(size: Int, header: Bytes) -> Bool {
+        guard header.count == 100 else { return false }
+        // A page size of 1 stands for 65,536.
+        let statedPageSize: Int = header[16..<18].bigEndian
+        guard size % (statedPageSize < 2 ? 1 << 16 : statedPageSize) == 0 else { return false }
+        // Old writers left the page count stale, which shows in these two counters.
+        let isCountCurrent: Bool = header[24..<28] == header[92..<96]
+        return !isCountCurrent || size >= statedPageSize * header[28..<32].bigEndian
     }
 
     /// Sidecars lie beside the file itself, and not beside a link to it.

@@ -40,7 +40,8 @@ package enum ForeignStore {
         for mapping in mappings {
             var name: String = mapping.name
             if CollectionSchema.objection(toName: name) != nil {
-                name = names.spare("table-" + name.utf8.map { $0 < 0x20 || $0 == "/" ? 0x2D : $0 }.prefix(60).text)
+                let usable: Bytes = name.utf8.map { $0.isControl || $0 == "/" ? UInt8(ascii: "-") : $0 }
+                name = names.spare("table-" + usable.prefix(60).text)
             } else if seeds.collections.contains(where: { $0.name.utf8.elementsEqual(name.utf8) }) {
                 name = names.spare(name)
             }

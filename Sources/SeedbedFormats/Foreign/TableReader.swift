@@ -73,7 +73,7 @@ struct TableReader {
         let candidates: [Int] = (key.count == 1 ? key : []) + columns.indices.filter { columns[$0].name == "id" }
         let idColumn: Int? = try candidates.first { index in
             guard columns[index].name != "$key" else { return false }
-            // This is the rowid under another name, which needs no look.
+            // An INTEGER PRIMARY KEY with no index is the rowid, whose values need no check. Only eight indexes are listed.
             if key == [index], columns[index].type == "INTEGER", !indexed.contains(columns[index].name),
                 indexed.count < 8, types[index] != nil
             {
@@ -114,7 +114,7 @@ struct TableReader {
                 writer.append(row.value(column), as: .any, to: &part)
                 return JSON(trusting: part[...]).utf8
             }
-            text += JSON(utf8: ByteSlice(parts.joined(separator: [0x2C]))).bytes
+            text += JSON(utf8: ByteSlice(parts.joined(separator: ",".utf8))).bytes
         }
     }
 }

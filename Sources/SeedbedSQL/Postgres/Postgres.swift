@@ -6,7 +6,7 @@ final class Postgres: Database {
     private typealias Statement = PostgresLink.Statement
 
     /// A lookup, a list of children or a usual page fits in this many rows, and so needs no cursor.
-    private static let firstRows = 128
+    private static let firstRowCount = 128
 
     let dialect = Dialect(
         key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
@@ -106,7 +106,8 @@ final class Postgres: Database {
         guard !queries.isEmpty else { return [] }
         if prefetched.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { prefetched = [:] }
         var keys: [Int] = []
-        for (query, rows) in zip(queries, try exchange(queries.map { start($0, isOptional: true) })) where !rows.isCut {
+        for (query, rows) in zip(queries, try exchange(queries.map { firstRows(of: $0, isOptional: true) }))
+        where !rows.isCut {
             prefetched[query] = rows
             _ = rows.visit { row in
                 keys.append(row.integer(0))
@@ -117,30 +118,33 @@ final class Postgres: Database {
     }
 
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws {
-        var rows: PostgresRows = try prefetched.removeValue(forKey: sql) ?? exchange([start(sql)])[0]
-        var (wanted, given) = (Self.firstRows, 0)
-        var isLast: Bool { rows.count < wanted && !rows.isCut }
-        // A cursor can take over from the first rows only where the order is fixed.
-        if isLast || sql.hasFixedOrder {
-            guard try rows.visit(body), !isLast else { return }
-            given = rows.count
+        var rows: PostgresRows = try prefetched.removeValue(forKey: sql) ?? exchange([firstRows(of: sql)])[0]
+        var wanted: Int = Self.firstRowCount
+        var areLastRows: Bool { rows.count < wanted && !rows.isCut }
+        var visitedCount = 0
+        // A cursor can go on after the first rows only where the order is fixed. Otherwise it starts again.
+        if areLastRows || sql.hasFixedOrder {
+            guard try rows.visit(body), !areLastRows else { return }
+            visitedCount = rows.count
         }
         cursorCount += 1
         let cursor: SQL = "c\(SQL(constant: cursorCount))"
         var isOpen = false
         repeat {
-            var steps: [SQL] = isOpen && rows.isCut ? ["CLOSE \(cursor)"] : []
+            var steps: [SQL] = []
+            // Rows that were dropped for lack of room can be had again only from a new cursor.
             if !isOpen || rows.isCut {
+                if isOpen { steps.append("CLOSE \(cursor)") }
                 steps.append("DECLARE \(cursor) NO SCROLL CURSOR FOR \(sql)")
-                if given > 0 { steps.append("MOVE \(SQL(constant: given)) IN \(cursor)") }
+                if visitedCount > 0 { steps.append("MOVE \(SQL(constant: visitedCount)) IN \(cursor)") }
                 isOpen = true
             }
-            let fitting: Int = rows.count * PostgresRows.memoryLimit / 4 / max(1, rows.bytes.count)
-            wanted = max(1, min(wanted * 4, fitting, 8192))
+            let likelyToFit: Int = rows.count * PostgresRows.memoryLimit / 4 / max(1, rows.bytes.count)
+            wanted = max(1, min(wanted * 4, likelyToFit, 8192))
             steps.append("FETCH \(SQL(constant: wanted)) FROM \(cursor)")
             rows = try exchange(steps.map { Statement($0, recurs: false) })[steps.count - 1]
-            given += rows.count
-        } while try rows.visit(body) && !isLast
+            visitedCount += rows.count
+        } while try rows.visit(body) && !areLastRows
         unsent.append(Statement("CLOSE \(cursor)", recurs: false))
     }
 
@@ -169,17 +173,18 @@ final class Postgres: Database {
         try link.copy("COPY \(table) (\(SQL(list: columns))) FROM STDIN (FORMAT binary)", data: data)
     }
 
-    private func start(_ sql: SQL, isOptional: Bool = false) -> Statement {
-        var statement = Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRows))")
+    private func firstRows(of sql: SQL, isOptional: Bool = false) -> Statement {
+        var statement = Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRowCount))")
         statement.isOptional = isOptional
         return statement
     }
 
-    /// Sends all that waits, and then `reads`, for which a savepoint with nothing to undo yet can wait longer.
+    /// Sends all that waits, and then `reads`. Savepoints that have nothing to undo yet are not sent for a read.
     private func exchange(_ reads: [Statement]) throws -> [PostgresRows] {
         let held: Int = reads.isEmpty ? 0 : unsent.reversed().prefix(while: Self.isSavepoint).count
         let statements: [Statement] = unsent.dropLast(held) + reads
-        (unsent, unsentSize) = (unsent.suffix(held), 0)
+        unsent = unsent.suffix(held)
+        unsentSize = 0
         return try link.exchange(statements).suffix(reads.count)
     }
 

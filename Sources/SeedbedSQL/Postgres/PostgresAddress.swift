@@ -12,9 +12,11 @@ struct PostgresAddress {
 
     /// libpq quotes the parts of a URL that it cannot use, and a password with a stray @ or / ends up among them.
     init(url: String) throws {
-        let rest = url.utf8.drop { $0 != ":" }.dropFirst(3).drop { $0 != "@" && $0 != "/" }.dropFirst()
-        guard let parts = Self.parts(of: url), url.hasPrefix("postgres://") || url.hasPrefix("postgresql://"),
-            !rest.contains(where: { $0 == "@" }), (parts["port"] ?? "").utf8.allSatisfy({ $0.isDigit || $0 == "," })
+        let afterScheme = url.utf8.drop { $0 != ":" }.dropFirst(3)
+        let hasStrayAt: Bool = afterScheme.drop { $0 != "@" && $0 != "/" }.dropFirst().contains(ascii: "@")
+        let hasScheme: Bool = url.hasPrefix("postgres://") || url.hasPrefix("postgresql://")
+        guard hasScheme, !hasStrayAt, let parts = Self.parts(of: url),
+            (parts["port"] ?? "").utf8.allSatisfy({ $0.isDigit || $0 == "," })
         else {
             throw Failure(
                 "the database URL is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE. In a password, write @ as "
@@ -28,7 +30,8 @@ struct PostgresAddress {
     private static func parts(of url: String) -> [String: String]? {
         guard let options = PQconninfoParse(url, nil) else { return nil }
         defer { PQconninfoFree(options) }
-        var (parts, option): ([String: String], UnsafeMutablePointer<PQconninfoOption>) = ([:], options)
+        var parts: [String: String] = [:]
+        var option: UnsafeMutablePointer<PQconninfoOption> = options
         while let keyword = option.pointee.keyword {
             parts[String(cString: keyword)] = option.pointee.val.map { String(cString: $0) }
             option = option.successor()

@@ -34,7 +34,7 @@ final class PostgresLink: @unchecked Sendable {
     private let heartbeat: any DispatchSourceTimer = DispatchSource.makeTimerSource(
         queue: DispatchQueue(label: "seedbed.heartbeat"))
     private var handle: OpaquePointer?
-    /// Asked with the milliseconds that a wait has lasted.
+    /// Called now and then during a wait, with the milliseconds that it has lasted.
     private let shouldGiveUp: (Int) -> Bool
     private var prepared: [ByteKey: String] = [:]
     private var preparedCount = 0
@@ -49,7 +49,8 @@ final class PostgresLink: @unchecked Sendable {
             "target_session_attrs": "read-write", "dbname": address.url, "client_encoding": "UTF8",
             "sslrootcert": address.systemRoots ?? "",
         ]
-        let (keys, values) = (settings.map { strdup($0.key) }, settings.map { strdup($0.value) })
+        let keys = settings.map { strdup($0.key) }
+        let values = settings.map { strdup($0.value) }
         defer { for text in keys + values { free(text) } }
         handle = PQconnectdbParams(keys.map { UnsafePointer($0) } + [nil], values.map { UnsafePointer($0) } + [nil], 1)
         guard PQstatus(handle) == CONNECTION_OK else { throw lost() }
@@ -73,8 +74,8 @@ final class PostgresLink: @unchecked Sendable {
         PQfinish(handle)
     }
 
-    /// The server ends a transaction whose client has gone silent. One that is only busy, as with reading a large seed
-    /// file, says so.
+    /// The server ends a transaction whose client has gone silent. This sends it an empty message while the client is
+    /// only busy, as with reading a large seed file.
     private func showLife() {
         guard lock.try() else { return }
         defer { lock.unlock() }
@@ -139,7 +140,8 @@ final class PostgresLink: @unchecked Sendable {
 
     /// Gives the statement's key if it had to be prepared first.
     private func send(_ statement: Statement) throws -> ByteKey? {
-        let (sql, count) = (statement.sql, Int32(clamping: statement.sql.values.count))
+        let sql: SQL = statement.sql
+        let count = Int32(clamping: statement.sql.values.count)
         let key = ByteKey(sql.text[...])
         let known: String? = prepared[key]
         if known == nil { preparedCount += 1 }
@@ -223,9 +225,12 @@ final class PostgresLink: @unchecked Sendable {
             PQresultErrorField(result, Int32(code.value)).map { String(cString: $0) }
         }
         let state: String = field("C") ?? "08"
+        // A lost connection, a transaction in the wrong state or rolled back, too few resources, a lock, an operator.
         let isPassing: Bool = ["08", "25", "40", "53", "55P03", "57"].contains(where: state.hasPrefix)
         let kind: DatabaseError.Kind =
-            state == "53100" ? .full : state.hasPrefix("23") ? .constraint : isPassing ? .unavailable : .other
+            if state == "53100" { .full } else if state.hasPrefix("23") { .constraint } else if isPassing {
+                .unavailable
+            } else { .other }
         return DatabaseError(kind, "PostgreSQL: \(field("M") ?? "the connection was lost").")
     }
 }
@@ -233,9 +238,15 @@ final class PostgresLink: @unchecked Sendable {
 extension SQL {
     /// The text with `$1`, `$2` and so on for its values.
     fileprivate var numbered: String {
-        var (numbered, count, quote): (Bytes, Int, UInt8?) = ([], 0, nil)
+        var numbered: Bytes = []
+        var count: Int = 0
+        var quote: UInt8?
         for byte in text {
-            if byte == "\"" || byte == "'" { quote = quote == nil ? byte : quote == byte ? nil : quote }
+            if byte == quote {
+                quote = nil
+            } else if quote == nil, byte == "\"" || byte == "'" {
+                quote = byte
+            }
             guard byte == "?", quote == nil else {
                 numbered.append(byte)
                 continue

@@ -39,10 +39,11 @@ struct SeedPass {
                 }
                 guard problems.count < Violation.limit else { throw SeedProblems([]) }
                 if let kind = checked.idKind {
-                    if kind != idKind ?? kind { suspectsRepeats = true }
+                    // The ids 7 and "7" are the same, though an index takes them for two.
+                    if idKind != nil, kind != idKind { suspectsRepeats = true }
                     idKind = kind
                 }
-                if case .some = checked.seedKey { suspectsRepeats = true }
+                if checked.seedKey != nil { suspectsRepeats = true }
                 if problems.isEmpty { try body(checked, record) }
                 number += 1
                 progress.step(reaching: position.offset)
@@ -60,48 +61,23 @@ struct SeedPass {
 
     private func repeats() throws -> [String] {
         guard let source else { return [] }
-        var sorter = Sorter(scratchFolder: environment.scratchFolder)
-        var (validator, number) = (validator, 0)
+        var finder = RepeatFinder(in: source, scratchFolder: environment.scratchFolder)
+        var validator: RecordValidator = validator
+        var number = 0
         try source.scan { record, position in
             var ignored: [Violation] = []
-            for (path, value, identity) in level.distinctValues(
-                of: validator.check(record, at: level, violations: &ignored))
-            {
-                var key: Bytes = []
-                key.append(bigEndian: identity.count)
-                key += identity
-                for part in [number, position.offset, position.line, position.column] { key.append(bigEndian: part) }
-                let text = JSON(elements: [value] + path.steps)
-                try key.withView { key in try text.bytes.withView { try sorter.add(key: key, value: $0) } }
+            let checked: CheckedRecord = validator.check(record, at: level, violations: &ignored)
+            for (path, value, identity) in level.distinctValues(of: checked) {
+                try finder.add(value, identity: identity, at: path, inRecord: number, position: position)
             }
             number += 1
         }
-        func place(_ key: ByteSlice, _ value: ByteSlice) -> String {
-            var position = Position()
-            (position.offset, position.line) = (key.suffix(24).bigEndian, key.suffix(16).bigEndian)
-            position.column = key.suffix(8).bigEndian
-            let path = JSONPath(Array(JSON(trusting: value).elements.dropFirst()))
-            return source.place(of: path, inRecord: key.suffix(32).bigEndian, at: position)
-        }
-        var found: [(number: Int, line: String)] = []
-        var first: (key: ByteSlice, value: ByteSlice) = ([], [])
-        try sorter.scan { keyView, valueView in
-            let (key, value) = (Bytes(keyView)[...], Bytes(valueView)[...])
-            if key.dropLast(32) == first.key.dropLast(32) {
-                let repeated: String = JSON(trusting: value).elements.first { _ in true }?.brief ?? ""
-                let line = "\(place(key, value)): \(repeated) is also at \(place(first.key, first.value)). Change one."
-                found.append((key.suffix(32).bigEndian, line))
-            } else {
-                first = (key, value)
-            }
-            return found.count < Violation.limit
-        }
-        return found.sorted { $0.number < $1.number }.map(\.line)
+        return try finder.problems()
     }
 }
 
 extension RecordValidator {
-    /// Drafts a top-level seed record.
+    /// Checks a top-level seed record.
     @inline(__always) mutating func checkSeed(
         _ record: JSON, at level: Level, violations: inout [Violation]
     ) -> CheckedRecord {

@@ -8,7 +8,7 @@ package struct SeedReport: Sendable, CustomStringConvertible {
     private static let lineLimit = 50
 
     package let collection: String
-    /// Whether it was filled from nothing.
+    /// Whether the collection was filled from nothing.
     var isFirst = false
     var changesSchema = false
     package private(set) var counts: [Change: Int] = [:]
@@ -20,6 +20,7 @@ package struct SeedReport: Sendable, CustomStringConvertible {
 
     mutating func count(_ change: Change, _ count: Int) { counts[change, default: 0] += count }
 
+    /// Counts one change, and keeps a line about it if it is among the first of its kind.
     mutating func note(_ change: Change, _ text: @autoclosure () -> String) {
         count(change, 1)
         if counts[change] ?? 0 <= Self.lineLimit { lines.append((change, text())) }
@@ -39,13 +40,12 @@ package struct SeedReport: Sendable, CustomStringConvertible {
 
     package var description: String {
         guard !isFirst else { return "\(collection): seeded with \(counted(counts[.added] ?? 0, "record"))" }
-        let parts: [String] =
-            (changesSchema ? ["new schema"] : [])
-            + Change.allCases.compactMap { change in
-                counts[change].flatMap { $0 > 0 ? "\($0) \(change.rawValue)" : nil }
-            }
-        return (["\(collection): \(parts.isEmpty ? "no changes" : parts.joined(separator: ", "))"] + details).joined(
-            separator: "\n  ")
+        var parts: [String] = changesSchema ? ["new schema"] : []
+        for change in Change.allCases {
+            if let count = counts[change], count > 0 { parts.append("\(count) \(change.rawValue)") }
+        }
+        let summary = "\(collection): \(parts.isEmpty ? "no changes" : parts.joined(separator: ", "))"
+        return ([summary] + details).joined(separator: "\n  ")
     }
 
     package var json: JSON {

@@ -4,8 +4,8 @@ import SeedbedStore
 
 // A collection that has been private opens only when a manifest says "private": false.
 extension Seeds {
-    /// The collections that the manifest opens. One that a store only remembers opens none: a later one may have closed
-    /// them again.
+    /// The collections that the manifest opens. A manifest that is only remembered opens none, since a later one may have
+    /// closed them again.
     package var openedNames: [String] {
         isManifestRecalled ? [] : collections.filter(\.access.isDeclaredPublic).map(\.name)
     }
@@ -38,7 +38,7 @@ extension Seeds {
 extension Seed {
     /// Whether a stored collection was seeded from the very same records. Any two files that hold `[]` are alike.
     package func hasRecords(of stored: StoredCollection) -> Bool {
-        let isEmpty: Bool = source?.extent ?? 0 < 8
+        let isEmpty: Bool = (source?.extent ?? 0) < 8
         return !isEmpty && source?.digest == stored.seedDigest
     }
 }

@@ -29,47 +29,25 @@ private struct Proposal {
     let records: ((Int, JSON) -> Void) throws -> Void
 
     func level() throws -> JSON {
-        var validator = RecordValidator(shapes: [InferredShape()], source: .seed)
-        let open: Level = try CollectionSchema(name: "records", text: [:]).root
-        var ignored: [Violation] = []
-        var withFractions: Set<[JSON]> = []
-        try records { _, record in
-            Self.findFractions(in: record, at: [], adding: &withFractions)
-            _ = validator.check(record, at: open, violations: &ignored)
-            ignored.removeAll()
+        let (shape, fractionPaths) = try observe()
+        let id: JSON = try chooseID(in: shape)
+        var match: JSON?
+        if shape[id] == nil {
+            match = try ["name", "title"].first { try shape[$0] != nil && identifies($0, mayBeMissing: false) }
         }
-        let shape: InferredShape = validator.shapes[0]
-        var id: JSON = idKey
-        if shape[idKey] == nil {
-            id = try shape.keys.first { try Self.soundsLikeID($0) && identifies($0, mayBeMissing: false) } ?? idKey
-        } else if try !identifies(idKey, mayBeMissing: true) {
-            id = (1...).lazy.map { JSON(String(repeating: "_", count: $0) + "id") }.first { shape[$0] == nil } ?? id
-        }
-        let match: JSON? =
-            try shape[id] == nil
-            ? ["name", "title"].first { try shape[$0] != nil && identifies($0, mayBeMissing: false) } : nil
-        let childKeys: [JSON] = shape.keys.filter {
-            shape[$0]?.types == .array && shape[$0]?.items.first?.types == .object
-                && CollectionSchema.objection(toName: $0.utf8.text) == nil
-        }
-        let children: [JSON.Member] = try childKeys.map { key in
-            let proposal = Proposal(idKey: "id") { visit in
-                var parent = 0
-                try records { _, record in
-                    parent += 1
-                    for child in (record[key] ?? []).elements { visit(parent, child) }
-                }
+        var fields: [JSON.Member] = []
+        var children: [JSON.Member] = []
+        for (key, member) in zip(shape.keys, shape.members) {
+            let isListOfObjects: Bool = member.types == .array && member.items.first?.types == .object
+            if isListOfObjects, CollectionSchema.objection(toName: key.utf8.text) == nil {
+                children.append((key, try proposal(forChildrenAt: key).level()))
+            } else if key == id {
+                // An id that looks like a time is still text.
+                let types: Types = member.types.contains(.timestamp) ? member.types.union(.text) : member.types
+                fields.append((key, ["type": Self.type(types)]))
+            } else {
+                fields.append((key, Self.field(member, at: [key], withFractions: fractionPaths)))
             }
-            return (key, try proposal.level())
-        }
-        let fields: [JSON.Member] = zip(shape.keys, shape.members).filter { !childKeys.contains($0.0) }.map {
-            key, shape in
-            (
-                key,
-                key == id
-                    ? ["type": Self.type(shape.types.contains(.timestamp) ? shape.types.union(.text) : shape.types)]
-                    : Self.field(shape, at: [key], withFractions: withFractions)
-            )
         }
         return [
             "id": id == "id" ? nil : id, "match": match.map { [$0] },
@@ -77,6 +55,40 @@ private struct Proposal {
             "additionalProperties": shape.isPartial ? JSON(true) : nil,
             "children": children.isEmpty ? nil : JSON(members: children),
         ]
+    }
+
+    /// Gives the records' shape, and the paths of the times in them that have a fraction of a second.
+    private func observe() throws -> (shape: InferredShape, fractionPaths: Set<[JSON]>) {
+        var validator = RecordValidator(shapes: [InferredShape()], source: .seed)
+        let openLevel: Level = try CollectionSchema(name: "records", text: [:]).root
+        var fractionPaths: Set<[JSON]> = []
+        try records { _, record in
+            var ignored: [Violation] = []
+            _ = validator.check(record, at: openLevel, violations: &ignored)
+            Self.findFractions(in: record, at: [], adding: &fractionPaths)
+        }
+        return (validator.shapes[0], fractionPaths)
+    }
+
+    private func chooseID(in shape: InferredShape) throws -> JSON {
+        guard shape[idKey] != nil else {
+            return try shape.keys.first { try Self.soundsLikeID($0) && identifies($0, mayBeMissing: false) } ?? idKey
+        }
+        guard try !identifies(idKey, mayBeMissing: true) else { return idKey }
+        // The field of that name cannot be the id, so the server is to number the records under another.
+        var name = "_id"
+        while shape[JSON(name)] != nil { name = "_" + name }
+        return JSON(name)
+    }
+
+    private func proposal(forChildrenAt key: JSON) -> Proposal {
+        Proposal(idKey: "id") { visit in
+            var parent = 0
+            try records { _, record in
+                parent += 1
+                for child in (record[key] ?? []).elements { visit(parent, child) }
+            }
+        }
     }
 
     /// Whether a field's values could be ids, and no two siblings share one.

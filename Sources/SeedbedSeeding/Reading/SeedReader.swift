@@ -21,7 +21,8 @@ package struct SeedReader {
         var reader = SeedReader(folder: folder, idField: idField, summaries: summaries)
         try reader.listFiles(dataset: dataset)
         let manifest: SeedFile? = try folder.file(Manifest.fileName) ?? lastManifest.map { try reader.recall($0) }
-        if try manifest.map({ try reader.readManifest($0) }) != true { try reader.readFiles() }
+        let usesManifest: Bool = try manifest.map { try reader.readManifest($0) } ?? false
+        if !usesManifest { try reader.readFiles() }
         guard reader.seeds.collections.isEmpty && reader.seeds.problems.isEmpty else { return reader.seeds }
         let place: String = folder.path(of: folder.onlyFile ?? "")
         throw SeedProblems(
@@ -48,7 +49,8 @@ package struct SeedReader {
                     "\(folder.path(of: "datasets")): there is no dataset \(JSON(dataset).brief). \(advice)"
                 ])
             }
-            for name in try folder.entries(in: "datasets/\(dataset)/") where name == folder.onlyFile ?? name {
+            for name in try folder.entries(in: "datasets/\(dataset)/")
+            where folder.onlyFile == nil || name == folder.onlyFile {
                 files = files.filter { $0.name != name } + [(name, "datasets/\(dataset)/\(name)")]
             }
             files.sort { $0.name < $1.name }
@@ -211,9 +213,4 @@ package struct MissingManifest: Error, CustomStringConvertible {
     package var description: String {
         "\(path) is missing, and the store was made with it. Put it back, or start a new store."
     }
-}
-
-extension Seeds {
-    /// The paths of the files that hold the records, which a manifest may name outside its own folder.
-    package var filePaths: [String] { collections.compactMap { ($0.source as? FileSource)?.file.path } }
 }

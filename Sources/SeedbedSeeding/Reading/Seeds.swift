@@ -9,6 +9,8 @@ package protocol RecordSource: Sendable {
     /// What the `offset` of the positions runs up to.
     var extent: Int { get }
 
+    /// The files that hold the records, for `--watch`.
+    var filePaths: [String] { get }
     /// Streams the records. What stops it is thrown as `SeedProblems`.
     func scan(_ body: (JSON, Position) throws -> Void) throws
 
@@ -16,6 +18,11 @@ package protocol RecordSource: Sendable {
     func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String
 }
 
+extension RecordSource {
+    package var filePaths: [String] { [] }
+}
+
+/// One collection, as the seeds give it.
 package struct Seed: Sendable {
     package let schema: CollectionSchema
     package var access: Access
@@ -55,6 +62,9 @@ package struct Seeds: Sendable {
     package init() {}
 
     package var names: [String] { collections.map(\.name) }
+
+    /// The files that hold the records, which a manifest may name outside its own folder.
+    package var filePaths: [String] { collections.flatMap { $0.source?.filePaths ?? [] } }
 
     package func filter(_ isIncluded: (Seed) throws -> Bool) rethrows -> Seeds {
         var seeds = self

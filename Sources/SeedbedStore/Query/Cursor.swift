@@ -1,7 +1,7 @@
 import SeedbedBase
 import SeedbedCrypto
 
-// A cursor holds a place, or for a long sort key its hash, behind a byte that says which.
+// A cursor holds a `SortPosition`. Its first byte is 1 if a long sort key was replaced by its hash, and else 0.
 extension Query {
     /// A longer sort key would make a cursor too long for a URL.
     private static let cursorKeyLimit = 1024
@@ -9,11 +9,11 @@ extension Query {
     func cursor(after row: Row, in records: RecordScope) -> String {
         let key: Bytes = sort.key(of: row.body)
         let isLong: Bool = key.count > Self.cursorKeyLimit
-        let place = SortPosition(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
-        return ([isLong ? 1 : 0] + place.bytes).sealed(context: fingerprint(over: records))
+        let position = SortPosition(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
+        return ([isLong ? 1 : 0] + position.bytes).sealed(context: fingerprint(over: records))
     }
 
-    /// The place that the page begins after, if it is not the first.
+    /// The position that the page begins after, if it is not the first.
     func start(in records: RecordScope) throws -> SortPosition? {
         guard let cursor else { return nil }
         guard let bytes = Bytes(sealed: cursor, context: fingerprint(over: records)), bytes.count >= 9,

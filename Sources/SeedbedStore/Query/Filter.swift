@@ -14,56 +14,45 @@ package final class Filter {
     let ranges: [KeyRange]?
     /// Whether every value with such a key matches, so that an index can count them.
     let isDecidedByKeys: Bool
-    /// What equals: text by its bytes, since keys ignore case, and all else by its key.
+    /// The values that count as equal. Text is compared by its bytes, since keys ignore case, and all else by its key.
     private let strings: ByteKeys
     private let keys: ByteKeys
+    /// The text for `contains` and `startswith`.
     private let folded: Bytes
-    /// Folded text that every matching value holds somewhere, where no range of keys says more.
+    /// Folded text that every matching value holds. Nil if there is none, or if `ranges` says more.
     let sought: Bytes?
 
     init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
         let term: SortTerm = level.term(field.path)
         self.term = term
         self.operation = operation
-        func refusal(_ reason: String) -> Refusal { Refusal(.badQuery, "\(JSONPath(field.path)): \(reason)") }
-        func readings(_ text: ByteSlice, as types: Types) throws -> [JSON] {
-            let readings: [JSON] = Self.readings(of: text, as: types, term: term)
-            guard readings.isEmpty else { return readings }
-            let advice: String =
-                types.contains(.array)
-                ? " To find an element, use __contains."
-                : text.text == "null" || text.isEmpty
-                    ? " To find nulls, use __null=true."
-                    : types.contains(.boolean) ? " Write true or false." : ""
-            throw refusal("\(JSON(utf8: text).brief) is not \(types.phrase).\(advice)")
-        }
+        let reader = ValueReader(field: field, term: term)
         var equals: [JSON] = []
         var folded: Bytes = []
         switch operation {
         case .eq, .ne, .in:
-            let texts: [ByteSlice] =
-                operation == .in ? text.split(separator: 0x2C, omittingEmptySubsequences: text.isEmpty) : [text]
-            equals = field.storedForms(of: try texts.flatMap { try readings($0, as: field.types) })
+            let texts: [ByteSlice] = operation == .in ? text.split(at: ",", keepingEmpty: !text.isEmpty) : [text]
+            equals = field.storedForms(of: try texts.flatMap { try reader.requiredValues(of: $0, as: field.types) })
             let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }
             ranges = operation == .ne ? nil : keys.map(KeyRange.only)
         case .lt, .lte, .gt, .gte:
-            let values: [JSON] = try readings(text, as: field.types)
-            ranges = values.prefix(values[0].kind == .string ? 2 : 1).map {
-                Self.range(operation, from: $0, term: term, types: field.types)
-            }
+            // A number or a boolean is the only meaning. A date alone is both an instant and text.
+            let values: [JSON] = try reader.requiredValues(of: text, as: field.types)
+            let bounds: ArraySlice<JSON> = values.prefix(values[0].kind == .string ? 2 : 1)
+            ranges = bounds.map { Self.range(operation, from: $0, term: term, types: field.types) }
         case .null:
-            guard let flag = Bool(text.text) else { throw refusal("__null takes true or false.") }
+            guard let flag = Bool(text.text) else { throw reader.refusal("__null takes true or false.") }
             ranges = [flag ? .only(SortTerm.nullKey) : KeyRange(high: SortTerm.nullKey)]
         case .contains, .startswith:
             let hasText = !field.types.isDisjoint(with: .string)
             if operation == .contains, field.types.contains(.array) {
-                equals =
-                    try hasText
-                    ? Self.readings(of: text, as: field.elementTypes, term: term)
-                    : readings(text, as: field.elementTypes)
-                equals = field.storedForms(of: equals)
+                let elements: [JSON] =
+                    hasText
+                    ? reader.values(of: text, as: field.elementTypes)
+                    : try reader.requiredValues(of: text, as: field.elementTypes)
+                equals = field.storedForms(of: elements)
             } else if !hasText {
-                throw refusal("holds \(field.types.phrase), and __\(operation.rawValue) needs text.")
+                throw reader.refusal("holds \(field.types.phrase), and __\(operation.rawValue) needs text.")
             }
             folded = Bytes(folding: text)
             var prefix: Bytes = []
@@ -76,6 +65,7 @@ package final class Filter {
         sought = ranges == nil && operation != .ne && equals.allSatisfy(term.isText) ? folded : nil
         strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
         keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
+        // Keys ignore case and accents, and spell the bytes 0 and 1 alike.
         isDecidedByKeys = ranges != nil && !equals.contains(where: term.isText) && !folded.contains { $0 <= 1 }
     }
 
@@ -110,36 +100,20 @@ package final class Filter {
     /// A comparison holds only between values of one type.
     private static func range(_ operation: Operator, from bound: JSON, term: SortTerm, types: Types) -> KeyRange {
         var key: Bytes = term.key(of: bound)
+        // A field that holds no timestamps is compared as text, even with a bound that looks like one.
         if bound.kind == .string, term.collation == .instants, !types.contains(.timestamp) {
             key = []
             bound.utf8.withView { SortTerm.appendPrefix($0, to: &key) }
             key.append(0)
         }
         let (lowest, beyond) = SortTerm.typeRange(of: key)
-        let edge: Bytes = operation == .lte || operation == .gt ? key + [0] : key
-        return operation == .lt || operation == .lte
-            ? KeyRange(low: lowest, high: edge) : KeyRange(low: edge, high: beyond)
-    }
-
-    /// The values of the given types that a parameter's text can stand for, in the order of their keys.
-    private static func readings(of text: ByteSlice, as types: Types, term: SortTerm) -> [JSON] {
-        var readings: [JSON] = []
-        // Failing to parse is slow, so a field of text is spared it.
-        if !types.isDisjoint(with: [.number, .boolean]), let literal = try? JSON(parsing: Bytes(text)),
-            literal.kind == .number || literal.kind == .boolean,
-            !types.isDisjoint(with: Types(of: literal).asJSON)
-        {
-            readings.append(literal)
+        let justAfter: Bytes = key + [0]
+        return switch operation {
+        case .lt: KeyRange(low: lowest, high: key)
+        case .lte: KeyRange(low: lowest, high: justAfter)
+        case .gt: KeyRange(low: justAfter, high: beyond)
+        default: KeyRange(low: key, high: beyond)
         }
-        if types.contains(.timestamp), term.collation == .instants {
-            // A plus sign that was not escaped has become a space, and a date alone means its midnight in UTC.
-            var instant = Bytes(text) + (text.count == 10 ? Bytes("T00:00:00Z".utf8) : [])
-            if instant.count >= 25, instant[instant.count - 6] == " " { instant[instant.count - 6] = 0x2B }
-            if instant.withView(Timestamp.init) != nil { readings.append(JSON(utf8: instant[...])) }
-            if readings.last?.timestamp != nil && text.count > 10 { return readings }
-        }
-        let isText = types.contains(.text) || types.contains(.timestamp) && term.collation != .instants
-        return readings + (isText ? [JSON(utf8: text)] : [])
     }
 }
 

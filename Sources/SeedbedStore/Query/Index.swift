@@ -1,7 +1,7 @@
 import SeedbedBase
 import SeedbedSchema
 
-/// A record's place in an order.
+/// A record's position in an order: its sort key, and for ties the key of its row.
 struct SortPosition {
     var sortKey: Bytes
     var row: Int
@@ -49,40 +49,60 @@ extension Index {
     /// ties are turned round, and a run too long to hold is read again forwards.
     func walk(down ranges: [KeyRange], after start: SortPosition?, _ body: Visitor) throws -> Bool {
         guard start?.sortKey != SortTerm.nullKey else { return try finishTies(at: start, in: ranges, body) }
-        var resume: SortPosition? = start
-        let mayTie: Bool = terms[0].collation != .id
-        repeat {
-            guard try finishTies(at: resume, in: ranges, body) else { return false }
-            let rest: [KeyRange] = ranges.reversed().compactMap(
-                KeyRange(high: resume?.sortKey ?? SortTerm.nullKey).overlap)
-            var run: (key: Bytes, rows: [Row]) = ([], [])
-            resume = nil
-            let isComplete: Bool = try rest.allSatisfy { range in
-                try walk(over: range, backwards: true) { row in
-                    guard mayTie else { return try body(row) }
-                    let key: Bytes = terms.key(of: row.body)
-                    if key != run.key {
-                        guard try run.rows.reversed().allSatisfy({ try $0.withView(body) }) else { return false }
-                        run = (key, [])
-                    }
-                    run.rows.append(Row(copying: row))
-                    if run.rows.count == 16 { resume = SortPosition(sortKey: key, row: 0) }
-                    return resume == nil
-                }
+        var start: SortPosition? = start
+        while true {
+            guard try finishTies(at: start, in: ranges, body) else { return false }
+            let below = KeyRange(high: start?.sortKey ?? SortTerm.nullKey)
+            switch try walkBackwards(over: ranges.reversed().compactMap(below.overlap), body) {
+            case .stopped: return false
+            case .metLongRun(let sortKey): start = SortPosition(sortKey: sortKey, row: 0)
+            case .finished: return try finishTies(at: SortPosition(sortKey: SortTerm.nullKey, row: 0), in: ranges, body)
             }
-            guard try resume != nil || isComplete && run.rows.reversed().allSatisfy({ try $0.withView(body) }) else {
-                return false
-            }
-        } while resume != nil
-        return try finishTies(at: SortPosition(sortKey: SortTerm.nullKey, row: 0), in: ranges, body)
+        }
     }
 
     func count(in ranges: [KeyRange], limit: Int) throws -> Int {
         try ranges.reduce(0) { try $0 + count(in: $1, limit: max(0, limit - $0)) }
     }
 
-    private func finishTies(at place: SortPosition?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
-        guard let place, ranges.contains(where: { $0.contains(place.sortKey) }) else { return true }
-        return try walk(along: .only(place.sortKey), after: place.row, body)
+    /// Holds back each run of ties, and visits it in key order once it has ended.
+    private func walkBackwards(over ranges: [KeyRange], _ body: Visitor) throws -> BackwardWalkEnd {
+        let mayTie: Bool = terms[0].collation != .id
+        var runKey: Bytes = []
+        var run: [Row] = []
+        func visitRun() throws -> Bool { try run.reversed().allSatisfy { try $0.withView(body) } }
+
+        var end: BackwardWalkEnd = .stopped
+        for range in ranges {
+            let isComplete: Bool = try walk(over: range, backwards: true) { row in
+                guard mayTie else { return try body(row) }
+                let sortKey: Bytes = terms.key(of: row.body)
+                if sortKey != runKey {
+                    guard try visitRun() else { return false }
+                    runKey = sortKey
+                    run = []
+                }
+                run.append(Row(copying: row))
+                guard run.count == 16 else { return true }
+                end = .metLongRun(sortKey: sortKey)
+                return false
+            }
+            guard isComplete else { return end }
+        }
+        return try visitRun() ? .finished : .stopped
     }
+
+    /// Visits the rows that come after a position and have the same sort key.
+    private func finishTies(at position: SortPosition?, in ranges: [KeyRange], _ body: Visitor) throws -> Bool {
+        guard let position, ranges.contains(where: { $0.contains(position.sortKey) }) else { return true }
+        return try walk(along: .only(position.sortKey), after: position.row, body)
+    }
+}
+
+private enum BackwardWalkEnd {
+    case finished
+    /// The visitor wants no more.
+    case stopped
+    /// No row with this key has been visited yet.
+    case metLongRun(sortKey: Bytes)
 }

@@ -19,5 +19,8 @@ struct KeyRange: Hashable {
         return range.low.withView(range.endsAbove) ? range : nil
     }
 
-    private func endsAbove(_ key: ByteView) -> Bool { high?.withView(key.compare) ?? -1 < 0 }
+    private func endsAbove(_ key: ByteView) -> Bool {
+        guard let high else { return true }
+        return high.withView(key.compare) < 0
+    }
 }

@@ -37,7 +37,8 @@ struct LearnedOrder: InMemoryIndex {
         return true
     }
 
-    /// How many rows have a place, or only a sort key, below `bound`, of which there are at least `start`.
+    /// How many rows come before `bound`, which is a whole `SortPosition` if `byPlace` and else a sort key. At least
+    /// `start` rows are known to.
     func position(of bound: Bytes, byPlace: Bool = true, from start: Int = 0, in records: RecordScope) throws -> Int {
         var place: Bytes = []
         func isAtOrAbove(_ position: Int) throws -> Bool {
@@ -53,8 +54,7 @@ struct LearnedOrder: InMemoryIndex {
     }
 }
 
-/// An index that nobody declared. It holds no sort keys, and finds a place by reading the rows that a binary search
-/// comes to.
+/// An index that nobody declared. It holds no sort keys, so a binary search of it reads a row at each step.
 final class LearnedIndex: Index {
     let followsKeys = false
     private let order: LearnedOrder
@@ -66,7 +66,8 @@ final class LearnedIndex: Index {
             try LearnedOrder(terms, of: records)
         }
         guard let learned else { return nil }
-        (order, self.records) = (learned, records)
+        order = learned
+        self.records = records
     }
 
     var terms: [SortTerm] { order.terms }

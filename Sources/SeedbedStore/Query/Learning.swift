@@ -26,15 +26,22 @@ final class Learning: Sendable {
     /// Fewer rows are as quick to read as to look up.
     private static let leastRows = 1000
 
+    private struct KnownIndex {
+        let index: any InMemoryIndex
+        /// The latest change that it reflects, and that change's mark.
+        let change: Int
+        let mark: Int
+    }
+
     private struct Entry {
         let table: Int
         let subject: Subject
+        /// The rows read for want of the index. It is below 0 after an attempt to learn it, which holds off the next.
         var wastedRows = 0
-        /// With the latest change that it reflects, and that change's mark.
-        var known: (index: any InMemoryIndex, change: Int, mark: Int)?
+        var known: KnownIndex?
     }
 
-    /// The one used last comes last.
+    /// In the order of their last use.
     private let entries = Locked<[Entry]>([])
 
     var size: Int { entries.withLock { Self.size(of: $0) } }
@@ -45,9 +52,9 @@ final class Learning: Sendable {
 
     /// Takes note that so many rows were read for want of an index.
     func note(_ rows: Int, wanting subject: Subject, of records: RecordScope) throws {
-        guard records.table.hasOneParent, case let count = try records.totals.records, count >= Self.leastRows else {
-            return
-        }
+        guard records.table.hasOneParent else { return }
+        let count: Int = try records.totals.records
+        guard count >= Self.leastRows else { return }
         if case .order(let terms) = subject, terms.count > 3 || count > Self.memoryLimit / 5 { return }
         update(subject, of: records) { $0.wastedRows += rows }
     }
@@ -60,49 +67,59 @@ final class Learning: Sendable {
         guard let entry = entries.withLock({ $0.last { $0.table == table && $0.subject == subject } }) else {
             return nil
         }
-        let (transaction, totals) = (records.transaction, try records.totals)
+        let transaction: Transaction = records.transaction
+        let totals: LevelTotals = try records.totals
         var index: Kind? = try entry.known.flatMap { try revised($0, for: records) }
         let isNew: Bool = index == nil || entry.known?.change != totals.version
-        if index == nil, try claim(entry, of: records) {
-            // The query that happens to pay for this is not to run out of time for it.
-            var limit: WorkLimit = transaction.budget.limit
-            transaction.budget.limit = WorkLimit()
-            transaction.budget.limit.deadline = .now() + 10
-            transaction.budget.limit.largestRow = limit.largestRow
-            defer {
-                limit.deadline = max(limit.deadline, .now() + 1)
-                transaction.budget.limit = limit
-            }
-            index = try? learn()
+        if index == nil, try shouldLearn(entry, of: records) {
+            index = withTimeToLearn(in: transaction.budget) { try? learn() }
         }
         guard let index else { return nil }
         let mark: Int? = isNew ? try transaction.clock.mark(ofChange: totals.version) : nil
         update(subject, of: records) { entry in
             guard let mark, entry.known?.change ?? 0 <= totals.version else { return }
-            (entry.known, entry.wastedRows) = ((index, totals.version, mark), 0)
+            entry.known = KnownIndex(index: index, change: totals.version, mark: mark)
+            entry.wastedRows = 0
         }
         return index
     }
 
-    /// Forgets an index that could not be revised, and says whether this query is the one to learn it.
-    private func claim(_ seen: Entry, of records: RecordScope) throws -> Bool {
+    /// The query that happens to learn an index must not run out of time for that, so learning has a limit of its own.
+    private func withTimeToLearn<Result>(in budget: WorkBudget, _ learn: () -> Result) -> Result {
+        var own: WorkLimit = budget.limit
+        var forLearning = WorkLimit()
+        forLearning.deadline = .now() + 10
+        forLearning.largestRow = own.largestRow
+        budget.limit = forLearning
+        defer {
+            own.deadline = max(own.deadline, .now() + 1)
+            budget.limit = own
+        }
+        return learn()
+    }
+
+    /// Says whether this query is the one to learn an index, which it has `seen` missing or could not revise. That is so once
+    /// enough rows have been wasted, and for one query only.
+    private func shouldLearn(_ seen: Entry, of records: RecordScope) throws -> Bool {
         let totals: LevelTotals = try records.totals
         let price: Int = totals.records * 3 / 2
+        // This sends the query to a queue where it may take long.
         if seen.wastedRows >= price { try records.transaction.budget.spend(max(1 << 18, totals.bytes * 2)) }
         return update(seen.subject, of: records) { entry in
+            // The index is of no more use, unless another query has renewed it or this transaction is older than it.
             if entry.known?.change == seen.known?.change, entry.known?.change ?? 0 <= totals.version {
                 entry.known = nil
             }
             guard min(seen.wastedRows, entry.wastedRows) >= price else { return false }
-            // No other query tries meanwhile, nor soon if this one fails.
-            (entry.known, entry.wastedRows) = (nil, -16 * price)
+            entry.known = nil
+            entry.wastedRows = -16 * price
             return true
         }
     }
 
     /// Nil for an index from another history, from after this transaction began, or from too long ago.
     private func revised<Kind: InMemoryIndex>(
-        _ known: (index: any InMemoryIndex, change: Int, mark: Int), for records: RecordScope
+        _ known: KnownIndex, for records: RecordScope
     ) throws -> Kind? {
         let totals: LevelTotals = try records.totals
         guard var index = known.index as? Kind, known.change >= totals.historyStart, known.change <= totals.version,
@@ -126,7 +143,10 @@ final class Learning: Sendable {
             var entry: Entry = index.map { entries.remove(at: $0) } ?? Entry(table: table, subject: subject)
             let result = change(&entry)
             entries.append(entry)
-            if entries.count > 64 { entries.remove(at: entries.dropLast(16).firstIndex { $0.known == nil } ?? 0) }
+            if entries.count > 64 {
+                // An old entry with no index goes before one that has an index.
+                entries.remove(at: entries.dropLast(16).firstIndex { $0.known == nil } ?? 0)
+            }
             while Self.size(of: entries) > Self.memoryLimit, let oldest = entries.firstIndex(where: { $0.known != nil })
             {
                 entries.remove(at: oldest)

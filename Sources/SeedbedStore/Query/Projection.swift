@@ -3,7 +3,7 @@ import SeedbedJSON
 
 /// The keys that `fields` asks for.
 package struct Projection {
-    /// Nil for a key that is wanted whole.
+    /// `inside` is nil for a key that is wanted whole.
     private var wanted: [(key: JSON, inside: Projection?)] = []
     /// Names such as `a.b`, which may be one key or a path of two. Only a record's own keys can tell which.
     private var dottedSteps: [JSON] = []

@@ -18,7 +18,7 @@ package final class Query {
     private(set) var limit: Int?
     package private(set) var wantsCount = false
     private(set) var cursor: ByteSlice?
-    /// What decides the matches and their order. A cursor is good for no other.
+    /// The parameters that decide the matches and their order. A cursor works only with the same ones.
     private var selectors: [Parameter] = []
 
     /// Whether nothing narrows it.
@@ -33,33 +33,36 @@ package final class Query {
         var given: [Bytes] = []
         for (name, value) in parameters {
             let word: String = name.text
+            var mayRepeat = false
             switch word {
-            case "q": search = value.isEmpty ? nil : Search(for: value[...])
-            case "sort": sort = try Self.terms(value[...], finder: finder)
+            case "q":
+                search = value.isEmpty ? nil : Search(for: value[...])
+                selectors.append((name, value))
+            case "sort":
+                sort = try Self.terms(value[...], finder: finder)
+                selectors.append((name, value))
             case "fields": projection = try Projection(value[...], finder: finder)
             case "limit": limit = try Self.number(value, named: "limit", in: Self.limits)
             case "offset": offset = try Self.number(value, named: "offset", in: 0...(1 << 53))
             case "cursor": cursor = value[...]
             case "count":
                 guard let flag = Bool(value.text) else {
-                    throw Refusal(.badQuery, "count takes true or false.\(Self.escape("count"))")
+                    throw Refusal(.badQuery, "count takes true or false. A field of that name is reached as count__eq.")
                 }
                 wantsCount = flag
             default:
                 guard filters.count < 32 else { throw Refusal(.badQuery, "A query may have at most 32 filters.") }
-                let (field, operation) = try Self.split(name[...], finder: finder)
+                let (field, operation) = try Self.fieldAndOperator(in: name[...], finder: finder)
                 filters.append(try Filter(field, operation, value[...], level: finder.level))
                 selectors.append((name, value))
-                if operation != .eq { continue }
+                mayRepeat = operation != .eq
             }
-            defer { given.append(name) }
+            guard !mayRepeat else { continue }
             guard !given.contains(name) else {
-                let advice =
-                    Self.reserved.contains(word)
-                    ? "Give it once." : "For any of several, use \(word)__in=a,b."
+                let advice = Self.reserved.contains(word) ? "Give it once." : "For any of several, use \(word)__in=a,b."
                 throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is given twice. \(advice)")
             }
-            if word == "q" || word == "sort" { selectors.append((name, value)) }
+            given.append(name)
         }
     }
 
@@ -68,6 +71,7 @@ package final class Query {
         throw Refusal(.badQuery, "\(name) takes a whole number from \(range.lowerBound) to \(range.upperBound).")
     }
 
+    /// Bytes that differ between any two queries whose matches or order may.
     func fingerprint(over records: RecordScope) -> Bytes {
         var text: Bytes = []
         text.reserveCapacity(256)
@@ -76,10 +80,11 @@ package final class Query {
             for key in term.path { text += key.bytes }
             text.append(UInt8(term.collation.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
-        for (name, value) in selectors.sorted(by: {
-            $0.name == $1.name
-                ? $0.value.lexicographicallyPrecedes($1.value) : $0.name.lexicographicallyPrecedes($1.name)
-        }) {
+        let sorted: [Parameter] = selectors.sorted { left, right in
+            guard left.name == right.name else { return left.name.lexicographicallyPrecedes(right.name) }
+            return left.value.lexicographicallyPrecedes(right.value)
+        }
+        for (name, value) in sorted {
             text.append(bigEndian: name.count << 32 | value.count)
             text += name
             text += value
@@ -87,30 +92,31 @@ package final class Query {
         return text
     }
 
-    private static func escape(_ name: String) -> String { " A field of that name is reached as \(name)__eq." }
-
-    private static func split(_ name: ByteSlice, finder: FieldFinder) throws -> (QueryField, Filter.Operator) {
+    /// Takes a name like `price__lt` apart at its last `__`, unless the whole of it is a field's.
+    private static func fieldAndOperator(
+        in name: ByteSlice, finder: FieldFinder
+    ) throws -> (QueryField, Filter.Operator) {
+        func field(_ name: ByteSlice) throws -> QueryField {
+            guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name, or: reserved) }
+            return field
+        }
         if let field = finder.find(name, guessing: false) { return (field, .eq) }
-        let marker: Int? = name.indices.dropLast().last { name[$0] == "_" && name[$0 + 1] == "_" }
-        guard marker != nil || finder.hint(for: name, among: reserved) == nil else {
-            throw finder.unknown(name, or: reserved)
+        guard let marker = name.indices.dropLast().last(where: { name[$0] == "_" && name[$0 + 1] == "_" }) else {
+            // What looks like another server's parameter is not taken for a field that nobody has seen.
+            guard finder.hint(for: name, among: reserved) == nil else { throw finder.unknown(name, or: reserved) }
+            return (try field(name), .eq)
         }
-        let (stem, suffix) = marker.map { (name[..<$0], name[($0 + 2)...].text) } ?? (name, Filter.Operator.eq.rawValue)
-        if let operation = Filter.Operator(rawValue: suffix) {
-            guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem, or: reserved) }
-            return (field, operation)
-        }
-        guard finder.find(stem, guessing: false) == nil else {
-            let advice = suggestion(for: "__\(suffix)", among: Filter.Operator.allCases.map { "__\($0.rawValue)" })
-            throw Refusal(.badQuery, "\(JSON("__\(suffix)").brief) is not an operator. \(advice)")
-        }
-        guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name, or: reserved) }
-        return (field, .eq)
+        let stem: ByteSlice = name[..<marker]
+        let suffix: String = name[(marker + 2)...].text
+        if let operation = Filter.Operator(rawValue: suffix) { return (try field(stem), operation) }
+        guard finder.find(stem, guessing: false) != nil else { return (try field(name), .eq) }
+        let advice = suggestion(for: "__\(suffix)", among: Filter.Operator.allCases.map { "__\($0.rawValue)" })
+        throw Refusal(.badQuery, "\(JSON("__\(suffix)").brief) is not an operator. \(advice)")
     }
 
     private static func terms(_ list: ByteSlice, finder: FieldFinder) throws -> [SortTerm] {
         try finder.names(in: list, limit: 8).map { name in
-            let isDescending = name.first == 0x2D && finder.find(name, guessing: false) == nil
+            let isDescending = name.first == "-" && finder.find(name, guessing: false) == nil
             let stem: ByteSlice = name.dropFirst(isDescending ? 1 : 0)
             guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem) }
             return finder.level.term(field.path, isDescending: isDescending)

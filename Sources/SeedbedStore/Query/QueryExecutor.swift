@@ -21,7 +21,7 @@ package final class QueryExecutor {
 
     /// Visits one page, and gives the cursor to the next if more follow.
     package func page(_ body: (RowView) throws -> Void) throws -> String? {
-        let beforeOffset: SortPosition? = try placeBeforeOffset()
+        let beforeOffset: SortPosition? = try positionBeforeOffset()
         let offset: Int = beforeOffset == nil ? query.offset : 0
         let start: SortPosition? = try beforeOffset ?? query.start(in: records)
         let plan: QueryPlan = try planner.planPage(skipping: offset)
@@ -76,7 +76,7 @@ package final class QueryExecutor {
     }
 
     /// Where all the records match, an index can find the one before a far offset without a look at the others.
-    private func placeBeforeOffset() throws -> SortPosition? {
+    private func positionBeforeOffset() throws -> SortPosition? {
         guard query.offset > 100, query.cursor == nil, query.matchesAll else { return nil }
         var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
         if key == nil {
@@ -135,7 +135,7 @@ package final class QueryExecutor {
         var sorter = Sorter(
             scratchFolder: records.transaction.environment.scratchFolder,
             wanted: query.limit.map { offset + $0 + 1 } ?? .max)
-        var place: Bytes = []
+        var position: Bytes = []
         var matchCount = 0
         let terms: [SortTerm] = query.sort
         let transaction: Transaction = records.transaction
@@ -143,8 +143,8 @@ package final class QueryExecutor {
             _ = try visitMatches(of: plan, after: nil) { row in
                 try transaction.budget.spend(row.body.bytes.count * terms.count)
                 matchCount += 1
-                terms.writePosition(of: row, to: &place)
-                try place.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
+                terms.writePosition(of: row, to: &position)
+                try position.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
                 return true
             }
         }
@@ -152,9 +152,9 @@ package final class QueryExecutor {
             indexes.noteRowsWasted(matchCount, forLackOf: .order(planner.sortIndexTerms))
         }
         var isComplete = true
-        try sorter.scan { place, value in
+        try sorter.scan { position, value in
             try transaction.budget.spend(value.count)
-            isComplete = try body(RowView(key: place.suffix(8).bigEndian, body: JSONView(trusting: value)))
+            isComplete = try body(RowView(key: position.suffix(8).bigEndian, body: JSONView(trusting: value)))
             return isComplete
         }
         return isComplete

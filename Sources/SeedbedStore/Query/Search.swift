@@ -5,6 +5,7 @@ import SeedbedSchema
 /// Looks for a piece of text in every string value of a record, ignoring case and accents.
 final class Search {
     let folded: Bytes
+    /// Whether JSON would escape some of it, so that it cannot be looked for in a record's raw text.
     private let needsEscapes: Bool
 
     init(for text: ByteSlice) {

@@ -15,7 +15,7 @@ final class StoredIndex: Index {
 
     var terms: [SortTerm] { records.level.indexes[number] }
 
-    /// So it is for the index of ids, for as long as they rise.
+    /// True when this index lists rows in key order, as the index of ids does while ids ascend.
     var followsKeys: Bool {
         get throws { try number == 0 && records.table.hasOneParent && records.totals.lastID < .max }
     }
@@ -27,11 +27,12 @@ final class StoredIndex: Index {
                 where: "parent = \(records.parent) AND \(match) AND key > \(row) \(orderBy: "key")", body)
         }
         let (first, last) = ends(of: range)
-        let keys = try records.database.first("SELECT (\(first)), (\(last))") {
-            (max(max($0.integer(0), 1) - 1, row), $0.integer(1))
+        // An empty range gives 0 for both.
+        let ends = try records.database.first("SELECT (\(first)), (\(last))") {
+            (first: $0.integer(0), last: $0.integer(1))
         }
-        guard let (before, end) = keys, before < end, end < .max else { return true }
-        return try records.scan(keys: (before + 1)..<(end + 1), body)
+        guard let ends, ends.last > row, ends.last < .max, ends.first <= ends.last else { return true }
+        return try records.scan(keys: max(ends.first, row + 1)..<(ends.last + 1), body)
     }
 
     func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool {
@@ -49,14 +50,17 @@ final class StoredIndex: Index {
         return try records.scan(where: "key BETWEEN (\(first)) AND (\(last)) \(orderBy: "key\(direction)")", body)
     }
 
-    /// Where it follows keys, the index need find only these. Reading the table between them saves a search a row.
+    /// Statements for the first and the last key in a range. Where the index follows keys, reading the table between
+    /// the two saves a search for each row.
     private func ends(of range: KeyRange) -> (first: SQL, last: SQL) {
-        let (dialect, table, condition) = (records.database.dialect, records.table.sql, condition(range))
+        let dialect: Dialect = records.database.dialect
+        let table: SQL = records.table.sql
+        let condition: SQL = condition(range)
         let first: SQL = dialect.select("key", from: table, by: column, where: condition, "ORDER BY id LIMIT 1")
         return (first, dialect.select("key", from: table, by: column, where: condition, "ORDER BY id DESC LIMIT 1"))
     }
 
-    /// The database cannot be stopped while it counts, so a long count is announced first.
+    /// The database cannot be stopped while it counts, so a long count is charged to the budget before it starts.
     func count(in range: KeyRange, limit: Int) throws -> Int {
         let short = 1 << 14
         let counted: Int = try countEntries(in: range, limit: min(limit, short))

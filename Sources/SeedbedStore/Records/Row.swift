@@ -35,7 +35,10 @@ package struct RowView {
     package let key: Int
     package let body: JSONView
 
-    package init(key: Int, body: JSONView) { (self.key, self.body) = (key, body) }
+    package init(key: Int, body: JSONView) {
+        self.key = key
+        self.body = body
+    }
 }
 
 /// Says whether it wants more rows.

@@ -4,40 +4,6 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 
-/// What a store knows about one collection.
-package struct StoredCollection: Sendable {
-    package let schema: CollectionSchema
-    /// One for each level.
-    package var shapes: [InferredShape]
-    package var access = Access()
-    /// The manifest's overrides for filling a Core Data store.
-    package var coreData: JSON?
-    /// The schema as its manifest had it, if a migration has since spelt it out. That manifest is still current.
-    package var schemaBeforeMigration: JSON?
-    /// Of the seeds last applied; nil if it was never seeded.
-    package var seedDigest: String?
-    /// Whether the tables for people's own copies exist.
-    var hasCopies = false
-    let commonTable: Table
-    let copies: Table
-
-    package init(_ schema: CollectionSchema) {
-        self.schema = schema
-        shapes = schema.root.flattened.map { _ in InferredShape() }
-        commonTable = Table(schema.root, holdsCopies: false)
-        copies = Table(schema.root, holdsCopies: true)
-    }
-
-    package var name: String { schema.name }
-    /// Those of all its levels, for the shared records and for people's copies.
-    var tables: [Table] { commonTable.flattened + (hasCopies ? copies.flattened : []) }
-
-    /// Whether a manifest that gives this schema asks for no change.
-    package func has(_ declared: CollectionSchema) -> Bool {
-        declared.text == schema.text || declared.text == schemaBeforeMigration
-    }
-}
-
 /// A store's description of itself. Each transaction sees the one that belongs to its data.
 package struct Catalog: Sendable {
     /// Raise it, and migrate older stores, with any change to the tables or to the encoding of keys.
@@ -60,9 +26,9 @@ package struct Catalog: Sendable {
     package var isFromBundledSeeds = false
     /// Whether it is or was a writable store, and so may hold more than seeds.
     package var wasWritable = false
-    /// Where replicas share the store: marks of the seeds that they have brought, the current ones last, and the names
-    /// of all the collections in those.
+    /// Where replicas share the store: a hash of each set of seeds that they have brought, the current one last.
     package var editions: [String] = []
+    /// The names of all the collections in the current seeds, in whichever store they are.
     package var served: [String] = []
 
     init() {}

@@ -88,7 +88,7 @@ struct CheckNote {
         mkdir(folder, 0o700)
         guard lstat(folder, &info) == 0, info.st_uid == geteuid(), info.st_mode == S_IFDIR | 0o700 else { return nil }
         path = "\(folder)/\(SHA256.of(texts: file.realPath ?? file).prefix(16).hex)"
-        stamp = "\(status.identity) \(status.stamp) "
+        stamp = "\(status.identity.device) \(status.stamp) "
     }
 
     /// The file's checksum, if the note is about the file as it now is.

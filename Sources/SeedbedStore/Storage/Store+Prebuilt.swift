@@ -38,14 +38,17 @@ extension Store {
     }
 
     private static func header(of file: OpenFile, at path: String) throws -> Bytes {
-        guard kind(ofFile: path) == .store, case let header = try file.read(at: 0, count: 100), header.count == 100
-        else {
+        let header: Bytes = kind(ofFile: path) == .store ? try file.read(at: 0, count: 100) : []
+        guard header.count == 100 else {
             throw Failure("\(path) is not a Seedbed store. Name a file that seedbed build or seedbed backup made.")
         }
-        guard file.size >= header[16..<18].bigEndian * header[28..<32].bigEndian else {
+        let pageSize: Int = header[16..<18].bigEndian
+        let pageCount: Int = header[28..<32].bigEndian
+        let usesWAL: Bool = header[18] != 1
+        guard file.size >= pageSize * pageCount else {
             throw Failure("\(path) is cut short. Copy it again, or make it again with seedbed build.")
         }
-        guard header[18] == 1 else {
+        guard !usesWAL else {
             throw Failure("\(path) is a writable store. Give its folder as --data, or copy it with seedbed backup.")
         }
         return header

@@ -58,9 +58,11 @@ package final class Store: Sendable {
 
     /// For a read that a closure cannot span. `endRead` must follow, and soon.
     package func beginRead() throws -> Transaction {
-        let (known, generation) = (catalog.current, try file?.generation())
+        let known: Catalog = catalog.current
+        let generation: Int? = try file?.generation()
         let idle: (any Database)? = idleReaders.withLock { $0.popLast() }
         let result = Result { try begin(.read, on: idle, or: connectReader, known) }
+        // A failure or a new catalog may both come from a file that is being overwritten.
         if (try? result.get())?.catalog.revision != known.revision {
             try checkFile(since: generation)
             if case .success(let transaction) = result { catalog.withLock { $0 = transaction.catalog } }

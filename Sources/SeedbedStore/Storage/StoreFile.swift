@@ -14,9 +14,9 @@ protocol StoreFile: Sendable {
 final class LiveFile: StoreFile {
     private let path: String
     private let log: @Sendable (String) -> Void
-    private let identity: [Int]
+    private let identity: FileStatus.Identity
     /// Nil until a WAL has been seen.
-    private let walIdentity = Locked<[Int]?>(nil)
+    private let walIdentity = Locked<FileStatus.Identity?>(nil)
     private let isReported = Locked(false)
 
     init(path: String, log: @escaping @Sendable (String) -> Void) {

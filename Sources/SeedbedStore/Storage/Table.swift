@@ -16,23 +16,27 @@ final class Table: Sendable {
     let children: [Table]
     let name: String
     let sql: SQL
-    /// Stands for `name` where it is hashed for every row.
+    /// A hash of `name`, which is quicker to compare.
     let number: Int
     /// Whether all its rows have one parent, so that the table itself is in the order wanted.
     let hasOneParent: Bool
     let keyNames: [String]
     let keyColumns: [SQL]
     let columns: [SQL]
-    /// Statements that are run for every row, whose values are yet to be bound: all the columns; the key and perhaps
-    /// the parent; the parent.
-    let insertion, lookup, listing: SQL
+    // These are run for every row, so they are built once, and get their values through `binding`.
+    /// Takes a value for each of `columns`.
+    let insertion: SQL
+    /// Takes a key, and the parent unless the table `hasOneParent`.
+    let lookup: SQL
+    /// Takes a parent.
+    let listing: SQL
 
     /// Names come from hashes, since those of collections may be long, or differ only in case.
     init(_ level: Level, holdsCopies: Bool, under parent: String? = nil) {
         let hash: Bytes = SHA256.of(
             texts: parent ?? (holdsCopies ? "copies" : "shared"), level.key.description,
             parent == nil ? "" : level.idKey.description)
-        let label: Bytes = level.key.utf8.map(\.lowercased).filter { $0.isDigit || $0 &- 0x61 < 26 }
+        let label: Bytes = level.key.utf8.map(\.lowercased).filter { $0.isAlphanumeric }
         let name = "\(holdsCopies ? "own" : "records")_\(label.prefix(16).text)_\(hash.prefix(8).hex)"
         self.level = level
         self.name = name
@@ -51,7 +55,8 @@ final class Table: Sendable {
         keyColumns = keyNames.map(SQL.init(name:))
         columns = ["key", "parent", "changed", "origin", "seed_key", "pristine", "tree_hash", "body"] + keyColumns
         insertion = "INSERT INTO \(sql) (\(SQL(list: columns))) VALUES (\(SQL(values: columns.map { _ in .null })))"
-        let (select, sibling): (SQL, SQL) = ("SELECT key, body FROM \(sql) WHERE", "parent = \(0)")
+        let select: SQL = "SELECT key, body FROM \(sql) WHERE"
+        let sibling: SQL = "parent = \(0)"
         lookup = "\(select) key = \(0) AND \(hasOneParent ? "TRUE" : sibling)"
         let order: SQL = Self.order(level.sort, of: level, keyColumns) ?? "key"
         listing = "\(select) \(sibling) \(orderBy: order)"
@@ -115,18 +120,23 @@ final class Table: Sendable {
         }
         for (number, column) in keyColumns.enumerated() where !old.keyNames.contains(keyNames[number]) {
             try database.run("ALTER TABLE \(sql) ADD COLUMN \(column) \(database.dialect.blob)")
-            var last = 0
-            while case let page = try database.all(
-                "SELECT key, body FROM \(sql) WHERE key > \(last) \(orderBy: "key") LIMIT 256", Row.init), !page.isEmpty
-            {
-                for row in page {
-                    try database.run(
-                        "UPDATE \(sql) SET \(column) = \(sortKey(number, of: row.body)) WHERE key = \(row.key)")
-                    last = row.key
-                }
-            }
+            try fillKeyColumn(number, in: database)
         }
         try createIndexes(in: database)
+    }
+
+    private func fillKeyColumn(_ number: Int, in database: any Database) throws {
+        var lastKey = 0
+        while true {
+            let page: [Row] = try database.all(
+                "SELECT key, body FROM \(sql) WHERE key > \(lastKey) \(orderBy: "key") LIMIT 256", Row.init)
+            guard let last = page.last else { return }
+            for row in page {
+                try database.run(
+                    "UPDATE \(sql) SET \(keyColumns[number]) = \(sortKey(number, of: row.body)) WHERE key = \(row.key)")
+            }
+            lastKey = last.key
+        }
     }
 
     private func index(_ suffix: String) -> SQL { SQL(name: "\(name)_\(suffix)") }

@@ -13,13 +13,17 @@ package struct WorkLimit {
     /// Past this, the limit is exceeded as soon as `othersAreWaiting`, or at once if there is nothing to ask.
     package var endOfTurn: DispatchTime = .distantFuture
     package var othersAreWaiting: (() -> Bool)?
-    /// In bytes: the largest piece of work that cannot be broken off, and the largest row.
+    /// In bytes: the largest piece of work that it may start, where that cannot be broken off.
     package var largestStep: Int = .max
+    /// In bytes.
     package var largestRow: Int = .max
 
     package init() {}
 
-    package var mustMakeWay: Bool { endOfTurn != .distantFuture && .now() > endOfTurn && othersAreWaiting?() != false }
+    package var mustMakeWay: Bool {
+        guard endOfTurn != .distantFuture, .now() > endOfTurn else { return false }
+        return othersAreWaiting?() ?? true
+    }
 
     package static func isExceeded(by error: any Error) -> Bool {
         error is Exceeded || (error as? DatabaseError)?.kind == .tooLarge

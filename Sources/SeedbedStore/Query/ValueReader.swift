@@ -1,0 +1,58 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+/// Reads a filter's text as values of a field. A URL has no types, so `7` may be a number, a string or both.
+struct ValueReader {
+    let field: QueryField
+    let term: SortTerm
+
+    func refusal(_ reason: String) -> Refusal { Refusal(.badQuery, "\(JSONPath(field.path)): \(reason)") }
+
+    /// The values of these types that the text can stand for, in the order of their keys.
+    func values(of text: ByteSlice, as types: Types) -> [JSON] {
+        var values: [JSON] = []
+        if let literal = Self.numberOrBoolean(text, among: types) { values.append(literal) }
+        let holdsInstants: Bool = types.contains(.timestamp) && term.collation == .instants
+        if holdsInstants, let instant = Self.instant(text) {
+            values.append(instant)
+            guard Self.isDateAlone(text) else { return values }
+        }
+        if types.contains(.text) || types.contains(.timestamp) && !holdsInstants { values.append(JSON(utf8: text)) }
+        return values
+    }
+
+    /// The same, but it throws if there are none.
+    func requiredValues(of text: ByteSlice, as types: Types) throws -> [JSON] {
+        let values: [JSON] = values(of: text, as: types)
+        guard values.isEmpty else { return values }
+        var reason = "\(JSON(utf8: text).brief) is not \(types.phrase)."
+        if types.contains(.array) {
+            reason += " To find an element, use __contains."
+        } else if text.text == "null" || text.isEmpty {
+            reason += " To find nulls, use __null=true."
+        } else if types.contains(.boolean) {
+            reason += " Write true or false."
+        }
+        throw refusal(reason)
+    }
+
+    private static func numberOrBoolean(_ text: ByteSlice, among types: Types) -> JSON? {
+        let wanted: Types = types.intersection([.number, .boolean])
+        // Failing to parse is slow, so a field of text is spared it.
+        guard !wanted.isEmpty, let value = try? JSON(parsing: Bytes(text)) else { return nil }
+        return wanted.isDisjoint(with: Types(of: value).asJSON) ? nil : value
+    }
+
+    private static func isDateAlone(_ text: ByteSlice) -> Bool { text.count == "2027-01-02".utf8.count }
+
+    /// A date alone means its midnight in UTC.
+    private static func instant(_ text: ByteSlice) -> JSON? {
+        var whole = Bytes(text)
+        if isDateAlone(text) { whole.append(literal: "T00:00:00Z") }
+        // The plus sign of an offset has become a space if it was not escaped.
+        let sign: Int = whole.count - "+01:00".utf8.count
+        if sign >= 19, whole[sign] == " " { whole[sign] = UInt8(ascii: "+") }
+        return whole.withView(Timestamp.init) == nil ? nil : JSON(utf8: whole[...])
+    }
+}
