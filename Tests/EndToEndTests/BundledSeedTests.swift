@@ -68,7 +68,8 @@ import Testing
         let (isPrinted, isServed) = (
             try sandbox.run("openapi").output == committed, try sandbox.serve().get("/openapi.yaml").text == committed
         )
-        #expect(isPrinted && isServed, "Run make openapi.")
+        #expect(isPrinted, "Run make openapi.")
+        #expect(isServed, "Run make openapi.")
         // A filter on an integer takes any number.
         #expect(try sandbox.serve().get("/v1/prayer-lists?order=0.5").text == "[]")
         #expect(committed.contains(#/name: order\s+in: query\s+schema:\s+type: number/#))

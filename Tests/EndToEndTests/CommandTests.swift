@@ -23,12 +23,10 @@ import Testing
         let before = try sandbox.bytes("users.store")
         #expect(before[18] == 1)
         let server = try sandbox.serve("users.store")
-        #expect(
-            try server.get("/v1/users/10000").json["name"] == "User 10000"
-                && server.send("DELETE", "/v1/users/1").status == 405)
-        #expect(
-            try sandbox.bytes("users.store") == before
-                && sandbox.shell("ls").output == "a.store\nb.store\nusers.store\n")
+        #expect(try server.get("/v1/users/10000").json["name"] == "User 10000")
+        #expect(try server.send("DELETE", "/v1/users/1").status == 405)
+        #expect(try sandbox.bytes("users.store") == before)
+        #expect(try sandbox.shell("ls").output == "a.store\nb.store\nusers.store\n")
     }
 
     @Test func whatStopsABootGetsOneLine() throws {
@@ -46,9 +44,9 @@ import Testing
         ]
         for (flags, message) in cases {
             let outcome = try sandbox.shell("seedbed serve --port 0 \(flags)")
-            #expect(
-                outcome.status == 1 && outcome.errors.contains(message) && outcome.errors.count { $0 == "\n" } == 1,
-                "\(outcome.errors)")
+            #expect(outcome.status == 1, "\(outcome.errors)")
+            #expect(outcome.errors.contains(message), "\(outcome.errors)")
+            #expect(outcome.errors.count { $0 == "\n" } == 1, "\(outcome.errors)")
         }
         #expect(try sandbox.run("serve", environment: ["SEEDBED_TOKEN": "short"]).errors.contains("16 characters"))
     }
@@ -94,14 +92,14 @@ import Testing
         try sandbox.serve(environment: environment).stop()
         let token = String(try sandbox.read("seedbed-data/Seeds/token").dropLast())
         let server = try sandbox.serve(environment: environment)
-        #expect(
-            try server.send("DELETE", "/v1/countries/FR", token: token).status == 204
-                && !server.child.errors.contains(token))
+        #expect(try server.send("DELETE", "/v1/countries/FR", token: token).status == 204)
+        #expect(!server.child.errors.contains(token))
         #expect(
             try sandbox.shell("cd seedbed-data/Seeds; ls -ld . token store.db | cut -c1-10").output
                 == "drwx------\n-rw-------\n-rw-------\n")
         #expect(try sandbox.run("healthcheck", "--port", "\(server.port)").status == 0)
-        #expect(try server.stop().status == 0 && sandbox.run("healthcheck", "--port", "\(server.port)").status == 1)
+        #expect(server.stop().status == 0)
+        #expect(try sandbox.run("healthcheck", "--port", "\(server.port)").status == 1)
     }
 
     @Test func twoServersBootingAtOnceSeedOnce() throws {
@@ -137,7 +135,9 @@ import Testing
         #expect(try sandbox.run("restore", "backup.db", "--data", "data").errors.contains("another Seedbed process"))
         try sandbox.run("restore", "backup.db", "--data", "fresh")
         let ids = try sandbox.serve("seeds", "--data", "fresh").ids("")
-        #expect(ids.count >= 2 && ids.count % 2 == 0 && ids == ids.indices.map { "\($0 + 1)" })
+        #expect(ids.count >= 2)
+        #expect(ids.count % 2 == 0)
+        #expect(ids == ids.indices.map { "\($0 + 1)" })
     }
 
     @Test func hangUpSwapsInAGoodStoreAndKeepsTheOldOverABadOne() throws {
@@ -168,6 +168,7 @@ import Testing
         try eventually("readiness to fail") { (try? server.get("/readyz").status) != 200 }
         try eventually("the listener to close") { (try? RawClient(port: server.port)) == nil }
         try client.send("}")
-        #expect(try client.read().status == 201 && server.child.finish().status == 0)
+        #expect(try client.read().status == 201)
+        #expect(server.child.finish().status == 0)
     }
 }

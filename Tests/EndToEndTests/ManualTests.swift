@@ -30,7 +30,8 @@ import Testing
         }
         let outcome = try Sandbox().shell(script)
         let expected = blocks.filter { $0.hasPrefix("text\n") }.flatMap { $0.split(separator: "\n").dropFirst() }
-        #expect(outcome.status == 0 && !expected.isEmpty, "\(outcome.errors)")
+        #expect(outcome.status == 0, "\(outcome.errors)")
+        #expect(!expected.isEmpty, "\(outcome.errors)")
         #expect(outcome.output.split(separator: "\n") == expected)
     }
 

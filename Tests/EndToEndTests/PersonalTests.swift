@@ -28,12 +28,13 @@ import Testing
         try sandbox.write("Seeds/prayer-lists.json", #"[{"name":"Only"}]"#)
         try server.send("POST", "/v1/_seed")
         #expect(try server.get(lists, token: person).text == "[]")
-        #expect(try mirror.step(server, as: person) != nil && mirror.records.isEmpty)
+        #expect(try mirror.step(server, as: person) != nil)
+        #expect(mirror.records.isEmpty)
         #expect(try server.send("POST", lists, #"{"name":"Mine"}"#, token: person).headers["location"] == "\(lists)/7")
 
         #expect(try server.send("DELETE", "/v1/me", token: person).status == 204)
-        #expect(
-            try server.get(lists, token: person).column("name") == ["Only"] && mirror.step(server, as: person) == nil)
+        #expect(try server.get(lists, token: person).column("name") == ["Only"])
+        #expect(try mirror.step(server, as: person) == nil)
     }
 
     @Test func nothingLeaks() throws {
@@ -83,7 +84,8 @@ import Testing
             ].map(\.status) == [403, 403])
         #expect(try !server.get("/metrics", token: Sandbox.token).text.contains("hidden"))
         let log = server.stop().errors.split(separator: "\n").filter { $0.contains("/v1/me") }
-        #expect(!log.isEmpty && log.allSatisfy { $0.contains(#""/v1/me""#) && !$0.contains("hidden") })
+        #expect(!log.isEmpty)
+        #expect(log.allSatisfy { $0.contains(#""/v1/me""#) && !$0.contains("hidden") })
     }
 
     @Test(.sqliteOnly) func copiesAreInBackupsAndNoExportAndSurviveAReset() throws {
@@ -130,16 +132,15 @@ import Testing
             try server.send("PATCH", "/v1/me/things/1", "{}", ["Idempotency-Key": "\($0)"], token: person).status
         }
         #expect(statuses == [200, 200, 200, 200, 413])
-        #expect(
-            try server.send("DELETE", "/v1/me?dry-run=true", token: person).status == 400
-                && server.get("/v1/me").status == 401)
+        #expect(try server.send("DELETE", "/v1/me?dry-run=true", token: person).status == 400)
+        #expect(try server.get("/v1/me").status == 401)
     }
 
     @Test func withNoSettingTheRefusalSaysWhatToSet() throws {
         let answer = try Sandbox().api().get(lists, token: Sandbox.token)
-        #expect(
-            answer.status == 401 && answer.text.contains("SEEDBED_JWT_SECRET")
-                && answer.headers["www-authenticate"] == "Bearer")
+        #expect(answer.status == 401)
+        #expect(answer.text.contains("SEEDBED_JWT_SECRET"))
+        #expect(answer.headers["www-authenticate"] == "Bearer")
     }
 
     /// The tokens come from PyJWT, so that a mistake in ours cannot hide one in the checks.

@@ -173,7 +173,8 @@ import Testing
     func oneFileExportLeavesOutPrivateCollections(format: String, file: String) throws {
         let sandbox = try project()
         let export = try sandbox.run("export", "seeds", "--format", format, "-o", file)
-        #expect(export.output.contains("staff: left out") && export.output.contains("places: 1 record"))
+        #expect(export.output.contains("staff: left out"))
+        #expect(export.output.contains("places: 1 record"))
         #expect(try !sandbox.read(file).contains("secret"))
         #expect(
             try sandbox.run("export", "seeds", "--format", format, "--only", "staff", "-o", "no-\(file)").status == 1)

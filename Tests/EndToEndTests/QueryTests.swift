@@ -57,7 +57,8 @@ import Testing
         ]
         for (query, advice) in cases {
             let answer = try server.get("/v1/things?\(query)")
-            #expect(answer.status == 400 && answer.headers["content-type"] == "application/problem+json", "\(query)")
+            #expect(answer.status == 400, "\(query)")
+            #expect(answer.headers["content-type"] == "application/problem+json", "\(query)")
             #expect(try answer.json["detail"]?.string?.contains(advice) == true, "\(query): \(answer.text)")
         }
         #expect(try server.get("/things").text.contains("/v1/things"))
@@ -165,7 +166,8 @@ import Testing
         let both = try sandbox.shell(
             "curl -s \(server.url)/v1/things | cksum; curl -s -H 'Accept-Encoding: gzip' \(server.url)/v1/things | gunzip | cksum"
         )
-        #expect(both.status == 0 && Set(both.output.split(separator: "\n")).count == 1)
+        #expect(both.status == 0)
+        #expect(Set(both.output.split(separator: "\n")).count == 1)
     }
 
     @Test func searchReachesChildren() throws {

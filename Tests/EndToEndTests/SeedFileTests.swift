@@ -46,8 +46,8 @@ import Testing
         #expect(try server.get("/v1/keyed").text == #"[{"id":"NA","name":"Namibia"},{"id":7}]"#)
         #expect(try server.get("/v1/mixed").column("id") == ["6", "1", "7", "5"])
         #expect(try server.get("/v1/late?late=true").column("id") == ["151"])
-        #expect(
-            server.child.errors.contains("table.csv: ignored") && server.child.errors.contains(#"skipped "profile""#))
+        #expect(server.child.errors.contains("table.csv: ignored"))
+        #expect(server.child.errors.contains(#"skipped "profile""#))
         #expect(try sandbox.serve("codes.txt", "--id", "code").get("/v1/codes/FR").text == #"{"code":"FR","id":null}"#)
     }
 
@@ -69,7 +69,8 @@ import Testing
         let sandbox = try Sandbox(["seeds/things.json": text, "seeds/good.json": "[{}]"])
         for command in ["check", "seed"] {
             let outcome = try sandbox.run(command, "seeds")
-            #expect(outcome.status == 1 && outcome.all.contains("seeds/things.json:\(message)"), "\(outcome.errors)")
+            #expect(outcome.status == 1, "\(outcome.errors)")
+            #expect(outcome.all.contains("seeds/things.json:\(message)"), "\(outcome.errors)")
         }
         try sandbox.write("seeds/things.json", "[]")
         #expect(try sandbox.run("seed", "seeds").output.contains("good: seeded with 1 record"))
@@ -81,7 +82,8 @@ import Testing
         for text in [#"[{"v":"é"}]"#, #"{"v":"é"}"#] {
             try sandbox.write("things.json", bytes: Bytes(#require(text.data(using: encoding))))
             let outcome = try sandbox.run("serve", "things.json", "--port", "0")
-            #expect(outcome.status == 1 && outcome.errors.contains("Save it as UTF-8"), "\(outcome.errors)")
+            #expect(outcome.status == 1, "\(outcome.errors)")
+            #expect(outcome.errors.contains("Save it as UTF-8"), "\(outcome.errors)")
         }
     }
 
@@ -116,12 +118,14 @@ import Testing
         let record =
             #"{"code":"A","at":"2026-01-01T00:00:00Z","geo":{"lat":1.5},"tags":["x",null],"lines":[{"id":1,"sku":"s"}],"n":null}"#
         let sandbox = try Sandbox(things: "[\(record),\(record.replacing(#""A""#, with: #""B""#))]")
-        #expect(try sandbox.run("init", "seeds").status == 0 && sandbox.run("init", "seeds").status == 1)
+        #expect(try sandbox.run("init", "seeds").status == 0)
+        #expect(try sandbox.run("init", "seeds").status == 1)
         let server = try sandbox.serve("seeds")
         #expect(try server.get("/v1/things/A").text == record)
         #expect(try server.get("/v1/things/B/lines/1").text == #"{"id":1,"sku":"s"}"#)
 
-        #expect(try sandbox.run("init").status == 0 && sandbox.run("init").status == 1)
+        #expect(try sandbox.run("init").status == 0)
+        #expect(try sandbox.run("init").status == 1)
         #expect(try sandbox.shell("diff -r Seeds '\(Sandbox.repository)/Seeds'").status == 0)
     }
 
@@ -151,9 +155,8 @@ import Testing
             "The public sample files are not beside the repository."))
     func publicSamplesLoad() throws {
         let keyed = try Sandbox().serve("\(Self.samples)/countries-keyed.json")
-        #expect(
-            try keyed.get("/v1").column("count") == ["250"]
-                && keyed.get("/v1/countries-keyed/NA").json["name"] == "Namibia")
+        #expect(try keyed.get("/v1").column("count") == ["250"])
+        #expect(try keyed.get("/v1/countries-keyed/NA").json["name"] == "Namibia")
         let database = try Sandbox().serve("\(Self.samples)/db.json")
         #expect(try database.get("/v1").column("count") == ["100", "500", "100", "5000", "10", "200"])
         #expect(try database.get("/v1/photos").column("id").count == 5000)

@@ -38,7 +38,8 @@ import Testing
         try sandbox.shell(
             "cp -p a.store was; printf b | dd of=a.store bs=1 seek=5000000 conv=notrunc; touch -r was a.store")
         let refused = try sandbox.run("serve", "a.store", "--port", "0", environment: environment)
-        #expect(refused.status == 1 && refused.errors.contains("checksum"))
+        #expect(refused.status == 1)
+        #expect(refused.errors.contains("checksum"))
     }
 
     @Test func storeThatIsOverwrittenGives503UntilItIsReloaded() throws {

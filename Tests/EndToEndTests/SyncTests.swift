@@ -38,7 +38,8 @@ struct Mirror {
         try server.send("DELETE", "/v1/prayer-lists/2")
         try server.send("DELETE", "/v1/prayer-lists/1/subjects/1/prayers/1")
         let page = try mirror.step(server)
-        #expect(try page?["deletes"] == [JSON(2)] && page?["upserts"] == [server.get("/v1/prayer-lists/1").json])
+        #expect(page?["deletes"] == [JSON(2)])
+        #expect(try page?["upserts"] == [server.get("/v1/prayer-lists/1").json])
         let token = try #require(mirror.token)
         #expect(try mirror.step(server) == ["upserts": [], "deletes": [], "next": JSON(token), "more": JSON(false)])
 
@@ -59,9 +60,8 @@ struct Mirror {
                 #"[{"items":[{"v":1},{"v":2}]}]"#, manifest: #"{"children":{"items":{"sort":"\#(sort)"}}}"#)
             try server.send("POST", "/v1/_seed")
             try mirror.catchUp(server)
-            #expect(
-                try mirror.records.count == 1
-                    && Array(mirror.records.values) == Array(server.get("/v1/things").json.elements))
+            #expect(mirror.records.count == 1)
+            #expect(try Array(mirror.records.values) == Array(server.get("/v1/things").json.elements))
         }
     }
 
@@ -123,11 +123,10 @@ struct Mirror {
         try mirror.step(sandbox.serve("1.store"))
         var stranger = mirror
         let page = try mirror.step(sandbox.serve("2.store"))
-        #expect(
-            page?["upserts"]?.description == #"[{"id":4,"name":"new"},{"id":3,"name":"c","v":1}]"#
-                && page?["deletes"] == [JSON(2)])
-        #expect(
-            try mirror.step(sandbox.serve("1.store")) == nil && stranger.step(sandbox.serve("unrelated.store")) == nil)
+        #expect(page?["upserts"]?.description == #"[{"id":4,"name":"new"},{"id":3,"name":"c","v":1}]"#)
+        #expect(page?["deletes"] == [JSON(2)])
+        #expect(try mirror.step(sandbox.serve("1.store")) == nil)
+        #expect(try stranger.step(sandbox.serve("unrelated.store")) == nil)
     }
 
     @Test func snapshotIsAPlainDatabaseThatResumesAndCatchesUp() throws {
@@ -145,9 +144,9 @@ struct Mirror {
             """
         let lines = try sandbox.shell(script).output.split(separator: "\n").map(String.init)
         try #require(lines.count == 4)
-        #expect(
-            whole.headers["repr-digest"] == "sha-256=:\(lines[0]):" && lines[1] == "delete"
-                && lines[3] == "[2,3,4,5,6]|integer|Safe travel")
+        #expect(whole.headers["repr-digest"] == "sha-256=:\(lines[0]):")
+        #expect(lines[1] == "delete")
+        #expect(lines[3] == "[2,3,4,5,6]|integer|Safe travel")
         #expect(try server.get(path, ["If-None-Match": whole.etag]).status == 304)
 
         try server.send("DELETE", "/v1/prayer-lists/3")

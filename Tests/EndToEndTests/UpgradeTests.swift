@@ -11,7 +11,8 @@ import Testing
         server.stop()
         try sandbox.setThings(#"[{"id":1,"v":1},{"id":2},{"id":3}]"#)
         server = try sandbox.serve("seeds")
-        #expect(try server.things == "[]" && server.child.errors.contains("--upgrade"))
+        #expect(try server.things == "[]")
+        #expect(server.child.errors.contains("--upgrade"))
         server.stop()
         #expect(try sandbox.serve("seeds", "--upgrade").things == #"[{"id":3}]"#)
     }
@@ -44,7 +45,9 @@ import Testing
 
         try sandbox.setThings(#"[{"id":7,"name":"other"}]"#)
         let refusal = try server.send("POST", "/v1/_seed")
-        #expect(refusal.status == 409 && refusal.text.contains("other") && refusal.text.contains("things/7"))
+        #expect(refusal.status == 409)
+        #expect(refusal.text.contains("other"))
+        #expect(refusal.text.contains("things/7"))
     }
 
     @Test func defaultsAreNotMistakenForChanges() throws {
@@ -73,7 +76,8 @@ import Testing
         try server.send("POST", "/v1/things", #"{"n":50}"#)
         try sandbox.setThings(#"[{"n":2},{"n":1}]"#, manifest: #"{"fields":{"n":{"type":"integer","maximum":9}}}"#)
         let refusal = try server.send("POST", "/v1/_seed")
-        #expect(refusal.status == 409 && refusal.text.contains("things/3"))
+        #expect(refusal.status == 409)
+        #expect(refusal.text.contains("things/3"))
 
         try sandbox.setThings(
             #"[{"n":2},{"n":1}]"#, manifest: #"{"sort":"n","fields":{"n":{"unique":true},"on":{"default":true}}}"#,
@@ -117,7 +121,8 @@ import Testing
         let exported = try server.things
         for seeds in [exported, exported.replacing("z", with: "Z").replacing(#"{"id":1,"n":"x","v":0},"#, with: "")] {
             try sandbox.setThings(seeds)
-            #expect(try server.send("POST", "/v1/_seed").status == 200 && server.things == seeds)
+            #expect(try server.send("POST", "/v1/_seed").status == 200)
+            #expect(try server.things == seeds)
         }
     }
 
@@ -128,9 +133,9 @@ import Testing
         try sandbox.setThings(
             #"[{"id":"7","lines":[{"k":"a"}]},{"id":"10"}]"#, manifest: #"{"children":{"lines":{"id":"k"}}}"#)
         try server.send("POST", "/v1/_seed")
-        #expect(
-            try server.ids("sort=id") == ["10", "7"] && server.ids("id=7") == ["7"]
-                && server.get("/v1/things/7/lines/a").status == 200)
+        #expect(try server.ids("sort=id") == ["10", "7"])
+        #expect(try server.ids("id=7") == ["7"])
+        #expect(try server.get("/v1/things/7/lines/a").status == 200)
         try sandbox.setThings("[]", manifest: #"{"id":"code"}"#)
         #expect(try server.send("POST", "/v1/_seed").text.contains("--reset"))
         try sandbox.shell("rm seeds/things.json")
@@ -150,7 +155,8 @@ import Testing
         try sandbox.write("s/fixed.json", #"[{"id":"new"}]"#)
         try sandbox.write("s/things.json", #"[{"id":1,"v":1}]"#)
         try sandbox.write("s/seedbed.json", manifest(2, #""private":true"#))
-        #expect(try server.send("POST", "/v1/_seed").status == 409 && server.get("/v1/things").status == 401)
+        #expect(try server.send("POST", "/v1/_seed").status == 409)
+        #expect(try server.get("/v1/things").status == 401)
         #expect(
             try sandbox.shell("seedbed export data --format json -o out; cat out/fixed.json").output.contains("old"))
         try sandbox.write("s/fixed.json", #"[{"id":"old"}]"#)
@@ -165,9 +171,8 @@ import Testing
                 try sandbox.shell("rm s/seedbed.json s/fixed.json")
             }
             server = try sandbox.serve("s", "--data", "data", "--upgrade")
-            #expect(
-                try server.get("/v1/things").status == 401
-                    && (text == nil || server.get("/v1/fixed").column("id") == ["old"]))
+            #expect(try server.get("/v1/things").status == 401)
+            #expect(try (text == nil || server.get("/v1/fixed").column("id") == ["old"]))
         }
     }
 
@@ -180,9 +185,8 @@ import Testing
         try sandbox.write("s/fixed.json", #"[{"v":0},{"v":1}]"#)
         try server.send("POST", "/v1/_seed")
         try server.send("POST", "/v1/_seed?reset=true")
-        #expect(
-            try server.get("/v1/me/things", token: person).text == "[]"
-                && server.get("/v1/fixed").column("id") == ["1", "2"])
+        #expect(try server.get("/v1/me/things", token: person).text == "[]")
+        #expect(try server.get("/v1/fixed").column("id") == ["1", "2"])
     }
 
     @Test func collectionThatLeavesIsKeptAndAccessChangesAtOnce() throws {
@@ -192,7 +196,8 @@ import Testing
         #expect(try sandbox.serve("seeds", "--upgrade").get("/v1/things").status == 404)
         try sandbox.setThings("[]", manifest: #"{"private":true,"readOnly":true}"#)
         let server = try sandbox.serve("seeds")
-        #expect(try server.get("/v1/things").status == 401 && server.send("POST", "/v1/things", "{}").status == 405)
+        #expect(try server.get("/v1/things").status == 401)
+        #expect(try server.send("POST", "/v1/things", "{}").status == 405)
         #expect(try server.get("/v1/things", token: Sandbox.token).text == #"[{"id":1}]"#)
     }
 
@@ -223,7 +228,8 @@ import Testing
             try server.send("POST", "/v1/prayer-lists", #"{"name":"y"}"#, ["Idempotency-Key": "k"]).json["id"]
                 == JSON(7))
         #expect(try server.get("/v1/_changes/countries?since=\(token ?? "")").status == 410)
-        #expect(try server.stop().status == 0 && sandbox.shell("ls").output == "")
+        #expect(server.stop().status == 0)
+        #expect(try sandbox.shell("ls").output == "")
     }
 
     @Test(.sqliteOnly) func resetIsGuardedAndSavesABackup() throws {

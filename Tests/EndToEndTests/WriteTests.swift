@@ -10,8 +10,10 @@ import Testing
         let created = try server.send(
             "POST", "/v1/prayer-lists/1/subjects/1/prayers", #"{"name":"New"}"#, ["Content-Type": "text/plain"])
         let path = try #require(created.headers["location"])
-        #expect(created.status == 201 && path == "/v1/prayer-lists/1/subjects/1/prayers/32")
-        #expect(try server.get(path).text == created.text && server.get(path).etag == created.etag)
+        #expect(created.status == 201)
+        #expect(path == "/v1/prayer-lists/1/subjects/1/prayers/32")
+        #expect(try server.get(path).text == created.text)
+        #expect(try server.get(path).etag == created.etag)
         #expect(try created.json["order"] == JSON(3))
         #expect(
             try abs(
@@ -43,11 +45,11 @@ import Testing
         let body =
             #"[{"name":"Good"},{"name":"L","order":40000,"weekdays":[1,1],"colour":1,"prayerSubjects":[{"name":"S","prayer":[null,{"name":7}]}]},{}]"#
         let answer = try server.send("POST", "/v1/prayer-lists", body)
+        #expect(answer.status == 422)
         #expect(
-            try answer.status == 422
-                && answer.pointers == [
-                    "/1/order", "/1/weekdays", "/1/colour", "/1/prayerSubjects/0/prayer/1/name", "/2/name",
-                ])
+            try answer.pointers == [
+                "/1/order", "/1/weekdays", "/1/colour", "/1/prayerSubjects/0/prayer/1/name", "/2/name",
+            ])
         #expect(
             try server.send("POST", "/v1/prayer-lists", #"[{"name":"Good"},{"id":1,"name":"Taken"}]"#).code
                 == "id_taken")
@@ -72,7 +74,8 @@ import Testing
         #expect(try server.send("PATCH", "/v1/prayer-lists/1", body, ["If-Match": original.etag]).status == 412)
         let subjects = try #require(
             try server.send("PATCH", "/v1/prayer-lists/1", body, ["If-Match": "*"]).json["prayerSubjects"])
-        #expect(subjects.column("name") == ["Kin", "New"] && subjects.column("order") == ["0", "1"])
+        #expect(subjects.column("name") == ["Kin", "New"])
+        #expect(subjects.column("order") == ["0", "1"])
         #expect(try server.get("/v1/prayer-lists/1/subjects/1/prayers").column("id") == ["1", "2", "3"])
 
         let others = try server.get("/v1/prayer-lists?id__ne=1").text
@@ -98,16 +101,16 @@ import Testing
         let (plain, gzip) = (
             try server.get("/v1/prayer-lists"), try server.get("/v1/prayer-lists", ["Accept-Encoding": "gzip"])
         )
-        #expect(
-            gzip.headers["content-encoding"] == "gzip" && gzip.etag != plain.etag
-                && plain.headers["vary"] == "Accept-Encoding")
+        #expect(gzip.headers["content-encoding"] == "gzip")
+        #expect(gzip.etag != plain.etag)
+        #expect(plain.headers["vary"] == "Accept-Encoding")
         server.stop()
         server = try sandbox.serve()
         for _ in 0..<3 {
             let unchanged = try server.get("/v1/prayer-lists", ["If-None-Match": #""x", W/\#(plain.etag)"#])
-            #expect(
-                unchanged.status == 304 && unchanged.etag == plain.etag
-                    && unchanged.headers["cache-control"] == "no-cache")
+            #expect(unchanged.status == 304)
+            #expect(unchanged.etag == plain.etag)
+            #expect(unchanged.headers["cache-control"] == "no-cache")
         }
         #expect(try server.send("POST", "/v1/prayer-lists", "[]", ["If-Match": gzip.etag]).status == 201)
         try server.send("PATCH", "/v1/prayer-lists/1/subjects/1/prayers/1", #"{"name":"Changed"}"#)
@@ -129,7 +132,9 @@ import Testing
         server.stop(signal: SIGKILL)
         server = try sandbox.serve("seeds")
         let again = try server.send("POST", "/v1/things", #"{"v":1}"#, ["Idempotency-Key": "k"])
-        #expect(again.status == 201 && again.text == first.text && again.headers["location"] == "/v1/things/1")
+        #expect(again.status == 201)
+        #expect(again.text == first.text)
+        #expect(again.headers["location"] == "/v1/things/1")
         #expect(
             try server.send("POST", "/v1/things", #"{"v":2}"#, ["Idempotency-Key": "k"]).code
                 == "idempotency_key_reused")
@@ -178,9 +183,8 @@ import Testing
             #expect(try server.get(target, token: reader).headers["cache-control"] == "private, no-store")
         }
         for target in ["/v1", "/openapi.yaml", "/v1/hiden"] {
-            #expect(
-                try server.get(target, token: reader).text.contains("hidden")
-                    && !server.get(target).text.contains("hidden"))
+            #expect(try server.get(target, token: reader).text.contains("hidden"))
+            #expect(try !server.get(target).text.contains("hidden"))
         }
         #expect(try server.get("/v1/open").headers["cache-control"] == "max-age=60")
         #expect(try server.send("OPTIONS", "/v1/fixed").headers["allow"] == "GET, HEAD, OPTIONS")

@@ -73,7 +73,8 @@ import Testing
             let (bytes, step) = (Bytes(typed.utf8), 1 + random.number(below: 7))
             var reader = try JSONReader(file: { offset, _ in Bytes(bytes.dropFirst(offset).prefix(step)) })
             let value = try reader.value()
-            try #require(value.bytes.elementsEqual(compact.utf8) && rebuilt(value) == value, "\(typed)")
+            try #require(value.bytes.elementsEqual(compact.utf8), "\(typed)")
+            try #require(rebuilt(value) == value, "\(typed)")
             try #require(try foundation(value.bytes) == foundation(bytes), "\(typed)")
         }
     }

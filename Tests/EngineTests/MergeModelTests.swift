@@ -90,8 +90,8 @@ import Testing
             let node = try #require(parent.children[name], "\(name) came back")
             names.append(name)
             node.id = node.id ?? siblings.id(of: row)
-            try #require(
-                node.id == siblings.id(of: row) && [row.body["a"]?.integer, row.body["b"]?.integer] == node.values)
+            try #require(node.id == siblings.id(of: row))
+            try #require([row.body["a"]?.integer, row.body["b"]?.integer] == node.values)
             for children in siblings.children(of: row.key) {
                 try compare(children, with: node, seeds: seeds.first { $0.name == name }?.items ?? [])
             }
@@ -122,9 +122,8 @@ import Testing
                     try SeedReader.read(SeedFolder(path: sandbox.path)).apply(in: transaction)
                     let records = try #require(try transaction.records(of: "things"))
                     try compare(records, with: model, seeds: items)
-                    try #require(
-                        try records.totals.records == model.children.count
-                            && (padding == "" || records.totals.version == version))
+                    try #require(try records.totals.records == model.children.count)
+                    try #require(try (padding == "" || records.totals.version == version))
                 }
                 let records = try #require(try transaction.records(of: "things"))
                 for _ in 0..<3 { try edit(records, model, isKnownByID: isKnownByID, random: &random) }

@@ -23,8 +23,8 @@ import Testing
             crowd.stop()
             let after = try sandbox.serve(through: #"exec "$@""#)
             let stored = Dictionary(grouping: try after.get("/v1/things?kill=\(kill)").column("name")) { $0 }
-            try #require(
-                acknowledged.current.allSatisfy { stored[$0] != nil } && stored.values.allSatisfy { $0.count == 2 })
+            try #require(acknowledged.current.allSatisfy { stored[$0] != nil })
+            try #require(stored.values.allSatisfy { $0.count == 2 })
             try #require(try sandbox.run("check", "data").status == 0)
         }
     }
@@ -47,10 +47,10 @@ import Testing
             Thread.sleep(forTimeInterval: round == 2 ? 0 : .random(in: 0...duration, using: &random))
             if child.finish(signal: SIGKILL).status != 0 { interrupted += 1 }
             let server = try sandbox.serve(through: #"exec "$@""#)
-            try #require(
-                try server.count() == count && [count, isUpgrade ? 0 : count].contains(server.count("v=\(round)")))
-            try #require(
-                try sandbox.run("check", "data").status == 0 && !sandbox.shell("ls -A data").output.contains("partial"))
+            try #require(try server.count() == count)
+            try #require(try [count, isUpgrade ? 0 : count].contains(server.count("v=\(round)")))
+            try #require(try sandbox.run("check", "data").status == 0)
+            try #require(try !sandbox.shell("ls -A data").output.contains("partial"))
         }
         #expect(interrupted > 0)
     }
@@ -72,6 +72,7 @@ import Testing
             if line.hasSuffix("= 0"), syncing.remove(thread) != nil { events += "s" }
         }
         let beforeEachAnswer = events.split(separator: "A", omittingEmptySubsequences: false).dropLast()
-        #expect(beforeEachAnswer.count == 5 && beforeEachAnswer.allSatisfy { $0.hasSuffix("ws") }, "\(events)")
+        #expect(beforeEachAnswer.count == 5, "\(events)")
+        #expect(beforeEachAnswer.allSatisfy { $0.hasSuffix("ws") }, "\(events)")
     }
 }

@@ -15,11 +15,13 @@ import Testing
         let statuses = try (0..<40).map { _ in try server.send("POST", "/v1/things", record).status }
         let stored = statuses.count { $0 == 201 }
         #expect(Set(statuses) == [201, 507])
-        #expect(try server.count() == 10 + stored && server.get("/v1/things/1").status == 200)
+        #expect(try server.count() == 10 + stored)
+        #expect(try server.get("/v1/things/1").status == 200)
         #expect(try server.get("/v1/things").column("id").count == 10 + stored)
 
         try sandbox.shell("rm /proc/\(server.child.id)/cwd/data/filler")
-        #expect(try server.send("POST", "/v1/things", record).status == 201 && server.count() == 11 + stored)
+        #expect(try server.send("POST", "/v1/things", record).status == 201)
+        #expect(try server.count() == 11 + stored)
     }
 
     @Test func connectionsLeaveDescriptorsForTheStore() throws {
@@ -69,7 +71,8 @@ import Testing
         try eventually("the downloads to start") {
             stuck.indices.allSatisfy { $0 % 2 == 1 || stuck[$0].hasInput(within: 0) }
         }
-        #expect(try server.send("POST", "/v1/things", "{}").status == 201 && server.count() == 4001)
+        #expect(try server.send("POST", "/v1/things", "{}").status == 201)
+        #expect(try server.count() == 4001)
         #expect(try sandbox.shell("sqlite3 data/store.db 'PRAGMA wal_checkpoint(TRUNCATE)'").output == "0|0|0\n")
         #expect(try server.memory < 50 << 10)
     }
@@ -86,9 +89,8 @@ import Testing
         print("50 quick reads during the flood took \(Int(-start.timeIntervalSinceNow * 1000)) ms")
         #expect(flood.contains { !$0.hasInput(within: 0) })
         let answers = try flood.filter { $0.hasInput(within: 0) }.map { try $0.read() }
-        #expect(
-            answers.contains { $0.status == 503 }
-                && answers.allSatisfy { $0.status == 200 || $0.headers["retry-after"] != nil })
+        #expect(answers.contains { $0.status == 503 })
+        #expect(answers.allSatisfy { $0.status == 200 || $0.headers["retry-after"] != nil })
     }
 
     @Test func mixedLoadKeepsMemoryFlatAndTheWALBounded() throws {
@@ -125,7 +127,10 @@ import Testing
         print(
             "\(requests.current) requests; median KiB by half \(halves), peak \(peak); the WAL peaked at \(wal >> 10) KiB"
         )
-        #expect(faults.current.isEmpty && requests.current > 0)
-        #expect(peak < 50 << 10 && halves[1] < halves[0] + scaled(16, 4) << 10 && wal < 128 << 20)
+        #expect(faults.current.isEmpty)
+        #expect(requests.current > 0)
+        #expect(peak < 50 << 10)
+        #expect(halves[1] < halves[0] + scaled(16, 4) << 10)
+        #expect(wal < 128 << 20)
     }
 }

@@ -41,12 +41,14 @@ import Testing
             ]
         ).write("empty.store", in: box)
         let plan = try box.fill("--dry-run")
-        #expect(plan.output.contains("prayer-lists.weekdays -> Weekday") && !box.exists("out.store"), "\(plan.errors)")
+        #expect(plan.output.contains("prayer-lists.weekdays -> Weekday"), "\(plan.errors)")
+        #expect(!box.exists("out.store"), "\(plan.errors)")
 
         let template = try box.bytes("empty.store")
         try box.shell(
             "export SOURCE_DATE_EPOCH=1000000000; seedbed export --format coredata --template empty.store -o out.store")
-        #expect(try box.bytes("out.store")[18...19] == [1, 1] && box.bytes("empty.store") == template)
+        #expect(try box.bytes("out.store")[18...19] == [1, 1])
+        #expect(try box.bytes("empty.store") == template)
         #expect(try box.shell("ls -A | grep store").output == "empty.store\nout.store\n")
         let found = try box.sql(
             "out.store",
@@ -156,7 +158,8 @@ import Testing
         let box = try Sandbox(["items.json": "[\(records)]"])
         try Self.shop.write("empty.store", in: box)
         let outcome = try box.fill("items.json")
-        #expect(outcome.status == 1 && outcome.errors.contains(reason), "\(outcome.errors)")
+        #expect(outcome.status == 1, "\(outcome.errors)")
+        #expect(outcome.errors.contains(reason), "\(outcome.errors)")
         #expect(try box.shell("ls -A | grep store").output == "empty.store\n")
     }
 
@@ -170,7 +173,9 @@ import Testing
         let box = try Sandbox()
         try TestStore.users.write("empty.store", in: box, rows: change)
         let outcome = try box.fill()
-        #expect(outcome.status == 1 && outcome.errors.contains(reason) && !box.exists("out.store"), "\(outcome.errors)")
+        #expect(outcome.status == 1, "\(outcome.errors)")
+        #expect(outcome.errors.contains(reason), "\(outcome.errors)")
+        #expect(!box.exists("out.store"), "\(outcome.errors)")
     }
 
     @Test func theTemplateIsNeverTheOutput() throws {

@@ -78,7 +78,8 @@ import Testing
         let box = try Sandbox()
         try TestStore.users.write("users.store", in: box, rows: change)
         let outcome = try box.run("check", "users.store")
-        #expect(outcome.status == 1 && outcome.errors.contains(reason), "\(outcome.errors)")
+        #expect(outcome.status == 1, "\(outcome.errors)")
+        #expect(outcome.errors.contains(reason), "\(outcome.errors)")
     }
 
     @Test(arguments: ["DROP TABLE Z_MODELCACHE", "UPDATE Z_MODELCACHE SET Z_CONTENT = x'ffff'"])

@@ -51,7 +51,8 @@ import Testing
             "PRAGMA encoding = 'UTF-16be'; CREATE TABLE t (k TEXT PRIMARY KEY); INSERT INTO t VALUES (printf('%.2000c', 'x') || 'é');"
         )
         let records = try #require(try box.exported("a.db").collections["t"])
-        #expect(records.column("id") == ["1"] && records.column("k") == [String(repeating: "x", count: 2000) + "é"])
+        #expect(records.column("id") == ["1"])
+        #expect(records.column("k") == [String(repeating: "x", count: 2000) + "é"])
     }
 
     @Test func whatCannotBeReadIsSkippedByName() throws {
@@ -109,8 +110,8 @@ import Testing
         server.child.send(SIGHUP)
         try eventually("the new conversion") { try server.get("/v1/users").column("name") == ["a", "z"] }
         let changes = try server.get("/v1/_changes/users?since=\(token)").json
-        #expect(
-            changes["upserts"]?.description == #"[{"id":2,"name":"z"}]"# && changes["deletes"]?.description == "[3]")
+        #expect(changes["upserts"]?.description == #"[{"id":2,"name":"z"}]"#)
+        #expect(changes["deletes"]?.description == "[3]")
     }
 
     @Test func buildingIsRepeatable() throws {
@@ -118,7 +119,8 @@ import Testing
         try TestStore.bar.write("bar.store", in: box, rows: TestStore.barRows)
         let outcome = try box.shell(
             "seedbed build bar.store -o a; seedbed build bar.store -o b; cmp a b; seedbed openapi bar.store")
-        #expect(outcome.status == 0 && outcome.output.contains("/v1/spec-entries"), "\(outcome.errors)")
+        #expect(outcome.status == 0, "\(outcome.errors)")
+        #expect(outcome.output.contains("/v1/spec-entries"), "\(outcome.errors)")
     }
 
     @Test(arguments: [
@@ -131,6 +133,7 @@ import Testing
         let box = try Sandbox()
         try box.sql("whole", "CREATE TABLE t (a); INSERT INTO t VALUES (1);")
         let outcome = try box.shell("\(making); seedbed check a.db")
-        #expect(outcome.status == 1 && outcome.errors.contains(reason), "\(outcome.errors)")
+        #expect(outcome.status == 1, "\(outcome.errors)")
+        #expect(outcome.errors.contains(reason), "\(outcome.errors)")
     }
 }

@@ -37,7 +37,8 @@ import Testing
     @Test func repeatedIDsAreAllPlacedAndStoreNothing() throws {
         let sandbox = try Sandbox(["seeds/a.json": #"[{"id":1},{"id":1}]"#, "seeds/b.json": #"[{"id":2},{"id":2}]"#])
         let errors = try sandbox.run("seed", "seeds").errors
-        #expect(errors.contains("a.json:1:") && errors.contains("b.json:1:"))
+        #expect(errors.contains("a.json:1:"))
+        #expect(errors.contains("b.json:1:"))
         try sandbox.shell("rm seeds/b.json; echo '[{}]' > seeds/a.json")
         #expect(try sandbox.serve("seeds").get("/v1").column("count") == ["1"])
     }
@@ -65,7 +66,8 @@ import Testing
         #expect(try sandbox.run("restore", "up.db").status == 0)
         #expect(try sandbox.run("restore", "up.db").errors.contains("already holds a store"))
         let large = try sandbox.serve("seeds", environment: secret)
-        #expect(try state(of: large) == state(of: small) && state(of: large)[2].contains(#""a":5"#))
+        #expect(try state(of: large) == state(of: small))
+        #expect(try state(of: large)[2].contains(#""a":5"#))
 
         try sandbox.write("seeds/things.json", #"[{"id":1,"a":2,"b":2,"parts":[{}]},{"id":2,"a":2}]"#)
         try large.send("POST", "/v1/_seed")

@@ -11,7 +11,8 @@ import Testing
         #expect(replicas.count { $0.child.errors.contains("countries: seeded") } == 1)
         for target in ["/v1", "/v1/prayer-lists", "/v1/_changes/countries?limit=3", "/v1/_changes/users?limit=3"] {
             let answers = try replicas.map { try $0.get(target) }
-            #expect(answers[0].status == 200 && Set(answers.map { $0.etag + $0.text }).count == 1)
+            #expect(answers[0].status == 200)
+            #expect(Set(answers.map { $0.etag + $0.text }).count == 1)
         }
         for replica in replicas { replica.stop() }
         #expect(try sandbox.shell("ls").output == "")

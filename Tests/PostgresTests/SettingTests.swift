@@ -6,7 +6,9 @@ import Testing
     func refusal(of url: String, token: String = Sandbox.token) throws -> String {
         let outcome = try Sandbox().run(
             "serve", "--port", "0", "--database-url", url, environment: ["SEEDBED_TOKEN": token])
-        #expect(outcome.status == 1 && outcome.errors.count { $0 == "\n" } == 1 && !outcome.errors.contains("hunter"))
+        #expect(outcome.status == 1)
+        #expect(outcome.errors.count { $0 == "\n" } == 1)
+        #expect(!outcome.errors.contains("hunter"))
         return outcome.errors
     }
 

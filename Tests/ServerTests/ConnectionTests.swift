@@ -62,7 +62,8 @@ let pollers = [false, true]
         #expect(try client.read().text == "hi")
         try client.send(post("/refuse", "Content-Length: 2\r\nExpect: 100-continue\r\n"))
         let refusal = try client.read()
-        #expect(refusal.status == 401 && refusal.headers["connection"] == "close")
+        #expect(refusal.status == 401)
+        #expect(refusal.headers["connection"] == "close")
     }
 
     @Test(arguments: pollers, [("/refuse", 8 << 20, 401), ("/", 17 << 20, 413), ("/", 16 << 20, 200)])
@@ -87,7 +88,8 @@ let pollers = [false, true]
         let client = try fixture.connect()
         #expect(try client.request("GET", "/file").body[...].compare(Fixture.large[...]) == 0)
         let part = try client.request("GET", "/file", headers: ["Range": "bytes=252-254"])
-        #expect(part.body == [1, 2, 3] && part.headers["content-range"] == "bytes 252-254/8032000")
+        #expect(part.body == [1, 2, 3])
+        #expect(part.headers["content-range"] == "bytes 252-254/8032000")
         // A file shorter than promised ends the connection.
         #expect(throws: Failure.self) { try client.request("GET", "/file?1") }
     }

@@ -39,7 +39,8 @@ import Testing
             try first.send(get("/hold"))
             let reply = try fixture.heldReply()
             let refusal = try fixture.connect().request("GET", "/")
-            #expect(refusal.status == 503 && refusal.headers["retry-after"] == "1")
+            #expect(refusal.status == 503)
+            #expect(refusal.headers["retry-after"] == "1")
             Reply.send([(reply, ok(""))])
             #expect(try first.read().status == 200)
         }

@@ -38,7 +38,9 @@ import Testing
         let ids = try ["mine-1", "a\"b", ""].compactMap {
             try client.request("GET", "/", headers: ["X-Request-Id": $0]).headers["x-request-id"]
         }
-        #expect(ids.first == "mine-1" && Set(ids).count == 3 && !ids.contains("a\"b"))
+        #expect(ids.first == "mine-1")
+        #expect(Set(ids).count == 3)
+        #expect(!ids.contains("a\"b"))
         #expect(fixture.shows("seedbed_http_requests_total{status=\"200\"} 3"))
         #expect(fixture.shows("seedbed_http_request_duration_seconds_bucket{le=\"+Inf\"} 3"))
     }
@@ -65,7 +67,8 @@ import Testing
 
     @Test func aListenerThatCannotBindNamesTheFlag() throws {
         let taken = try Listener(host: "localhost", port: 0)
-        #expect(taken.isLoopback && taken.authority == "localhost:\(taken.port)")
+        #expect(taken.isLoopback)
+        #expect(taken.authority == "localhost:\(taken.port)")
         for (host, port, flag) in [
             ("127.0.0.1", taken.port, "--port"), ("::1", 70_000, "--port"), ("a b", 0, "--host"),
         ] {
@@ -77,7 +80,8 @@ import Testing
 
     @Test(.enabled(if: (try? Listener(host: "::1", port: 0)) != nil)) func version6AddressesAreServed() throws {
         let fixture = try Fixture(host: "[::1]")
-        #expect(fixture.listener.isLoopback && fixture.listener.authority == "[::1]:\(fixture.listener.port)")
+        #expect(fixture.listener.isLoopback)
+        #expect(fixture.listener.authority == "[::1]:\(fixture.listener.port)")
         #expect(try RawClient(port: fixture.listener.port, host: "::1").request("GET", "/").status == 200)
     }
 

@@ -53,7 +53,8 @@ import Testing
         let tls = try context()
         let fixture = try Fixture { $0.tls = tls }
         let first = try handshake(fixture, "\(version) -alpn h2,http/1.1 -sess_out session")
-        #expect(first.contains("ALPN protocol: http/1.1") && !first.contains("unexpected eof"))
+        #expect(first.contains("ALPN protocol: http/1.1"))
+        #expect(!first.contains("unexpected eof"))
         #expect(try handshake(fixture, "\(version) -sess_in session").contains("Reused,"))
         #expect(try handshake(fixture, "-tls1_1 -cipher DEFAULT@SECLEVEL=0").contains("alert protocol version"))
     }
