@@ -11,6 +11,8 @@ from typing import Any
 
 from processes import HOST, PATIENCE, Failure, Server, require
 
+Record = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -1,37 +1,43 @@
-"""The matrix's results, and their Markdown tables."""
+"""A cell is one feature at one size and shape, measured on each contender that has it. These are their tables."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from loads import Sample
-from table import grid, rounded
+from samples import P99, RATE, TIME, Sample
 
-SEEDBED, POSTGRES = "Seedbed", "Seedbed on PostgreSQL"
-POCKETBASE, DATASETTE, SQLITE = "PocketBase", "Datasette", "sqlite3"
+SEEDBED, POSTGRES, BASELINE = "Seedbed", "Seedbed on PostgreSQL", "baseline"
+POCKETBASE, DATASETTE, SQLITE, NGINX, PGBENCH = "PocketBase", "Datasette", "sqlite3", "nginx", "pgbench"
+PEERS = {POCKETBASE, DATASETTE, SQLITE, NGINX, PGBENCH}
+# The peers that do the same job as a feature, and their marks in the tables.
 MARKS = {POCKETBASE: "P", DATASETTE: "D", SQLITE: "S"}
 TARGET = 2
 
 
-def per_second(sample: Sample) -> float:
-    return sample.requests / sample.seconds
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def speed(sample: Sample) -> str:
-    """A rate for what is quick and a time for what is slow, with the p99 if there was more than one."""
-    rate = per_second(sample)
-    figure = f"{rounded(rate)}/s" if rate >= 1000 else f"{rounded(1e3 / rate)} ms"
-    return figure + (f" ({rounded(sample.p99_seconds * 1e3)})" if sample.requests > 1 else "")
+def grid(head: list[str], lines: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *lines])
+
+
+def speed(samples: Sequence[Sample]) -> str:
+    """A rate for what is quick and a time for what is slow, with the p99 if there is one."""
+    rate, p99 = RATE.of(samples), P99.of(samples)
+    figure = f"{rounded(rate)}/s" if rate >= 1000 else f"{rounded(TIME.of(samples))} ms"
+    return figure + (f" ({rounded(p99)})" if p99 else "")
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One feature at one size and shape: each contender's sample, or why it has none."""
+    """Each contender's samples, or why it has none."""
 
     suite: str
     feature: str
     size: int
     shape: str
-    samples: dict[str, Sample] = field(default_factory=dict)
+    is_headline: bool
+    samples: dict[str, list[Sample]] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -42,46 +48,38 @@ class Cell:
     def title(self) -> str:
         return f"{self.feature}, {self.column}"
 
-    @property
-    def better_peer(self) -> str | None:
-        peers = [name for name in self.samples if name in MARKS]
-        return max(peers, key=lambda name: per_second(self.samples[name]), default=None)
-
-    def lead(self, ours: str) -> float | None:
-        if ours in self.samples and self.better_peer:
-            return per_second(self.samples[ours]) / per_second(self.samples[self.better_peer])
-        return None
-
     def text(self, ours: str) -> str:
+        """One contender's speed, and its lead over the better peer."""
         if ours not in self.samples:
             return "**failed**" if ours in self.failures else ""
-        figure, lead = speed(self.samples[ours]), self.lead(ours)
-        if lead is None:
+        figure = speed(self.samples[ours])
+        rates = {name: RATE.of(samples) for name, samples in self.samples.items() if name in MARKS}
+        if not rates:
             return figure
-        figure += f" {rounded(lead)}× {MARKS[str(self.better_peer)]}"
+        better = max(rates, key=rates.__getitem__)
+        lead = RATE.of(self.samples[ours]) / rates[better]
+        figure += f" {rounded(lead)}× {MARKS[better]}"
         return f"**{figure}**" if lead < TARGET else figure
 
     def progress(self) -> str:
-        parts = [f"{name} {speed(each) if name in MARKS else self.text(name)}" for name, each in self.samples.items()]
+        parts = [f"{name} {speed(samples)}" for name, samples in self.samples.items()]
         parts += [f"{name} FAILED: {reason}" for name, reason in self.failures.items()]
         return f"{self.suite}: {self.title}: {' | '.join(parts)}"
 
-    def report(self) -> dict[str, object]:
-        leads = {name: self.lead(name) for name in self.samples if name not in MARKS}
-        return asdict(self) | {"better_peer": self.better_peer, "leads": leads}
-
 
 def tables(cells: Sequence[Cell]) -> Iterator[str]:
-    """A table for each suite and store, and then their key."""
-    for ours in (SEEDBED, POSTGRES):
-        for suite in dict.fromkeys(cell.suite for cell in cells):
+    """A table for each suite and store, and then their key. A suite that the headline shows whole has none."""
+    suites = list(dict.fromkeys(cell.suite for cell in cells if not cell.is_headline))
+    for ours, ending in ((SEEDBED, ""), (POSTGRES, ", on PostgreSQL"), (BASELINE, ", baseline")):
+        for suite in suites:
             shown = [cell for cell in cells if cell.suite == suite and cell.text(ours)]
             texts = {(cell.feature, cell.column): cell.text(ours) for cell in shown}
-            features, columns = (list(dict.fromkeys(key[axis] for key in texts)) for axis in (0, 1))
+            features = dict.fromkeys(cell.feature for cell in shown)
+            columns = dict.fromkeys(cell.column for cell in shown)
             if shown:
                 lines = ([name, *(texts.get((name, column), "") for column in columns)] for name in features)
-                yield grid([suite if ours == SEEDBED else f"{suite}, on PostgreSQL", *columns], lines)
-    if cells:
+                yield grid([suite + ending, *columns], lines)
+    if suites:
         yield (
             "A cell has Seedbed's rate or time, its p99 in ms in brackets, and how many times as fast it is as the "
             f"better peer: {', '.join(f'{mark} is {name}' for name, mark in MARKS.items())}. Bold is under {TARGET}×."

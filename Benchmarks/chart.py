@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from html import escape
 from math import log10
 
-from table import Row, rounded
+from cells import PEERS, rounded
+from headline import Row
 
-PEERS = {"nginx", "PocketBase", "sqlite3", "pgbench"}
 LABELS, DECADE, LINE, WIDTH = 400, 125, 22, 900
 
 
 def lead(row: Row, ratio: float) -> float:
-    return ratio if row.target.at_least else 1 / ratio
+    return ratio if row.line.metric.more_is_better else 1 / ratio
 
 
 def place(times: float) -> float:
@@ -19,7 +19,8 @@ def place(times: float) -> float:
 
 
 def svg(rows: Sequence[Row]) -> str:
-    shown = [(row, row.ratio) for row in rows if row.peer_name in PEERS and row.ratio and not row.target.absolute]
+    shown = [(row, row.ratio(row.line.peer)) for row in rows if row.line.peer in PEERS and not row.line.absolute]
+    shown = [(row, ratio) for row, ratio in shown if ratio]
     bottom = 50 + LINE * len(shown)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 30}" font-family="sans-serif" '
@@ -31,9 +32,9 @@ def svg(rows: Sequence[Row]) -> str:
         parts.append(f'<path d="M{place(times):.0f} 42V{bottom}" stroke="#ccc"/>')
         parts.append(f'<text x="{place(times):.0f}" y="{bottom + 16}" text-anchor="middle">{times}×</text>')
     for index, (row, ratio) in enumerate(shown):
-        y, end, target = 58 + LINE * index, place(lead(row, ratio)), place(lead(row, row.target.bound))
-        colour = "#2e7d4f" if row.met else "#d9892b"
-        label = escape(f"{row.workload.replace('`', '')} · {row.peer_name}")
+        y, end, target = 58 + LINE * index, place(lead(row, ratio)), place(lead(row, row.line.bound))
+        colour = "#2e7d4f" if row.is_met else "#d9892b"
+        label = escape(f"{row.line.title.replace('`', '')} · {row.line.peer}")
         parts += [
             f'<text x="{LABELS - 8}" y="{y + 4}" text-anchor="end">{label}</text>',
             f'<path d="M{place(1):.0f} {y}H{end:.0f}" stroke="{colour}" stroke-width="14"/>',

@@ -1,4 +1,4 @@
-"""The matrix's rows for SeedbedClient, beside plain URLSession and JSONDecoder against PocketBase."""
+"""The cells for SeedbedClient, beside plain URLSession and JSONDecoder against PocketBase."""
 
 import json
 import random
@@ -9,8 +9,8 @@ from calls import fill
 from cells import POCKETBASE, SEEDBED
 from datasets import Dataset
 from downloads import PEERS_SHARE
-from loads import Sample, summary
 from processes import HOST, run
+from samples import Sample, summary
 from stage import Jobs, Setup, contenders
 
 # Each row's job in Client/main.swift, the step of it that is timed, and who takes part. Creating changes the count.

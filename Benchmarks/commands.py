@@ -1,32 +1,39 @@
-"""The matrix's rows for the command line, beside the sqlite3 shell. What each command makes is checked."""
+"""The cells for the command line, beside the sqlite3 shell. What each command makes is checked."""
 
 import shutil
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
-from itertools import cycle
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import peers
 import seedbed
-from calls import Call, fill
 from cells import SEEDBED, SQLITE
-from datasets import INDEX, Dataset, listed, made
+from datasets import INDEX, Dataset, count, listed, made
 from downloads import require_all
-from loads import Sample, summary
 from processes import Command, require, run
+from samples import Sample, summary
 from stage import Jobs, Setup
-from workloads import OURS, count
+
+
+def repeated(once: Callable[[], Sample], seconds: float) -> Sample:
+    """Does something at least once, and again until the time is up."""
+    deadline = time.perf_counter() + seconds
+    samples = [once()]
+    while time.perf_counter() < deadline:
+        samples.append(once())
+    peak = max(sample.memory_mib for sample in samples)
+    return replace(summary([sample.seconds for sample in samples]), memory_mib=peak)
 
 
 def with_ten_changes(data: Dataset) -> Path:
-    """Seeds in which ten records have another category, the last record among them."""
+    """Bare seeds in which ten records have another category."""
 
     def make(folder: Path) -> None:
-        shutil.copy(data.seeds / "seedbed.json", folder)
-        changed = data.numbers[:: -(data.size // 10)][:10]
+        changed = data.ten_numbers
         with (data.seeds / "items.json").open("rb") as lines, (folder / "items.json").open("wb") as output:
             output.writelines(
                 line.replace(b"Aisle", b"Moved") if n in changed else line for n, line in enumerate(lines)
@@ -36,34 +43,26 @@ def with_ten_changes(data: Dataset) -> Path:
 
 
 def suite(data: Dataset, setup: Setup) -> Jobs:
-    ours, scratch, store = setup.executables[SEEDBED], setup.folder(), setup.folder()
+    scratch = setup.folder()
     output = scratch / "output"
 
-    def repeated(command: Callable[[], Command], check: Callable[[], object]) -> Callable[[], Sample]:
-        """Runs a command at least once, each time with no `output`, and checks what it made last."""
+    def timed(command: Command, check: Callable[[], object]) -> Sample:
+        """Runs a command, each time with no `output`, and checks what it made last."""
 
-        @cache
-        def measure() -> Sample:
-            times: list[float] = []
-            command()  # Whatever it needs is made before the time starts.
-            deadline = time.perf_counter() + setup.seconds
-            while not times or time.perf_counter() < deadline:
-                shutil.rmtree(scratch)
-                scratch.mkdir()
-                times.append(run(command()).seconds)
-            check()
-            return summary(times)
+        def once() -> Sample:
+            shutil.rmtree(scratch)
+            scratch.mkdir()
+            return run(command)
 
-        return measure
+        sample = repeated(once, setup.seconds)
+        check()
+        return sample
 
-    def serves(folder: Path, source: Path, category: str = "Aisle") -> None:
-        with seedbed.serve(ours, folder, source) as server:
-            last = listed(Call(server, fill(f"{OURS}/{data.id_template(as_text=False)}", data.size)).answer())
-            right = data.same(last, [data.size]) and last[0]["category"].startswith(category)
-            require(right and count(server) == data.size, f"{source} was loaded wrongly")
-
-    def is_store() -> None:
-        serves(scratch / "unused", output)
+    def serves(name: str, folder: Path, source: Path, category: str = "Aisle") -> None:
+        with seedbed.serve(setup.executables[name], folder, source) as server:
+            (last,) = listed(data.read_call(server).answer(data.size))
+            is_right = last["category"].startswith(category) and count(server) == data.size
+            require(is_right, f"{source} was loaded wrongly")
 
     def is_table() -> None:
         with closing(sqlite3.connect(output)) as database:
@@ -73,47 +72,70 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
     def is_json(file: Path) -> Callable[[], None]:
         return lambda: require_all([file.read_bytes()], data.size)
 
+    def ours(name: str, *arguments: str | Path) -> Command:
+        return [setup.executables[name], *arguments]
+
+    def seeds(is_indexed: bool) -> Path:
+        return data.seeds if is_indexed else data.bare_seeds
+
     @cache
-    def seeded() -> Path:
-        run([ours, "seed", data.seeds, "--data", store])
-        return store
+    def seeded(name: str, is_indexed: bool = True) -> Path:
+        folder = setup.folder()
+        run(ours(name, "seed", seeds(is_indexed), "--data", folder))
+        return folder
 
-    def upgrade() -> Sample:
+    def makes_store(name: str, *arguments: str | Path) -> Sample:
+        return timed(ours(name, *arguments, "-o", output), lambda: serves(name, scratch / "unused", output))
+
+    def build(is_indexed: bool, name: str) -> Sample:
+        return makes_store(name, "build", seeds(is_indexed))
+
+    def seed(is_indexed: bool, name: str) -> Sample:
+        source = seeds(is_indexed)
+        return timed(ours(name, "seed", source, "--data", output), lambda: serves(name, output, source))
+
+    def check(name: str) -> Sample:
+        return timed(ours(name, "check", data.seeds), lambda: None)
+
+    def export(kind: str, check: Callable[[], None], name: str) -> Sample:
+        return timed(ours(name, "export", seeded(name), "--format", kind, "-o", output), check)
+
+    def backup(name: str) -> Sample:
+        return makes_store(name, "backup", "--data", seeded(name))
+
+    is_changed: dict[str, bool] = {}
+
+    def upgrade(name: str) -> Sample:
         """Goes to and fro between two versions."""
-        times: list[float] = []
-        for seeds, category in cycle([(with_ten_changes(data), "Moved"), (data.seeds, "Aisle")]):
-            times.append(run([ours, "seed", seeds, "--data", seeded()]).seconds)
-            serves(store, seeds, category)
-            if sum(times) >= setup.seconds / 2:
-                break
-        return summary(times)
+        folder, changed = seeded(name, is_indexed=False), with_ten_changes(data)
 
-    def shell(*script: str) -> Command:
-        return ["sqlite3", "-bail", data.database, *script]
+        def once() -> Sample:
+            is_changed[name] = not is_changed.get(name)
+            source = changed if is_changed[name] else data.bare_seeds
+            sample = run(ours(name, "seed", source, "--data", folder))
+            serves(name, folder, source, "Moved" if is_changed[name] else "Aisle")
+            return sample
 
-    def load() -> Command:
+        return repeated(once, setup.seconds)
+
+    def shell(check: Callable[[], None], *script: str) -> Sample:
+        return timed(["sqlite3", "-bail", data.database, *script], check)
+
+    def load(is_indexed: bool) -> Sample:
         insert = peers.json_insert(data.seeds / "items.json", data.types)
-        return ["sqlite3", "-bail", output, f"PRAGMA journal_mode = OFF; {data.create_table}; {insert}; {INDEX}"]
+        script = f"PRAGMA journal_mode = OFF; {data.create_table}; {insert}; {INDEX if is_indexed else ''}"
+        return timed(["sqlite3", "-bail", output, script], is_table)
 
-    def export(kind: str) -> Callable[[], Command]:
-        return lambda: [ours, "export", seeded(), "--format", kind, "-o", output]
-
-    imported = repeated(load, is_table)
+    each = setup.for_each_build
+    as_json = (".mode json", f".once '{output}'", "SELECT * FROM items")
     return {
-        "`build`": {SEEDBED: repeated(lambda: [ours, "build", data.seeds, "-o", output], is_store), SQLITE: imported},
-        "`seed`": {
-            SEEDBED: repeated(lambda: [ours, "seed", data.seeds, "--data", output], lambda: serves(output, data.seeds)),
-            SQLITE: imported,
-        },
-        "`check`": {SEEDBED: repeated(lambda: [ours, "check", data.seeds], lambda: None)},
-        "`export` as JSON": {
-            SEEDBED: repeated(export("json"), is_json(output / "items.json")),
-            SQLITE: repeated(lambda: shell(".mode json", f".once '{output}'", "SELECT * FROM items"), is_json(output)),
-        },
-        "`export` as SQLite": {SEEDBED: repeated(export("sqlite"), is_table)},
-        "`backup`": {
-            SEEDBED: repeated(lambda: [ours, "backup", "--data", seeded(), "-o", output], is_store),
-            SQLITE: repeated(lambda: shell(f".backup '{output}'"), is_table),
-        },
-        "upgrade ten records": {SEEDBED: upgrade},
+        "`build`": each(partial(build, False)) | {SQLITE: partial(load, False)},
+        "`seed`": each(partial(seed, False)) | {SQLITE: partial(load, False)},
+        "`seed`, with an index": each(partial(seed, True)) | {SQLITE: partial(load, True)},
+        "`check`": each(check),
+        "`export` as JSON": each(partial(export, "json", is_json(output / "items.json")))
+        | {SQLITE: partial(shell, is_json(output), *as_json)},
+        "`export` as SQLite": each(partial(export, "sqlite", is_table)),
+        "`backup`": each(backup) | {SQLITE: partial(shell, is_table, f".backup '{output}'")},
+        "upgrade ten records": each(upgrade) | {"first seeding": partial(seed, False, SEEDBED)},
     }

@@ -5,10 +5,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 
 from loads import CONNECTIONS
 from processes import PATIENCE, SERVER_CORE, Command, Failure, require
+from samples import Sample
 
 SCRIPT = Path(__file__).resolve().parent.parent / "Scripts" / "postgres.sh"
 
@@ -40,9 +42,10 @@ def execute(url: str, *statements: str) -> None:
     output(["psql", url, "--set=ON_ERROR_STOP=1", *(f"--command={each}" for each in statements)])
 
 
-def pgbench(url: str, script: str, seconds: int) -> float:
-    """Transactions a second, prepared, on as many connections as wrk has."""
-    report = output(["pgbench", "-n", "-Mprepared", f"-c{CONNECTIONS}", f"-T{seconds}", "-f-", url], script)
+def pgbench(url: str, script: str, seconds: float) -> Sample:
+    """Runs prepared statements, on as many connections as wrk has."""
+    whole = ceil(seconds)
+    report = output(["pgbench", "-n", "-Mprepared", f"-c{CONNECTIONS}", f"-T{whole}", "-f-", url], script)
     if match := re.search(r"^tps = ([\d.]+)", report, re.MULTILINE):
-        return float(match[1])
+        return Sample(round(float(match[1]) * whole), whole)
     raise Failure(f"pgbench reported no rate: {report}")

@@ -1,4 +1,4 @@
-"""The matrix's generated data: a SQLite file that holds the truth, and from it the seeds and PocketBase's data."""
+"""Generated data: a SQLite file that holds the truth, and from it the seeds and PocketBase's data."""
 
 import json
 import shutil
@@ -11,9 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from calls import Answer, fill
-from items import Record
+from calls import Answer, Call, Record, fill
+from cells import POCKETBASE
 from peers import PocketBase
+from processes import Server
+
+OURS, THEIRS = "/v1/items", "/api/collections/items/records"
 
 # Each field's type in the manifest, and its value in SQL for record n of {size}. The multiplier of `serial` is prime,
 # so the serials are the numbers 1 to the size in a scattered order.
@@ -72,13 +75,27 @@ def listed(answer: Answer) -> list[Record]:
     return value if isinstance(value, list) else list(value.get("items", [value]))
 
 
+def total(answer: Answer) -> int:
+    """The number of matches in an answer of Seedbed's or PocketBase's."""
+    return int(answer.headers["X-Total-Count"] or answer.json["totalItems"])
+
+
+def count(server: Server) -> int:
+    path = THEIRS + "?perPage=1" if server.name == POCKETBASE else OURS + "?limit=1&count=true"
+    return total(Call(server, path).answer())
+
+
 @dataclass(frozen=True)
 class Dataset:
     """The collection `items` in one size and shape, with an index on `name`. Files are made when first wanted."""
 
     size: int
     shape: str
-    folder: Path
+    root: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.root / f"{self.shape}-{self.size}"
 
     @property
     def numbers(self) -> range:
@@ -125,6 +142,16 @@ class Dataset:
         return made(self.folder / "seeds", make)
 
     @cached_property
+    def bare_seeds(self) -> Path:
+        """The same records with no manifest, and so with no index but that of the ids."""
+        return made(self.folder / "bare", lambda folder: (folder / "items.json").hardlink_to(self.seeds / "items.json"))
+
+    @property
+    def ten_numbers(self) -> range:
+        """Of records spread evenly, the last among them."""
+        return self.numbers[:: -(self.size // 10)][:10]
+
+    @cached_property
     def pocketbase(self) -> Path:
         def make(folder: Path) -> None:
             types = {name: POCKETBASE_TYPES.get(kind, "text") for name, kind in self.types.items() if name != "id"}
@@ -148,6 +175,12 @@ class Dataset:
     def draft(self) -> Record:
         """A record to create, with no nulls."""
         return {name: value for name, value in self.records([12])[0].items() if name != "id"}
+
+    def read_call(self, server: Server) -> Call:
+        """Asks Seedbed or PocketBase for a record by its id."""
+        is_theirs = server.name == POCKETBASE
+        path = f"{THEIRS if is_theirs else OURS}/{self.id_template(as_text=is_theirs)}"
+        return Call(server, path, lambda n, answer: self.same(listed(answer), [n]), self.numbers)
 
     def with_serials(self, serials: Iterable[int]) -> list[int]:
         return [(serial - 1) * pow(SCATTER, -1, self.size) % self.size or self.size for serial in serials]

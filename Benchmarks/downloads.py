@@ -12,8 +12,9 @@ from urllib.parse import quote
 
 from calls import Answer, Call, connect
 from cells import DATASETTE, POCKETBASE
-from loads import Sample, summary, timed
+from loads import timed
 from processes import require
+from samples import Sample, summary
 from stage import Contender, spellings
 
 # The peers take minutes over a million records. Their pages all cost the same, so their time for this many is scaled.

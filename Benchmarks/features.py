@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from calls import Call, Check
 from cells import DATASETTE, POCKETBASE
-from loads import Sample, flood, saturate
+from loads import flood, saturate
+from samples import Sample
 from stage import Contender, Jobs, Mode
 
 Load = Callable[[Contender, Call], Sample]

@@ -5,30 +5,18 @@ import random
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from http.client import HTTPConnection
 from math import ceil
 from pathlib import Path
 
 from calls import Answer, Call, connect
 from processes import HOST, PATIENCE, require
+from samples import Sample, summary
 
 CONNECTIONS = 64
-
-
-@dataclass(frozen=True)
-class Sample:
-    requests: int
-    seconds: float
-    cpu_seconds: float
-    p99_seconds: float
-
-
-def summary(latencies: Sequence[float], cpu_seconds: float = 0) -> Sample:
-    """Of things that were done one at a time."""
-    return Sample(len(latencies), sum(latencies), cpu_seconds, sorted(latencies)[len(latencies) * 99 // 100])
 
 
 def flood(call: Call, seconds: float, connections: int = CONNECTIONS) -> Sample:

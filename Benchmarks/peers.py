@@ -1,6 +1,5 @@
 """The programs that Seedbed is measured beside, each with its best settings."""
 
-import json
 import os
 import secrets
 import shutil
@@ -9,10 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from items import Items, Record
-from processes import HOST, Command, Cost, Server, free_port, require, run, started
-
-DATE = "2027-01-02T09:30:00Z"
+from processes import HOST, Command, Server, free_port, run, started
 
 
 def make_certificate(folder: Path) -> tuple[Path, Path]:
@@ -67,18 +63,12 @@ MIGRATION = """migrate((app) => {
   }
   %s
 })"""
-COLLECTIONS = """create("items", fields({ name: "text", category: "text", serial: "number", active: "bool" }))
-  const common = { name: "text", order: "number", creationDate: "text" }
-  const prayers = create("prayers", fields({ ...common, details: "text" }))
-  const subjects = create("subjects", [...fields(common), children("prayer", prayers)])
-  create("lists", [...fields({ ...common, owner: "number", weekdays: "json" }), children("prayerSubjects", subjects)],
-    ["CREATE INDEX lists_by_owner ON lists (owner, `order`)"])"""
 
 
 class PocketBase:
     """A PocketBase data folder. Rows go straight into its database, before it serves."""
 
-    def __init__(self, folder: Path, collections: str = COLLECTIONS) -> None:
+    def __init__(self, folder: Path, collections: str = "") -> None:
         """`collections` is JavaScript for the migration. A folder that has its data already is left as it is."""
         self.folder = folder
         self.file = folder / "data" / "data.db"
@@ -99,36 +89,6 @@ class PocketBase:
     def database(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self.file)) as database, database:
             yield database
-
-    def add_items(self, items: Items) -> None:
-        insert = """INSERT INTO items (id, name, category, serial, active)
-            VALUES (printf('%015d', :id), :name, :category, :serial, :active)"""
-        with self.database() as database:
-            database.executemany(insert, map(items.record, items.ids))
-
-    def add_people(self, people: int, lists: list[Record]) -> None:
-        """Gives each person a copy of the prayer lists. An id is the person's number and then the record's."""
-        with self.database() as database:
-
-            def add(table: str, key: str, record: Record, **more: object) -> str:
-                row = {"name": record["name"], "order": record["order"], "creationDate": DATE, **more}
-                columns = ", ".join(f"`{column}`" for column in row)
-                database.execute(
-                    f"INSERT INTO {table} (id, {columns}) VALUES (?{', ?' * len(row)})", [key, *row.values()]
-                )
-                return key
-
-            for person in range(1, people + 1):
-                keys = (f"{person:010}{n:05}" for n in range(100_000))
-                for each in lists:
-                    subjects = []
-                    for subject in each["prayerSubjects"]:
-                        prayers = [
-                            add("prayers", next(keys), p, details=p.get("details", "")) for p in subject["prayer"]
-                        ]
-                        subjects.append(add("subjects", next(keys), subject, prayer=json.dumps(prayers)))
-                    weekdays, children = json.dumps(each["weekdays"]), json.dumps(subjects)
-                    add("lists", next(keys), each, owner=person, weekdays=weekdays, prayerSubjects=children)
 
     @contextmanager
     def serve(self, gzip: bool = False) -> Iterator[Server]:
@@ -160,15 +120,3 @@ def json_insert(seeds: Path, fields: Iterable[str]) -> str:
     """The statement with which the sqlite3 shell fills the table `items` from a seed file."""
     source, values = str(seeds).replace("'", "''"), ", ".join(f"value->>'{name}'" for name in fields)
     return f"INSERT INTO items SELECT {values} FROM json_each(CAST(readfile('{source}') AS TEXT))"
-
-
-def sqlite_import(items: Items, seeds: Path, output: Path) -> Cost:
-    """Loads the seed file with the sqlite3 shell, and checks the result."""
-    script = f"""PRAGMA journal_mode = OFF;
-        CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, category TEXT, serial INTEGER, active INTEGER);
-        {json_insert(seeds, items.record(1))}"""
-    cost = run(["sqlite3", "-bail", output, script])
-    with closing(sqlite3.connect(output)) as database:
-        found = database.execute("SELECT (SELECT count(*) FROM items), * FROM items ORDER BY id DESC").fetchone()
-    require(found == (items.count, *items.record(items.count).values()), f"sqlite3 loaded the wrong rows: {found}")
-    return cost

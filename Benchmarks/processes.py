@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from samples import Sample
+
 HOST = "127.0.0.1"
 CLIENT_CORE, SERVER_CORE = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
 PATIENCE = 600  # Seconds that any one step may take.
@@ -51,12 +53,6 @@ class Server:
         maps = Path(f"/proc/{self.pid}/smaps").read_text()
         regions = re.findall(r"^([0-9a-f]+-.*)\n(?:.*\n)*?Rss: +(\d+)", maps, re.MULTILINE)
         return sum(int(kib) for region, kib in regions if with_store or str(self.folder) not in region) / 1024
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    peak_mib: float
 
 
 def free_port() -> int:
@@ -123,7 +119,7 @@ def started(command: Command, variables: Mapping[str, str] | None = None, pinned
                 process.wait()
 
 
-def run(command: Command) -> Cost:
+def run(command: Command) -> Sample:
     """Runs a command to its end. The peak is polled, since wait4's would include this interpreter's memory."""
     start, peak = time.perf_counter(), 0
     with started(command, pinned=False) as child:
@@ -132,4 +128,4 @@ def run(command: Command) -> Cost:
                 peak = max(peak, int(match[1]))
         if child.process.returncode != 0:
             raise child.stopped()
-        return Cost(time.perf_counter() - start, peak / 1024)
+        return Sample(1, time.perf_counter() - start, memory_mib=peak / 1024)

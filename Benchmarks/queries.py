@@ -1,28 +1,29 @@
-"""The matrix's table of HTTP features on a flat collection. Reads come first, since writes change the answers."""
+"""The cells for HTTP features on a flat collection. Reads come first, since writes change the answers."""
 
 import json
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from threading import Event
 
+import database
 from calls import Answer, Call, Check
-from datasets import NESTED, Dataset, listed
+from cells import PGBENCH, POSTGRES
+from datasets import NESTED, OURS, THEIRS, Dataset, count, listed, total
 from downloads import is_snapshot_of, whole
 from features import Feature, Load, batch, escaped, flooding, jobs, sql, steadily
-from items import total
-from loads import Sample, saturate, stepwise
+from loads import CONNECTIONS, flood, saturate, stepwise
 from processes import require
+from samples import Sample
 from stage import Contender, Jobs, Setup, contenders
-from workloads import OURS, THEIRS, count, counted
 
-LESSONS = 5  # Queries enough for Seedbed to learn an index.
+WARM_UP = 5  # Queries enough for Seedbed to learn an index.
 
 
 def once_learned(load: Load, contender: Contender, call: Call) -> Sample:
-    for _ in range(LESSONS if contender.is_ours else 0):
+    for _ in range(WARM_UP if contender.is_ours else 0):
         contender.uncached(call, lambda call: stepwise(call, 0))
     return load(contender, call)
 
@@ -63,8 +64,19 @@ def changing_count(by: int, contender: Contender, call: Call) -> Sample:
     return sample
 
 
+def creating(contender: Contender, call: Call) -> Sample:
+    """Many writes at once, each of which must add a record."""
+    before = count(call.server)
+    sample = flood(call, contender.setup.seconds)
+    # Two checked requests go with each load, and wrk may abandon one request on each connection.
+    unexplained = count(call.server) - before - sample.requests - 2
+    require(0 <= unexplained <= CONNECTIONS, f"{call.server.name}: the count is off by {unexplained} after POSTs")
+    return sample
+
+
 def features(data: Dataset) -> list[Feature]:
     every, size = data.numbers, data.size
+    page_size = min(100, size // 2)
     key, text_key = data.id_template(as_text=False), data.id_template(as_text=True)
     sql_key = f"'{key}'" if key == text_key else key
     ours, theirs = f"{OURS}/{key}", f"{THEIRS}/{text_key}"
@@ -95,12 +107,12 @@ def features(data: Dataset) -> list[Feature]:
 
     record = Feature("record by id", ours, theirs, sql(f"SELECT * FROM items WHERE id={sql_key}"), itself, every)
     page = query(
-        "page of 50 by id",
-        f"id__gt={key}&sort=id&limit=50",
+        "page of up to 100 by id",
+        f"id__gt={key}&sort=id&limit={page_size}",
         f"id>'{text_key}'",
-        gives(lambda n: data.after_id(n, 50)),
+        gives(lambda n: data.after_id(n, page_size)),
         "id",
-        50,
+        page_size,
     )
     scan = query("filter, no index", "serial={n}", "serial={n}", gives(lambda n: data.with_serials([n])))
     sort = query(
@@ -147,7 +159,7 @@ def features(data: Dataset) -> list[Feature]:
         "",
         is_created,
         every,
-        lambda contender, call: counted(call, contender.setup.seconds),
+        creating,
         json.dumps(draft),
     )
     first, written = partial(after_start, record), partial(after_writes, patch)
@@ -161,7 +173,7 @@ def features(data: Dataset) -> list[Feature]:
             seedbed=page.seedbed + "&fields=id,name",
             pocketbase=page.pocketbase + "&fields=id,name",
             datasette=page.datasette.replace("*", "id,name"),
-            check=gives(lambda n: data.after_id(n, 50), "id", "name"),
+            check=gives(lambda n: data.after_id(n, page_size), "id", "name"),
         ),
         Feature(
             "deep offset",
@@ -231,4 +243,19 @@ def features(data: Dataset) -> list[Feature]:
 
 
 def suite(data: Dataset, setup: Setup) -> Jobs:
-    return jobs(features(data), contenders(data, setup))
+    servers = contenders(data, setup)
+    found = jobs(features(data), servers)
+
+    @cache
+    def pgbench_database() -> str:
+        url = servers[POSTGRES].database_url
+        database.execute(url, database.TABLE.format(count=data.size), "VACUUM ANALYZE", "CHECKPOINT")
+        return url
+
+    def pgbench(script: str) -> Sample:
+        return database.pgbench(pgbench_database(), script, setup.seconds)
+
+    if POSTGRES in servers:
+        found["record by id"][PGBENCH] = partial(pgbench, database.READ.format(count=data.size))
+        found["POST"][PGBENCH] = partial(pgbench, database.INSERT)
+    return found

@@ -1,4 +1,4 @@
-"""The servers that hold one set of the matrix's data. Each starts when first wanted, on a copy of its own."""
+"""The servers that hold one set of data. Each starts when first wanted, on a copy of its own."""
 
 import re
 import shutil
@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import Literal, Protocol
@@ -16,14 +16,14 @@ import peers
 import seedbed
 from calls import Call
 from cells import DATASETTE, POCKETBASE, POSTGRES
-from loads import Sample
 from processes import Server, require, run
+from samples import Sample
 
 VARIETY = 400_000  # Different requests enough for a cache to meet few of them twice.
 
 Mode = Literal["plain", "tls", "gzip"]
 # For each feature, what measures it on each contender that has it.
-Jobs = dict[str, Mapping[str, Callable[[], Sample]]]
+Jobs = dict[str, dict[str, Callable[[], Sample]]]
 
 
 class Data(Protocol):
@@ -35,17 +35,29 @@ class Data(Protocol):
     def database(self) -> Path: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Setup:
     """What a suite has to work with. Its folders and servers last until `stack` closes."""
 
     executables: Mapping[str, Path]
     client: Path | None
-    seconds: float
+    people: int
     stack: ExitStack
+    # How long each load of the cell in hand lasts.
+    seconds: float = 0
 
     def folder(self) -> Path:
         return Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="seedbed-bench-"))).resolve()
+
+    def seedbed(self, name: str, *arguments: str | Path, tls: tuple[Path, Path] | None = None) -> Server:
+        return self.stack.enter_context(seedbed.serve(self.executables[name], self.folder(), *arguments, tls=tls))
+
+    def nginx(self, path: str, body: bytes, tls: tuple[Path, Path, str, str] | None = None) -> Server:
+        return self.stack.enter_context(peers.nginx(self.folder(), path, body, tls))
+
+    def for_each_build(self, job: Callable[[str], Sample]) -> dict[str, Callable[[], Sample]]:
+        """The job for Seedbed, and for any baseline. It takes that contender's name."""
+        return {name: partial(job, name) for name in self.executables}
 
 
 @dataclass
@@ -64,13 +76,16 @@ class Contender:
         return folder
 
     @cached_property
+    def database_url(self) -> str:
+        return self.setup.stack.enter_context(database.cluster())
+
+    @cached_property
     def store_flags(self) -> list[str]:
         """Seeds Seedbed's store, and says where it is."""
-        url = self.setup.stack.enter_context(database.cluster()) if self.name == POSTGRES else None
-        flags = ["--database-url", url] if url else []
+        flags = ["--database-url", self.database_url] if self.name == POSTGRES else []
         run([self.setup.executables[self.name], "seed", self.data.seeds, "--data", self.folder, *flags])
-        if url:
-            database.execute(url, "VACUUM ANALYZE", "CHECKPOINT")
+        if flags:
+            database.execute(self.database_url, "VACUUM ANALYZE", "CHECKPOINT")
         return flags
 
     def starting(self, mode: Mode) -> AbstractContextManager[Server]:
@@ -117,6 +132,8 @@ class Contender:
 
 def spellings(target: str, numbers: int = 1) -> list[str]:
     """Targets that mean the same: with letters percent-encoded and, if there are few numbers, with empty parameters."""
+    if numbers >= VARIETY:
+        return [target]
     path, _, query = target.partition("?")
     letters = ((letter, f"%{ord(letter):02x}") if letter != "/" else "/" for letter in path[:9])
     heads = ["".join(head) for head in product(*letters)]

@@ -1,4 +1,4 @@
-"""The matrix's rows for hierarchies. The size is the number of records at the lowest level."""
+"""The cells for hierarchies. The size is the number of records at the lowest level."""
 
 import json
 import sqlite3
@@ -9,11 +9,10 @@ from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 
-from calls import Answer, Check
+from calls import Answer, Check, Record
 from datasets import Dataset, listed, made, numbers_to, write_array
 from downloads import whole
 from features import Feature, batch, flooding, jobs, sql
-from items import Record
 from peers import PocketBase
 from stage import Jobs, Setup, contenders
 
