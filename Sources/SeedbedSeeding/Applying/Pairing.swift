@@ -40,14 +40,15 @@ struct Pairing {
         self.records = records
         likeness = Likeness(at: records.level, ignoring: formerChildKeys)
         deleted = try Tombstones(records).seeds()
-        try records.forEachEntry { row, origin in
+        let idKey: JSON = records.level.idKey
+        try records.forEachEntry { [likeness] row, origin in
             if origin.isSeeded {
-                oldSeeds.append(oldSeed(row, origin))
+                oldSeeds.append(Self.oldSeed(row, origin, idKey: idKey, likeness: likeness))
             } else if let match = likeness.match(of: row.body) {
                 createdKeys[match] = row.key
             }
         }
-        oldSeeds += deleted.map(oldSeed)
+        oldSeeds += deleted.map { [likeness] in Self.oldSeed($0.row, $0.origin, idKey: idKey, likeness: likeness) }
         linkTwins()
     }
 
@@ -132,10 +133,10 @@ struct Pairing {
         return try entry(index).map { records.id(of: $0.row).utf8 } == id.utf8 ? index : nil
     }
 
-    private func oldSeed(_ row: Row, _ origin: Origin) -> OldSeed {
+    private static func oldSeed(_ row: Row, _ origin: Origin, idKey: JSON, likeness: Likeness) -> OldSeed {
         let pristine: JSON = origin.pristine ?? row.body
         let seed: JSON = origin.parts(of: pristine).seed
-        let id: JSON = pristine[records.level.idKey] ?? .null
+        let id: JSON = pristine[idKey] ?? .null
         let identity: Int =
             if !origin.hasAssignedID {
                 RecordHash.id.of(id.utf8)
@@ -146,7 +147,7 @@ struct Pairing {
             }
         return OldSeed(
             key: row.key, identity: identity,
-            text: Self.textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
+            text: textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
             assignedID: origin.hasAssignedID ? id.utf8.decimal ?? 0 : 0)
     }
 

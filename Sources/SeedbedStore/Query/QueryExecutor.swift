@@ -29,7 +29,7 @@ package final class QueryExecutor {
         var toSkip: Int = offset
         var toTake: Int = query.limit ?? .max
         var last: Row?
-        func take(_ row: RowView) throws -> Bool {
+        let isComplete: Bool = try visitInOrder(of: plan, after: start, skipping: offset) { row in
             if toSkip > 0 {
                 toSkip -= 1
                 return true
@@ -40,9 +40,6 @@ package final class QueryExecutor {
             if toTake == 0 { last = Row(copying: row) }
             return true
         }
-        let isComplete: Bool =
-            try plan.order == .sorted
-            ? sortMatches(of: plan, after: start, skipping: offset, take) : visitMatches(of: plan, after: start, take)
         return isComplete ? nil : last.map { query.cursor(after: $0, in: records) }
     }
 
@@ -86,6 +83,14 @@ package final class QueryExecutor {
             key = try records.key(at: query.offset - 1, in: query.sort)
         }
         return try key.flatMap(records.row).map { SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key) }
+    }
+
+    /// Visits the matches in the query's order, and says whether it got through them all.
+    private func visitInOrder(
+        of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
+    ) throws -> Bool {
+        guard plan.order == .sorted else { return try visitMatches(of: plan, after: start, body) }
+        return try sortMatches(of: plan, after: start, skipping: offset, body)
     }
 
     /// Visits the matches as the plan's source gives them, and says whether it got through them all.
