@@ -106,14 +106,7 @@ import Foundation
     }
 
     @inlinable @inline(__always) package static func == (left: ByteView, right: ByteView) -> Bool {
-        guard left.count == right.count else { return false }
-        guard (4...8).contains(left.count) else { return left.compare(right) == 0 }
-        // Most keys are this short, and a call would cost more than the comparison.
-        func same(at offset: Int) -> Bool {
-            left.address.loadUnaligned(fromByteOffset: offset, as: UInt32.self)
-                == right.address.loadUnaligned(fromByteOffset: offset, as: UInt32.self)
-        }
-        return same(at: 0) && same(at: left.count &- 4)
+        left.count == right.count && left.compare(right) == 0
     }
 
     /// Whether `part` occurs anywhere, in linear time.

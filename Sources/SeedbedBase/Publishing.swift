@@ -10,28 +10,11 @@ package func publish<Result>(
     let partial = "\(folder).\(UUID().uuidString).partial"
     defer { try? FileManager.default.removeItem(atPath: partial) }
     if ownerOnly { _ = try OpenFile(partial, flags: O_WRONLY | O_CREAT | O_EXCL, mode: 0o600) }
-    let result = try syncingEarly(partial) { try write(partial) }
+    let result = try write(partial)
     try OpenFile(partial).sync()
     guard rename(partial, path) == 0 else { throw Failure.system("write \(path)") }
     try OpenFile(folder).sync()
     return result
-}
-
-/// Has the disk take a large file while it is still being written, which leaves little for the last sync.
-private func syncingEarly<Result>(_ path: String, _ write: () throws -> Result) throws -> Result {
-    let queue = DispatchQueue(label: "seedbed.sync")
-    let failure = Locked<(any Error)?>(nil)
-    let timer: any DispatchSourceTimer = DispatchSource.makeTimerSource(queue: queue)
-    timer.schedule(deadline: .now() + 0.1, repeating: 0.1)
-    timer.setEventHandler {
-        // The system reports a failed write only once.
-        do { try (try? OpenFile(path))?.sync() } catch { failure.withLock { $0 = error } }
-    }
-    timer.activate()
-    let result = Swift.Result(catching: write)
-    timer.cancel()
-    queue.sync {}
-    return try failure.current.map { throw $0 } ?? result.get()
 }
 
 /// Publishes a file with this content.

@@ -8,15 +8,6 @@ package struct RowBatch: Sendable {
         case real(Double)
         case text(Range<Int>)
         case blob(Range<Int>)
-
-        /// Whether both are NULL, or one integer.
-        func repeats(_ other: Cell) -> Bool {
-            switch (self, other) {
-            case (.null, .null): true
-            case (.integer(let left), .integer(let right)): left == right
-            default: false
-            }
-        }
     }
 
     package private(set) var cells: [Cell] = []

@@ -5,9 +5,9 @@ import SeedbedBase
 package final class SQLiteStatement: SQLRow {
     let pointer: OpaquePointer?
     let text: Bytes
-    @exclusivity(unchecked) var isInUse = true
+    var isInUse = true
     /// SQLite keeps its copy of a bound value until the next is bound.
-    @exclusivity(unchecked) private var holdsLargeCopy = false
+    private var holdsLargeCopy = false
 
     init(_ pointer: OpaquePointer?, text: Bytes) {
         self.pointer = pointer
@@ -68,9 +68,7 @@ package final class SQLiteStatement: SQLRow {
     func withCells(_ cells: ArraySlice<RowBatch.Cell>, in bytes: Bytes, _ width: Int, run: () throws -> Void) rethrows {
         try bytes.withUnsafeBytes { bytes in
             for start in stride(from: cells.startIndex, to: cells.endIndex, by: width) {
-                // A slot keeps its value, and many columns have the same one in every row.
-                for index in start..<(start + width)
-                where start == cells.startIndex || !cells[index].repeats(cells[index - width]) {
+                for index in start..<(start + width) {
                     _ = bind(cells[index], in: bytes.baseAddress, at: index - start, nil)
                 }
                 try run()

@@ -31,20 +31,19 @@ final class Connection {
     let id: Int
     let admission: Admission
     private let loop: Loop
-    // These are used many times for each request, where run-time exclusivity checks would be a measurable cost.
-    @exclusivity(unchecked) private(set) var deadline: Double
-    @exclusivity(unchecked) private var socket: Socket
-    @exclusivity(unchecked) private var parser: RequestParser = RequestParser()
-    @exclusivity(unchecked) private var outbox: Outbox = Outbox()
-    @exclusivity(unchecked) private var unparsed: Bytes = []
-    @exclusivity(unchecked) private var deferred: DeferredRequest?
-    @exclusivity(unchecked) private var phase: Phase = .head
-    @exclusivity(unchecked) private var interest: Interest = .read
-    @exclusivity(unchecked) private var ending: Ending?
+    private(set) var deadline: Double
+    private var socket: Socket
+    private var parser: RequestParser = RequestParser()
+    private var outbox: Outbox = Outbox()
+    private var unparsed: Bytes = []
+    private var deferred: DeferredRequest?
+    private var phase: Phase = .head
+    private var interest: Interest = .read
+    private var ending: Ending?
     /// Whose request is in hand.
-    @exclusivity(unchecked) private var client: Client
+    private var client: Client
     /// What the budgets were last told that it holds, and when; nil if nothing.
-    @exclusivity(unchecked) private var accounted: (bytes: Int, hasBody: Bool, time: Double)?
+    private var accounted: (bytes: Int, hasBody: Bool, time: Double)?
     private var discardedBytes: Int = 0
 
     init(_ socket: Socket, id: Int, admission: Admission, loop: Loop) {

@@ -10,18 +10,17 @@ final class Loop: @unchecked Sendable {
     let mailbox: Mailbox
     let poller: any Poller
     let responder: any Responder
-    // These are used many times for each request, where run-time exclusivity checks would be a measurable cost.
-    @exclusivity(unchecked) var input: Bytes = Bytes(repeating: 0, count: 64 << 10)
-    @exclusivity(unchecked) var writer: ResponseWriter
+    var input: Bytes = Bytes(repeating: 0, count: 64 << 10)
+    var writer: ResponseWriter
     /// When the current batch of events began.
-    @exclusivity(unchecked) private(set) var now: Double = uptime()
-    @exclusivity(unchecked) private(set) var stopDeadline: Double?
+    private(set) var now: Double = uptime()
+    private(set) var stopDeadline: Double?
     /// How many requests a pipelining client gets before the others have their turn: fewer, the more of them have work.
-    @exclusivity(unchecked) private(set) var requestsInTurn: Int = 64
-    @exclusivity(unchecked) private var serial: Int = 0
-    @exclusivity(unchecked) private var answered: [(status: Int, start: Double)] = []
+    private(set) var requestsInTurn: Int = 64
+    private var serial: Int = 0
+    private var answered: [(status: Int, start: Double)] = []
     /// By descriptor.
-    @exclusivity(unchecked) private var connections: [Connection?] = []
+    private var connections: [Connection?] = []
 
     private enum Accepting { case never, now, afterNextDeadlineCheck }
 
@@ -40,8 +39,7 @@ final class Loop: @unchecked Sendable {
         mailbox = context.mailboxes[number]
         poller = try makePoller(portable: context.options.usesPortablePoller)
         writer = ResponseWriter(
-            idPrefix: "\(context.idPrefix)-\(number)-", crossOrigin: context.crossOrigin,
-            isPlain: context.options.tls == nil)
+            idPrefix: "\(context.idPrefix)-\(number)-", crossOrigin: context.crossOrigin)
         nextConnectionID = number << 48
         accepting = number == 0 ? .now : .never
         guard poller.add(mailbox.descriptor), number > 0 || poller.add(context.listener.descriptor) else {

@@ -10,14 +10,11 @@ struct ResponseWriter: ~Copyable {
     var buffer: ByteBuffer = ByteBuffer()
     private let idPrefix: Bytes
     private let crossOrigin: CrossOrigin?
-    /// Nil with TLS, which has to read every byte anyway.
-    private var mirrors: Mirrors?
     private var second: time_t = 0
     /// The start of a head, which stays the same until the status or the second changes.
     private var opening: (status: Int, bytes: Bytes) = (0, [])
 
-    init(idPrefix: String, crossOrigin: CrossOrigin?, isPlain: Bool) {
-        mirrors = isPlain ? Mirrors() : nil
+    init(idPrefix: String, crossOrigin: CrossOrigin?) {
         self.idPrefix = Bytes(idPrefix.utf8)
         self.crossOrigin = crossOrigin
     }
@@ -65,9 +62,7 @@ struct ResponseWriter: ~Copyable {
             outbox.add(response.body)
             return count
         }
-        if Mirrors.sizes.contains(count), let file = mirrors?.file(for: bytes) {
-            outbox.add(.file(file, 0..<count))
-        } else if count <= Self.copyLimit {
+        if count <= Self.copyLimit {
             buffer.append(bytes)
         } else {
             outbox.add(response.body)

@@ -33,8 +33,8 @@ final class EntityMapping {
     private let relationships: [Int]
     /// Whether `id` is a store's key, beside which the entity's own `id` came under another name.
     private let hasDisplacedID: Bool
-    @exclusivity(unchecked) private var targets: [(key: JSON, target: Target)] = []
-    @exclusivity(unchecked) private var guess = 0
+    private var targets: [(key: JSON, target: Target)] = []
+    private var guess = 0
     private var inner: [(key: JSON, mapping: EntityMapping)] = []
     private var variants: [EntityMapping] = []
 

@@ -5,8 +5,9 @@ final class ResidualFilter {
     private let filters: [Filter]
     private let search: Search?
     let isEmpty: Bool
-    @exclusivity(unchecked) private(set) var rejected = 0
     private let records: RecordScope
+    // These change for every row, where checks of exclusive access are a measurable part of a scan.
+    @exclusivity(unchecked) private(set) var rejected = 0
     @exclusivity(unchecked) private var scratch: Bytes = []
 
     init(_ filters: [Filter], search: Search?, over records: RecordScope) {

@@ -14,6 +14,7 @@ final class TotalsCache {
         var isDirty = false
     }
 
+    /// Changed for every row, where checks of exclusive access are a measurable part of seeding.
     @exclusivity(unchecked) var state = State()
     private let database: any Database
 
