@@ -37,6 +37,20 @@ import Testing
         #expect(try mirror.step(server, as: person) == nil)
     }
 
+    @Test func childrenFromBeforeAFilledFieldAreNumberedOneAfterAnother() throws {
+        let records = #"[{"id":1,"lines":[{"id":1},{"id":2},{"id":3}]}]"#
+        let sandbox = try Sandbox()
+        try sandbox.setThings(records, manifest: #"{"personal":true,"children":{"lines":{}}}"#)
+        let server = try sandbox.api("seeds", hasPeople: true)
+        let person = try tokens("one")[0]
+        let before = try server.get("/v1/me/things/1", token: person).text
+        let lines = #"{"fields":{"place":{"type":"integer","fill":"last"}}}"#
+        try sandbox.setThings(records, manifest: #"{"personal":true,"children":{"lines":\#(lines)}}"#)
+        #expect(try server.send("POST", "/v1/_seed").status == 200)
+        try server.send("PUT", "/v1/me/things/1", before, token: person)
+        #expect(try server.get("/v1/me/things/1/lines", token: person).column("place") == ["0", "1", "2"])
+    }
+
     @Test func nothingLeaks() throws {
         let manifest =
             #"{"personal":true,"additionalProperties":true,"fields":{"name":{"unique":true}},"children":{"items":{}}}"#

@@ -113,6 +113,16 @@ import Testing
         #expect(try server.get("/v1/things/1/lines").text == #"[{"id":1,"n":"p","v":9},{"id":2,"n":"q","v":2}]"#)
     }
 
+    @Test func editedElementWithNoValueInTheMatchKeepsItsID() throws {
+        let records = #"[{"id":1,"tags":[{"text":"a"}]}]"#
+        let sandbox = try Sandbox(things: records)
+        let server = try sandbox.api("seeds")
+        try server.send("PATCH", "/v1/things/1", #"{"tags":[{"text":"b"}]}"#)
+        try sandbox.setThings(records, manifest: #"{"children":{"tags":{"match":"code"}}}"#)
+        try server.send("POST", "/v1/_seed")
+        #expect(try server.get("/v1/things/1/tags").text == #"[{"id":1,"text":"b"}]"#)
+    }
+
     @Test func exportCanTakeOverAsTheSeeds() throws {
         let sandbox = try Sandbox(
             things: #"[{"n":"x"},{"n":"y"}]"#, manifest: #"{"additionalProperties":true,"fields":{"v":{"default":0}}}"#)

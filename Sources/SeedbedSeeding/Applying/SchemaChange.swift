@@ -129,7 +129,9 @@ struct SchemaChange {
         try records.forEachEntry { row, origin in
             if origin.hasAssignedID { rows.append(row) }
         }
-        for hash in [likeness.content, likeness.match] as [(JSON) -> Int?] {
+        // Elements that have no value in any field of the `match` are like one another.
+        func match(of body: JSON) -> Int? { records.level.match.isEmpty ? nil : likeness.match(of: body) ?? 0 }
+        for hash in [likeness.content, match] as [(JSON) -> Int?] {
             let takenIDs = Set(edited.compactMap(\.id))
             let freeRows: [Row] = rows.filter { !takenIDs.contains(records.id(of: $0)) }
             var candidates: [Int?: [Row]] = Dictionary(grouping: freeRows.reversed()) { hash($0.body) }

@@ -12,6 +12,8 @@ package struct EditPlan {
         let row: Row
         /// Nil if it means the same as the stored one.
         let newBody: JSON?
+        /// Whether it needs defaults that it never had. They are not planned, since they may depend on its siblings.
+        let lacksDefaults: Bool
         /// One for each child level; nil where the children stay as they are.
         let children: [ListReplacement?]
     }

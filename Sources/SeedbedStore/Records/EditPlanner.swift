@@ -82,6 +82,7 @@ package struct EditPlanner {
         return EditPlan.ListReplacement(removedKeys: removedKeys, items: items)
     }
 
+    /// Plans putting `sent` in the place of a stored record, and its lists in the place of that one's children.
     private func replacement(
         of row: Row, with sent: CheckedRecord, in scope: RecordScope, at path: JSONPath
     ) throws -> EditPlan.Replacement {
@@ -89,14 +90,18 @@ package struct EditPlanner {
         let level: Level = scope.level
         var body: JSON = level.fields.normalized(sent.body, stored: row.body)
         body = body.setting(level.idKey, to: scope.id(of: row))
-        body = try RecordBuilder.addingDefaults(to: body, in: scope, from: .client, earlier: row.body)
+        let leftOut: [JSON] = level.filledFields.filter { $0.fill != nil && body[$0.key] == nil }.map(\.key)
+        let kept: [JSON.Member] = leftOut.compactMap { key in row.body[key].map { (key, $0) } }
+        body = body.joined(with: JSON(members: kept))
         var lists: [EditPlan.ListReplacement?] = []
         for (children, sentChildren) in zip(scope.children(of: row.key), sent.children) {
             let key: JSON = children.level.key
             if sentChildren == nil { body = body.placing(key, asIn: row.body) }
             lists.append(try sentChildren.map { try replacement(of: children, with: $0, at: path + key) })
         }
-        return EditPlan.Replacement(row: row, newBody: body.means(row.body) ? nil : body, children: lists)
+        return EditPlan.Replacement(
+            row: row, newBody: body.means(row.body) ? nil : body, lacksDefaults: kept.count < leftOut.count,
+            children: lists)
     }
 
     /// The body with the id that its URL gives.

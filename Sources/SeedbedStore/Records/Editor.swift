@@ -64,11 +64,15 @@ package struct Editor {
     /// `key` is where the row is now, which may not be where it was when the plan was made.
     private func apply(_ replacement: EditPlan.Replacement, key: Int, at path: JSONPath) throws -> Row {
         let row = Row(key: key, body: replacement.row.body)
-        if let body = replacement.newBody { try writer.update(row, to: body) }
+        var newBody: JSON? = replacement.newBody
+        if replacement.lacksDefaults {
+            newBody = try RecordBuilder.addingDefaults(to: newBody ?? row.body, in: records, from: .client)
+        }
+        if let newBody { try writer.update(row, to: newBody) }
         for case (let children, let list?) in zip(records.children(of: key), replacement.children) {
             try Editor(children).apply(list, at: path + children.level.key)
         }
-        return Row(key: key, body: replacement.newBody ?? row.body)
+        return Row(key: key, body: newBody ?? row.body)
     }
 
     private func apply(_ list: EditPlan.ListReplacement, at path: JSONPath) throws {

@@ -48,12 +48,10 @@ package struct RecordBuilder {
         return NewRecord(id: id, body: body, origin: origin)
     }
 
-    /// `body` with the defaults that it lacks. Where `earlier` has the field, that value is kept.
-    package static func addingDefaults(
-        to body: JSON, in records: RecordScope, from source: Source, earlier: JSON? = nil
-    ) throws -> JSON {
+    /// `body` with the defaults that it lacks.
+    package static func addingDefaults(to body: JSON, in records: RecordScope, from source: Source) throws -> JSON {
         var builder = RecordBuilder(for: records, from: source)
-        return body.joined(with: JSON(members: try builder.defaults(for: body, earlier: earlier)))
+        return body.joined(with: JSON(members: try builder.defaults(for: body, earlier: nil)))
     }
 
     private mutating func nextID() throws -> JSON {
