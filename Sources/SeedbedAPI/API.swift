@@ -77,10 +77,10 @@ final class API: Sendable {
     func response(for error: any Error) -> Response { Problem(error, log: environment.log).response }
 
     private func start(_ queues: ReadQueues, in threads: ThreadGroup) {
-        for stage in ReadQueues.Stage.allCases {
-            queues[stage]?.start(in: threads) { [self] batch in
-                func read() -> [(Reply, Response)] { ReadBatch(api: self, queues: queues, stage: stage).answer(batch) }
-                return stage == .quick || stage == .modest ? read() : checkpointer.asLongRead(read)
+        for tier in ReadQueues.Tier.allCases {
+            queues[tier]?.start(in: threads) { [self] batch in
+                func read() -> [(Reply, Response)] { ReadBatch(api: self, queues: queues, tier: tier).answer(batch) }
+                return tier == .quick || tier == .modest ? read() : checkpointer.asLongRead(read)
             }
         }
         queues.snapshots.start(in: threads) { [self] batch in

@@ -15,6 +15,7 @@ enum RootPage {
     /// `Explorer/index.html` with the files that it names put in place, each allowed by its hash.
     private static let explorer: Response = {
         var page: String = embeddedFiles["index.html"] ?? ""
+        // Puts the files with this ending into the page, and gives their hashes for the content security policy.
         func inline(_ ending: String, as element: String, replacing reference: (String) -> String) -> String {
             embeddedFiles.filter { $0.key.hasSuffix(ending) }.sorted { $0.key < $1.key }.map { name, text in
                 page = page.replacingOccurrences(of: reference(name), with: "<\(element)>\(text)</\(element)>")

@@ -17,10 +17,10 @@ struct SeedWatcher {
 
     func start(in threads: ThreadGroup) {
         var watcher: SeedWatcher = self
-        threads.repeating("watch", every: 0.15) { watcher.look() }
+        threads.repeating("watch", every: 0.15) { watcher.applyIfChanged() }
     }
 
-    private mutating func look() {
+    private mutating func applyIfChanged() {
         let stamp: String = api.host.seedStamp
         let isStill: Bool = stamp == seenStamp
         seenStamp = stamp

@@ -23,9 +23,9 @@ package struct Preconditions: Sendable {
     /// Whether judging them takes the current tags, and not only the knowledge that there is a resource.
     package var namesTags: Bool { ifMatch?.isAny == false || ifNoneMatch?.isAny == false }
 
-    /// `tags` are those of the resource, without quotes; nil if there is no resource.
-    package func failsIfMatch(tags: [Bytes]?) -> Bool { ifMatch.map { !Self.matches($0, tags) } ?? false }
-    package func failsIfNoneMatch(tags: [Bytes]?) -> Bool { ifNoneMatch.map { Self.matches($0, tags) } ?? false }
+    // In these, `tags` are those of the resource, without quotes; nil if there is no resource.
+    package func violatesIfMatch(tags: [Bytes]?) -> Bool { ifMatch.map { !Self.matches($0, tags) } ?? false }
+    package func violatesIfNoneMatch(tags: [Bytes]?) -> Bool { ifNoneMatch.map { Self.matches($0, tags) } ?? false }
 
     private static func matches(_ listed: EntityTags, _ tags: [Bytes]?) -> Bool {
         guard let tags else { return false }

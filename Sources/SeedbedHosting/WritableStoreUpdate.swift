@@ -22,7 +22,8 @@ struct WritableStoreUpdate {
         }
         if isReset, settings.isEphemeral { try People(transaction).eraseEveryone() }
         let wasBlank: Bool = transaction.catalog.isBlank
-        let due: Seeds = plan.goal == .firstSeeding ? try seeds.filter { try $0.isAwaited(in: transaction) } : seeds
+        let due: Seeds =
+            plan.goal == .firstSeeding ? try seeds.filter { try $0.needsFirstSeeding(in: transaction) } : seeds
         outcome.reports = try due.apply(in: transaction, isReset: isReset)
 
         let isPartial: Bool = leavesOthersServed(in: transaction.catalog)

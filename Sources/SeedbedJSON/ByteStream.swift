@@ -67,11 +67,11 @@ struct ByteStream {
 
     /// Advances within the window, over ASCII that a string can hold as it is.
     @inline(__always) mutating func advanceOverPlainText() {
-        func marks(_ word: UInt64) -> UInt64 {
+        func specialBytes(in word: UInt64) -> UInt64 {
             word.marks(of: "\"") | word.marks(of: "\\") | word.marks(below: " ") | word.marksBeyondASCII
         }
         index = window.withView { [index] in
-            $0.end(from: index, marks: marks) { $0.isPlainInJSON }
+            $0.end(from: index, marks: specialBytes(in:)) { $0.isPlainInJSON }
         }
     }
 

@@ -18,6 +18,7 @@ enum Escape {
         }
     }
 
+    /// The text that the inside of a JSON string stands for.
     static func undo(_ text: ByteView) -> Bytes {
         var result: Bytes = []
         result.reserveCapacity(text.count)

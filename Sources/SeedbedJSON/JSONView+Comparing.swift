@@ -6,7 +6,7 @@ extension JSONView {
             text += patch.bytes
             return
         }
-        func begin(_ key: JSONView, in text: inout Bytes) {
+        func beginMember(_ key: JSONView, in text: inout Bytes) {
             if text.last != UInt8(ascii: "{") { text.append(ascii: ",") }
             text += key.bytes
             text.append(ascii: ":")
@@ -17,13 +17,13 @@ extension JSONView {
         text.append(ascii: "{")
         for (key, value) in members {
             guard let change = changes.value(for: key, in: patch) else {
-                begin(key, in: &text)
+                beginMember(key, in: &text)
                 text += value.bytes
                 continue
             }
             applied.append(change.bytes.startIndex)
             guard change.kind != .null else { continue }
-            begin(key, in: &text)
+            beginMember(key, in: &text)
             value.append(patchedWith: change, to: &text)
         }
         var rest: ArraySlice<Int> = applied.sorted()[...]
@@ -31,13 +31,14 @@ extension JSONView {
             if rest.first == value.bytes.startIndex {
                 rest.removeFirst()
             } else if value.kind != .null {
-                begin(key, in: &text)
+                beginMember(key, in: &text)
                 JSONView.null.append(patchedWith: value, to: &text)
             }
         }
         text.append(ascii: "}")
     }
 
+    /// Whether two values are equal, whatever the order of their keys and the spelling of their numbers.
     func means(_ other: JSONView) -> Bool {
         guard kind == other.kind else { return false }
         if self == other { return true }

@@ -61,7 +61,8 @@ package final class Level: Sendable {
         children.indices.first { key == children[$0].key }
     }
 
-    package func term(_ path: [JSON], isDescending: Bool = false) -> SortTerm {
+    /// What sorts this level by one field. `path` has the key of each object on the way to it.
+    package func sortTerm(at path: [JSON], isDescending: Bool = false) -> SortTerm {
         SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey)
     }
 

@@ -146,6 +146,7 @@ struct ManifestReader {
         }
     }
 
+    /// Reads a default that is computed: "last", or "now" with an optional offset.
     private mutating func fill(_ entry: ManifestEntry?, for field: inout Field) -> Fill? {
         guard let entry, let text = expect(entry, .string)?.utf8 else { return nil }
         if entry.value == "last", field.types.contains(.integer) {

@@ -107,10 +107,14 @@ final class Budget: Sendable {
     /// each holding is ranked by the total of itself and of its client's less wasteful ones.
     private static func evictionOrder(of state: State) -> [(connection: Int, holding: Holding)] {
         let now: Double = uptime()
-        func waste(_ holding: Holding) -> Double { Double(holding.size) * (max(0, now - holding.stalledSince) + 0.1) }
+        func byteSecondsStalled(_ holding: Holding) -> Double {
+            Double(holding.size) * (max(0, now - holding.stalledSince) + 0.1)
+        }
         var totals: [Client: Int] = state.reservedByClient
         var ranked: [(rank: Int, connection: Int, holding: Holding)] = []
-        for (connection, holding) in state.holdings.sorted(by: { waste($0.value) < waste($1.value) }) {
+        for (connection, holding) in state.holdings.sorted(by: {
+            byteSecondsStalled($0.value) < byteSecondsStalled($1.value)
+        }) {
             totals[holding.client, default: 0] += holding.size
             ranked.append((totals[holding.client, default: 0], connection, holding))
         }

@@ -176,6 +176,7 @@ final class Connection {
                 turns -= 1
                 switch try parser.next(&input) {
                 case .head: checkHead(parser.request)
+                // `respond` must not touch `parser`, which is being changed meanwhile.
                 case .request: parser.finishRequest(respond)
                 case nil: break
                 }

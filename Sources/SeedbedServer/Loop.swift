@@ -160,6 +160,7 @@ final class Loop: @unchecked Sendable {
         nextDeadlineCheck = min(nextDeadlineCheck, now + seconds)
     }
 
+    /// Makes a connection of an accepted socket.
     private func adopt(_ descriptor: Int32, _ offered: Admission) {
         let admission: Admission = offered.isServed ? offered : displacingOthers(offered)
         let socket: Socket = Socket(descriptor: descriptor, tls: context.options.tls?.session(on: descriptor))

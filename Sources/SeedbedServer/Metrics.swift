@@ -28,7 +28,8 @@ package final class Metrics: Sendable {
     package var text: String {
         let all: [LoopCounters] = loopCounters.current.map(\.current)
         func total(_ count: (LoopCounters) -> Int) -> Int { all.reduce(0) { $0 + count($1) } }
-        func single(_ name: String, _ type: String, _ help: String, _ count: (LoopCounters) -> Int) -> String {
+        func unlabelledMetric(_ name: String, _ type: String, _ help: String, _ count: (LoopCounters) -> Int) -> String
+        {
             Self.family(name, type: type, help: help, samples: [("", "\(total(count))")])
         }
         let statuses: [(String, String)] = LoopCounters().statuses.indices.compactMap { status in
@@ -46,9 +47,15 @@ package final class Metrics: Sendable {
             Self.family(
                 "seedbed_http_request_duration_seconds", type: "histogram",
                 help: "Time from a complete request to its answer.", samples: durations),
-            single("seedbed_http_connections_open", "gauge", "Connections now open.") { $0.opened - $0.closed },
-            single("seedbed_http_connections_accepted_total", "counter", "Connections accepted.") { $0.opened },
-            single("seedbed_access_log_dropped_total", "counter", "Log lines dropped.") { $0.droppedLogLines },
+            unlabelledMetric("seedbed_http_connections_open", "gauge", "Connections now open.") {
+                $0.opened - $0.closed
+            },
+            unlabelledMetric("seedbed_http_connections_accepted_total", "counter", "Connections accepted.") {
+                $0.opened
+            },
+            unlabelledMetric("seedbed_access_log_dropped_total", "counter", "Log lines dropped.") {
+                $0.droppedLogLines
+            },
         ].joined()
     }
 

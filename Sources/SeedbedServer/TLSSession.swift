@@ -51,6 +51,7 @@ final class TLSSession {
         SSL_shutdown(session)
     }
 
+    /// Runs a read or a write of OpenSSL's, and turns its result into a `Transfer`.
     private func attempt(_ call: () -> Int32) -> Transfer {
         guard !hasFailed else { return .ended }
         // SSL_get_error reads the thread's error queue, which another session may have left entries in.

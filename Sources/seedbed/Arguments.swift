@@ -39,6 +39,7 @@ struct Arguments: Sendable {
         }
     }
 
+    /// Reads one flag, whose value is after its `=` or is the next word.
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws {
         let parts: [String] = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
             String.init)

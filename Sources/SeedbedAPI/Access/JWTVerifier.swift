@@ -110,7 +110,7 @@ package final class JWTVerifier: Sendable {
 
     /// Nil for a key of another kind or purpose, which a set may well hold.
     private static func key(_ jwk: JSON) -> Key? {
-        func number(_ name: JSON) -> Bytes {
+        func decodedMember(_ name: JSON) -> Bytes {
             jwk[name].flatMap { Bytes(base64URL: $0.utf8.prefix { $0 != "=" }) } ?? []
         }
         let algorithm: JSON = jwk["kty"] == "RSA" ? "RS256" : "ES256"
@@ -119,9 +119,11 @@ package final class JWTVerifier: Sendable {
         else { return nil }
         var key: PublicKey?
         if jwk["kty"] == "RSA" {
-            key = PublicKey(modulus: number("n"), exponent: number("e")).flatMap { $0.bits >= 2048 ? $0 : nil }
+            key = PublicKey(modulus: decodedMember("n"), exponent: decodedMember("e")).flatMap {
+                $0.bits >= 2048 ? $0 : nil
+            }
         } else if jwk["kty"] == "EC", jwk["crv"] == "P-256" {
-            key = PublicKey(x: number("x"), y: number("y"))
+            key = PublicKey(x: decodedMember("x"), y: decodedMember("y"))
         }
         return key.map { Key(id: jwk["kid"], algorithm: algorithm, key: $0) }
     }

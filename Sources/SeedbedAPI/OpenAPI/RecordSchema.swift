@@ -55,7 +55,7 @@ struct RecordSchema {
     }
 
     private static func schema(of field: Field, for use: Use) -> JSON {
-        func bound(_ value: Int, unless usual: Int) -> JSON? { value == usual ? nil : JSON(value) }
+        func number(_ value: Int, unless usual: Int) -> JSON? { value == usual ? nil : JSON(value) }
         let schema: JSON = [
             "type": type(field.types), "format": field.types.isTimestamp ? "date-time" : nil,
             "description": field.summary.map { JSON($0) },
@@ -63,10 +63,10 @@ struct RecordSchema {
                 JSON(elements: $0 + (field.types.contains(.null) && !$0.contains(.null) ? [.null] : []))
             },
             "minimum": field.minimum, "maximum": field.maximum,
-            "minLength": bound(field.length.lowerBound, unless: 0),
-            "maxLength": bound(field.length.upperBound, unless: .max),
-            "minItems": bound(field.itemCount.lowerBound, unless: 0),
-            "maxItems": bound(field.itemCount.upperBound, unless: .max),
+            "minLength": number(field.length.lowerBound, unless: 0),
+            "maxLength": number(field.length.upperBound, unless: .max),
+            "minItems": number(field.itemCount.lowerBound, unless: 0),
+            "maxItems": number(field.itemCount.upperBound, unless: .max),
             "uniqueItems": field.hasUniqueItems ? JSON(true) : nil,
             "items": field.items.first.map { self.schema(of: $0, for: use == .patch ? .input : use) },
         ]

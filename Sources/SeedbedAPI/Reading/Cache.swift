@@ -76,9 +76,9 @@ final class Cache: Sendable {
 
         /// Clears whole collections, those that hold the most first.
         mutating func makeRoom(for needed: Size, within limit: Size) {
-            func total(_ entries: CollectionEntries) -> Int { entries.size.memory + entries.size.disk }
+            func bytesHeld(_ entries: CollectionEntries) -> Int { entries.size.memory + entries.size.disk }
             while size.memory + needed.memory > limit.memory || size.disk + needed.disk > limit.disk {
-                guard let largest = collections.max(by: { total($0.value) < total($1.value) }) else { return }
+                guard let largest = collections.max(by: { bytesHeld($0.value) < bytesHeld($1.value) }) else { return }
                 clear(largest.key)
             }
         }

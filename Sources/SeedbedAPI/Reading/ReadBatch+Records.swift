@@ -31,7 +31,7 @@ extension ReadBatch {
 
     func changes(_ routed: RoutedRequest) throws -> Outcome {
         // A client that polls must not be given its last answer again, whatever the collection's `cacheSeconds`.
-        try render(routed, mayBeReused: false) { records, spool in
+        try render(routed, clientsMayReuse: false) { records, spool in
             try spool.appendChanges(to: records, parameters: routed.request.parameters(among: ["since", "limit"]))
             return [:]
         }
@@ -46,27 +46,27 @@ extension ReadBatch {
             return .response(response)
         }
         guard try records.sizeWithChildren.bytes <= 1 << 20 else { return .moved(routed, to: queues.snapshots) }
-        guard stage != .quick else { throw WorkLimit.Exceeded() }
+        guard tier != .quick else { throw WorkLimit.Exceeded() }
         endReads()
         return .response(api.snapshots.answer([routed]).first?.1 ?? WorkQueue.overloaded)
     }
 
     /// Gives the cached answer, or else has `write` write a body and say which headers go with it.
     @inline(__always) private func render(
-        _ routed: RoutedRequest, mayBeReused: Bool = true, _ write: (RecordScope, inout Spool) throws -> Headers
+        _ routed: RoutedRequest, clientsMayReuse: Bool = true, _ write: (RecordScope, inout Spool) throws -> Headers
     ) throws -> Outcome {
         if let answer = cachedAnswer(to: routed) { return .response(answer.response(to: routed.request)) }
         let resource: Resource = try routed.target
         return try withRecords(of: routed) { records in
-            var spool = Spool(stage == .quick ? .refuse : .disk(api.spoolSpace))
+            var spool = Spool(tier == .quick ? .refuse : .disk(api.spoolSpace))
             let headers: Headers = try write(records, &spool)
             let content = try spool.finish()
             let limit: WorkLimit = records.transaction.budget.limit
             // Compressing may take long, and an open read keeps the WAL from being folded in.
-            if stage != .quick { endReads() }
+            if tier != .quick { endReads() }
             let answer = try Representation(
                 content, headers: headers,
-                caching: mayBeReused || resource.needsToken ? resource.caching : .revalidate,
+                caching: clientsMayReuse || resource.needsToken ? resource.caching : .revalidate,
                 gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil, within: limit)
             return .representation(answer, resource)
         }

@@ -21,7 +21,7 @@ extension ReadBatch {
 
     func openAPI(_ routed: RoutedRequest) throws -> Outcome {
         let collections: [(records: RecordScope, access: Access)] = try visibleCollections(for: routed)
-        guard stage != .quick else { throw WorkLimit.Exceeded() }
+        guard tier != .quick else { throw WorkLimit.Exceeded() }
         return try describe(Bytes(OpenAPI.document(for: collections).utf8), type: "application/yaml", to: routed)
     }
 

@@ -18,7 +18,7 @@ final class ReadBatch {
 
     let api: API
     let queues: ReadQueues
-    let stage: ReadQueues.Stage
+    let tier: ReadQueues.Tier
     private var open: [(store: Store, transaction: Transaction)] = []
     /// Why a store cannot be read, so that a batch waits for it only once and uses nothing that came from it.
     private var failures: [(store: Store, error: any Error)] = []
@@ -26,10 +26,10 @@ final class ReadBatch {
     private var versions: [String: Int] = [:]
     private var cached: [ObjectIdentifier: Representation] = [:]
 
-    init(api: API, queues: ReadQueues, stage: ReadQueues.Stage) {
+    init(api: API, queues: ReadQueues, tier: ReadQueues.Tier) {
         self.api = api
         self.queues = queues
-        self.stage = stage
+        self.tier = tier
     }
 
     private var isRemote: Bool { queues === api.remoteReads }
@@ -46,7 +46,7 @@ final class ReadBatch {
                 if let error = failure(affecting: routed) { throw error }
                 return try response(for: result.get(), to: routed).map { (routed.reply, $0) }
             } catch {
-                guard WorkLimit.isExceeded(by: error), let next = stage.next.flatMap({ queues[$0] }) else {
+                guard WorkLimit.isExceeded(by: error), let next = tier.next.flatMap({ queues[$0] }) else {
                     return (routed.reply, api.response(for: error))
                 }
                 next.submit([routed])
@@ -69,7 +69,7 @@ final class ReadBatch {
             let version: Int? = versions[resource.entry.name]
             if !resource.isPersonal, version != nil || !isRemote {
                 api.cache.keep(
-                    answer, for: routed, of: resource.entry.name, version: version, wasCheap: stage == .quick)
+                    answer, for: routed, of: resource.entry.name, version: version, wasCheap: tier == .quick)
             }
             return answer.response(to: routed.request)
         case .moved(let routed, let queue):
@@ -111,7 +111,7 @@ final class ReadBatch {
     }
 
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
-        guard stage == .quick || .now() < routed.arrival + ReadQueues.timeLimit else {
+        guard tier == .quick || .now() < routed.arrival + ReadQueues.timeLimit else {
             return .response(WorkQueue.overloaded)
         }
         guard case .read(let handle) = routed.route.handler else {
@@ -120,12 +120,12 @@ final class ReadBatch {
         return try handle(self, routed)
     }
 
-    /// Lends the records that a request names, under the work limit of this stage. A person who has no copy of them yet
+    /// Lends the records that a request names, under the work limit of this tier. A person who has no copy of them yet
     /// is sent to the writer to get one.
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)
-        transaction.budget.limit = queues.limit(at: stage, checkpointer: api.checkpointer)
+        transaction.budget.limit = queues.limit(at: tier, checkpointer: api.checkpointer)
         do {
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is Resource.NoCopy {
@@ -136,7 +136,7 @@ final class ReadBatch {
     /// While a request waited, another may have worked out the same answer.
     func cachedAnswer(to routed: RoutedRequest) -> Representation? {
         guard !isRemote else { return cached[ObjectIdentifier(routed)] }
-        return stage == .quick ? nil : api.cache.find(routed.request, version: nil)
+        return tier == .quick ? nil : api.cache.find(routed.request, version: nil)
     }
 
     func transaction(on store: Store) throws -> Transaction {

@@ -57,8 +57,8 @@ final class Representation: Sendable {
         guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return response }
         do {
             let preconditions = try Preconditions(of: request)
-            guard !preconditions.failsIfMatch(tags: [tag]) else { return Problem.preconditionFailed.response }
-            guard preconditions.failsIfNoneMatch(tags: [tag]) else { return response }
+            guard !preconditions.violatesIfMatch(tags: [tag]) else { return Problem.preconditionFailed.response }
+            guard preconditions.violatesIfNoneMatch(tags: [tag]) else { return response }
         } catch {
             return error.response
         }

@@ -76,6 +76,7 @@ final class Snapshots: Sendable {
         return snapshot
     }
 
+    /// A snapshot that is in a file takes up the whole of it.
     private static func digested(_ body: Body) throws -> (body: Body, digest: Bytes) {
         switch body {
         case .bytes(let bytes): (body, SHA256.of(bytes[...]))

@@ -46,7 +46,7 @@ extension Spool {
         // Rows are held back in groups, so that each group's children come in one round trip.
         var held: [Row] = []
         var size: Int = 0
-        func release() throws {
+        func appendHeldRows() throws {
             if projection == nil { try records.prefetchChildren(of: held.map(\.key)) }
             for row in held { try row.withView(add) }
             held = []
@@ -55,9 +55,9 @@ extension Spool {
         let result: Result = try rows { row in
             held.append(Row(copying: row))
             size += row.body.bytes.count + 2048
-            if size > 1 << 18 { try release() }
+            if size > 1 << 18 { try appendHeldRows() }
         }
-        try release()
+        try appendHeldRows()
         return result
     }
 }

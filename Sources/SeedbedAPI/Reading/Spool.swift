@@ -20,6 +20,7 @@ struct Spool {
         var hash = SHA256()
         var file: SpoolFile?
 
+        // Takes text out of memory, as `overflow` says.
         mutating func drain(_ text: inout Bytes) throws {
             switch overflow {
             case .disk(let spoolSpace): if file == nil { file = try SpoolFile(in: spoolSpace) }

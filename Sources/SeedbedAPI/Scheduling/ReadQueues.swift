@@ -1,10 +1,10 @@
 import Dispatch
 import SeedbedStore
 
-/// The queues that a read passes through. It starts in the first, and starts again in the next if it proves too dear,
-/// so that however many dear reads there are, they hold up no cheap one.
+/// The queues that a read passes through. It starts in the first, and starts again in the next if it proves too costly,
+/// so that however many costly reads there are, they hold up no cheap one.
 final class ReadQueues: Sendable {
-    enum Stage: CaseIterable {
+    enum Tier: CaseIterable {
         /// Batches of reads that take a moment each.
         case quick
         /// A read may take its time here, but makes way as soon as others are waiting.
@@ -13,7 +13,7 @@ final class ReadQueues: Sendable {
         /// For rows so large that only one should be in memory at a time.
         case large
 
-        var next: Stage? { Self.allCases.drop { $0 != self }.dropFirst().first }
+        var next: Tier? { Self.allCases.drop { $0 != self }.dropFirst().first }
     }
 
     /// In seconds, for a read's waiting and again for its work.
@@ -35,11 +35,11 @@ final class ReadQueues: Sendable {
         quickTime = isRemote ? 0.02 : 0.001
     }
 
-    var all: [WorkQueue] { Stage.allCases.compactMap { self[$0] } + [snapshots] }
+    var all: [WorkQueue] { Tier.allCases.compactMap { self[$0] } + [snapshots] }
     var threads: Int { all.map(\.threads).reduce(0, +) }
 
-    subscript(stage: Stage) -> WorkQueue? {
-        switch stage {
+    subscript(tier: Tier) -> WorkQueue? {
+        switch tier {
         case .quick: quick
         case .modest: modest
         case .slow: slow
@@ -48,11 +48,11 @@ final class ReadQueues: Sendable {
     }
 
     /// For a read that starts now. A modest one also makes way for the `checkpointer`.
-    func limit(at stage: Stage, checkpointer: Checkpointer? = nil) -> WorkLimit {
+    func limit(at tier: Tier, checkpointer: Checkpointer? = nil) -> WorkLimit {
         let start: DispatchTime = .now()
         var limit = WorkLimit()
-        if stage != .quick { limit.deadline = start + Self.timeLimit }
-        switch stage {
+        if tier != .quick { limit.deadline = start + Self.timeLimit }
+        switch tier {
         case .quick:
             limit.endOfTurn = start + quickTime
             limit.largestStep = 128 << 10

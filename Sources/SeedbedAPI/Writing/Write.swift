@@ -68,7 +68,7 @@ struct Write {
             let digest: Bytes = try digest(in: records)
             tags = [false, true].map { Representation.tag(for: digest, isGzip: $0) }
         }
-        guard !preconditions.failsIfMatch(tags: tags), !preconditions.failsIfNoneMatch(tags: tags) else {
+        guard !preconditions.violatesIfMatch(tags: tags), !preconditions.violatesIfNoneMatch(tags: tags) else {
             throw Problem.preconditionFailed
         }
     }

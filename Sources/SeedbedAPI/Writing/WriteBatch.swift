@@ -106,7 +106,7 @@ struct WriteBatch {
     /// The handler of `DELETE /v1/me`.
     func erasePerson(_ routed: RoutedRequest) throws -> Outcome {
         _ = try routed.request.parameters(among: [])
-        guard try !Preconditions(of: routed.request).failsIfMatch(tags: []) else { throw Problem.preconditionFailed }
+        guard try !Preconditions(of: routed.request).violatesIfMatch(tags: []) else { throw Problem.preconditionFailed }
         try routed.caller.person.map(People(transaction).erase)
         return .erased
     }

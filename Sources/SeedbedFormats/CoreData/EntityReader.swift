@@ -124,6 +124,7 @@ final class EntityReader {
         return mapping
     }
 
+    /// How a relationship is read into a field. Nil if the store does not show where its links are.
     private func property(for attribute: Attribute, root: Int, indexed: [String]) -> Property {
         let key = JSON(attribute.name)
         guard attribute.type == .composite else {

@@ -90,6 +90,7 @@ struct StoreMap {
         let table: String = table(of: entity)
         let root: Int = model.root(of: entity)
         if entity == root { for name in ["Z_PK", "Z_ENT", "Z_OPT"] { _ = try claim(name, in: table) } }
+        // Finds the column of an attribute, or of each element of a composite, and gives it a slot in the row.
         func place(_ attribute: Attribute) throws -> Attribute {
             var placed: Attribute = attribute
             placed.elements = try attribute.elements.map(place)

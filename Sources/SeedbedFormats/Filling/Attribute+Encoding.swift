@@ -37,6 +37,7 @@ extension Attribute {
         }
     }
 
+    /// The value of one column.
     private func stored(_ value: JSON, isJSON: Bool) throws -> SQLValue {
         switch type {
         case .int16, .int32, .int64:

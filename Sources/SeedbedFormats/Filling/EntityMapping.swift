@@ -88,7 +88,7 @@ final class EntityMapping {
     }
 
     /// The mapping for the records that a field holds.
-    func mapping(under key: JSON, to destination: Int) throws -> EntityMapping {
+    func nested(under key: JSON, to destination: Int) throws -> EntityMapping {
         if let known = inner.first(where: { $0.key == key }) { return known.mapping }
         let child: Level? = level?.children.first { $0.key == key }
         let given = overrides.children.first { $0.key == key || $0.key.string == child?.name }
@@ -124,6 +124,7 @@ final class EntityMapping {
             + (variants + inner.map(\.mapping)).flatMap(\.report)
     }
 
+    /// Works out which property a field goes to: the one that the overrides name, or else that of the same name.
     private func match(_ key: JSON) throws -> Target {
         let names: [String] = propertyNames
         let child: String? = level?.children.first { $0.key == key }?.name

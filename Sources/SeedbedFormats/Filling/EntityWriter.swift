@@ -67,6 +67,7 @@ final class EntityWriter {
         }
     }
 
+    /// Inserts a record as a row of its entity, with all that it holds. `stored` is nil for an object nested in a field.
     private func add(
         _ body: JSON, by general: EntityMapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
     ) throws -> (key: Int, entity: Int) {
@@ -151,17 +152,18 @@ final class EntityWriter {
         }
     }
 
+    /// Fills a relationship of the row `key` from its field, which holds children, nested objects, plain values or ids.
     private func link(
         _ key: Int, through index: Int, to value: JSON, name: JSON, from mapping: EntityMapping, stored: StoredRecord?
     ) throws {
         let relationship: Model.Relationship = model.relationships[index]
-        func inner() throws -> EntityMapping { try mapping.mapping(under: name, to: relationship.destination) }
+        func nestedMapping() throws -> EntityMapping { try mapping.nested(under: name, to: relationship.destination) }
         if let stored, let child = mapping.level?.children.firstIndex(where: { $0.key == name }) {
             let children: RecordScope = stored.records.children(child, of: stored.row.key)
             return try children.forEachEntry { row, origin in
                 do {
                     let stored = StoredRecord(records: children, row: row, origin: origin)
-                    try linker.note(key, through: index, to: add(row.body, by: inner(), stored: stored).key)
+                    try linker.note(key, through: index, to: add(row.body, by: nestedMapping(), stored: stored).key)
                 } catch let failure as Failure {
                     throw Failure("\(children.id(of: row).utf8.text): \(failure)")
                 }
@@ -172,9 +174,9 @@ final class EntityWriter {
         let mayHoldValues: Bool = !relationship.isToOne && !holdsIDs && !isFilled(relationship.destination)
         for element in value.kind == .array ? Array(value.elements) : [value] where element.kind != .null {
             if element.kind == .object {
-                try linker.note(key, through: index, to: add(element, by: inner()).key)
-            } else if mayHoldValues, try inner().attributes.count == 1 {
-                try linker.note(key, through: index, to: row(holding: element, by: inner(), for: relationship))
+                try linker.note(key, through: index, to: add(element, by: nestedMapping()).key)
+            } else if mayHoldValues, try nestedMapping().attributes.count == 1 {
+                try linker.note(key, through: index, to: row(holding: element, by: nestedMapping(), for: relationship))
             } else {
                 try linker.note(key, through: index, toID: element)
             }

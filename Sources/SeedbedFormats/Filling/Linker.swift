@@ -37,6 +37,7 @@ struct Linker {
         try bulk.add(to: records) { for value in values { $0.append(value) } }
     }
 
+    /// Keeps a link until all rows are there. Its target is a row's key, or an id that is looked up then.
     func note(_ owner: Int, through relationship: Int, to target: Int? = nil, toID id: JSON? = nil) throws {
         let sides: [Int] = [relationship, model.relationships[relationship].inverse ?? relationship]
         if let side = sides.first(where: { model.relationships[$0].isOrdered || map.links[$0] == nil }) {
@@ -133,6 +134,7 @@ struct Linker {
         }
     }
 
+    /// Writes the links that were noted for one relationship into its column or its join table.
     private func store(_ index: Int) throws {
         guard let links = map.links[index] else { return }
         let relationship: Model.Relationship = model.relationships[index]

@@ -45,9 +45,9 @@ struct Overrides {
 extension [String] {
     /// The index of a name, or else of the only one that differs from it just in case, `-` and `_`.
     func match(for name: String) -> Int? {
-        func loose(_ text: String) -> String { text.lowercased().filter { $0 != "-" && $0 != "_" } }
+        func folded(_ text: String) -> String { text.lowercased().filter { $0 != "-" && $0 != "_" } }
         if let exact = firstIndex(of: name) { return exact }
-        let near: [Int] = indices.filter { loose(self[$0]) == loose(name) }
+        let near: [Int] = indices.filter { folded(self[$0]) == folded(name) }
         return near.count == 1 ? near[0] : nil
     }
 }

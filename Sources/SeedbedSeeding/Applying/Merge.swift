@@ -139,6 +139,7 @@ struct Merge {
         report.note(.kept, "\(label): it was stored before the seed had it")
     }
 
+    /// Brings a stored record and its children up to its new seed, and keeps what clients have edited.
     private mutating func update(
         _ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope, at path: ListPath
     ) throws {

@@ -12,6 +12,7 @@ extension Pairing {
         var newKeys: [Int: Int] = [:]
         var moved = 0
 
+        // Gives a key to the record at this place in the new seed, and moves its row if it has one.
         func give(_ key: Int, to number: Int32) throws {
             let old = Int(pairs[Int(number)])
             if old == Self.none {

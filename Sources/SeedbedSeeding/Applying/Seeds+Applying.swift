@@ -17,8 +17,8 @@ extension Seed {
         }
     }
 
-    /// Whether the collection was never seeded and holds no records, so that a boot may seed it.
-    package func isAwaited(in transaction: Transaction) throws -> Bool {
+    /// Whether a plain boot may seed the collection: it is new, or it has had no seeds and no records and has changed.
+    package func needsFirstSeeding(in transaction: Transaction) throws -> Bool {
         guard let records = try transaction.records(of: name) else { return true }
         return try transaction.catalog[name]?.seedDigest == nil && records.totals.records == 0
             && !isApplied(in: transaction.catalog)

@@ -124,7 +124,7 @@ private struct Proposal {
     }
 
     private static func field(_ shape: InferredShape, at path: [JSON], withFractions: Set<[JSON]>) -> JSON {
-        func inner(_ step: JSON, _ shape: InferredShape) -> JSON {
+        func nestedField(_ step: JSON, _ shape: InferredShape) -> JSON {
             field(shape, at: path + [step], withFractions: withFractions)
         }
         let descends: Bool = path.count <= depthLimit
@@ -132,8 +132,9 @@ private struct Proposal {
         let listsFields: Bool = descends && !shape.isPartial && (1...50).contains(shape.keys.count)
         return [
             "type": type(shape.types),
-            "items": shape.items.first.flatMap { descends && !$0.types.isEmpty ? inner(.null, $0) : nil },
-            "fields": listsFields ? JSON(members: zip(shape.keys, shape.members).map { ($0, inner($0, $1)) }) : nil,
+            "items": shape.items.first.flatMap { descends && !$0.types.isEmpty ? nestedField(.null, $0) : nil },
+            "fields": listsFields
+                ? JSON(members: zip(shape.keys, shape.members).map { ($0, nestedField($0, $1)) }) : nil,
             "precision": shape.types.isTimestamp && !withFractions.contains(path) ? "second" : nil,
         ]
     }

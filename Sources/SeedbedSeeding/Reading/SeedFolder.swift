@@ -41,7 +41,7 @@ package struct SeedFolder: Sendable {
     /// Changes whenever one of the files that it may read does.
     package func stamp(dataset: String?, including named: [String]) -> String {
         let files: [String] = ([""] + (dataset.map { ["datasets/\($0)/"] } ?? [])).flatMap { folder in
-            ((try? entries(in: folder)) ?? []).filter(Self.isJSON).map { path(of: folder + $0) }
+            ((try? entries(in: folder)) ?? []).filter(Self.isSeedFile).map { path(of: folder + $0) }
         }
         return (files + named).map { "\($0) \(fileStamp(of: $0))" }.joined(separator: "\n")
     }
@@ -50,7 +50,7 @@ package struct SeedFolder: Sendable {
         name.hasPrefix("/") || path.isEmpty ? name : path + (path.hasSuffix("/") ? "" : "/") + name
     }
 
-    static func isJSON(_ name: String) -> Bool {
+    static func isSeedFile(_ name: String) -> Bool {
         ["json", "jsonl", "ndjson", "jsonc"].contains(name.fileExtension)
     }
 

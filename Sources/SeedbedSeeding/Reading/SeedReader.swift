@@ -58,11 +58,11 @@ package struct SeedReader {
         }
         guard folder.onlyFile == nil else { return }
         let expected: [String] = ["datasets", "seedbed-data", "readme", "license", "licence", "notice"]
-        for (name, path) in files where !SeedFolder.isJSON(name) {
+        for (name, path) in files where !SeedFolder.isSeedFile(name) {
             if name.lowercased().split(separator: ".").contains(where: { expected.contains(String($0)) }) { continue }
             seeds.notes.append("\(folder.path(of: path)): ignored, since it is not a .json, .jsonl or .ndjson file.")
         }
-        files.removeAll { !SeedFolder.isJSON($0.name) || $0.name == Manifest.fileName }
+        files.removeAll { !SeedFolder.isSeedFile($0.name) || $0.name == Manifest.fileName }
     }
 
     private mutating func recall(_ manifest: JSON) throws -> SeedFile {
@@ -110,6 +110,7 @@ package struct SeedReader {
         return true
     }
 
+    /// Where the records of a collection that the manifest names come from. Nil if it has no seeds.
     private mutating func source(
         for item: Manifest.Item, among paths: [String], in manifest: SeedFile
     ) throws -> (any RecordSource)? {

@@ -23,7 +23,7 @@ package final class Filter {
     let sought: Bytes?
 
     init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
-        let term: SortTerm = level.term(field.path)
+        let term: SortTerm = level.sortTerm(at: field.path)
         self.term = term
         self.operation = operation
         let reader = ValueReader(field: field, term: term)

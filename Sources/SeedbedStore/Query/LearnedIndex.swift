@@ -24,6 +24,7 @@ struct LearnedOrder: InMemoryIndex {
 
     var size: Int { keys.size }
 
+    /// Moves the rows that have changed to their new places. False if the order must be built again.
     mutating func revise(_ changed: [Int], in records: RecordScope) throws -> Bool {
         keys.remove(changed)
         let places: [SortPosition] = try changed.compactMap(records.row).map {

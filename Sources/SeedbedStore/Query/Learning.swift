@@ -134,6 +134,7 @@ final class Learning: Sendable {
     }
 
     @discardableResult
+    /// Changes what is known of a subject, which becomes the most recently used.
     private func update<Result>(
         _ subject: Subject, of records: RecordScope, _ change: (inout Entry) -> Result
     ) -> Result {

@@ -119,7 +119,7 @@ package final class Query {
             let isDescending = name.first == "-" && finder.find(name, guessing: false) == nil
             let stem: ByteSlice = name.dropFirst(isDescending ? 1 : 0)
             guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem) }
-            return finder.level.term(field.path, isDescending: isDescending)
+            return finder.level.sortTerm(at: field.path, isDescending: isDescending)
         }
     }
 }

@@ -64,12 +64,13 @@ package struct IdempotencyLog {
         }
     }
 
-    /// Each answer counts as 4 KiB more than its body, which bounds their number too.
+    /// Each kept answer counts as 4 KiB more than its body, which bounds their number too.
     private func checkQuota(of owner: Int, adding answer: IdempotentResponse) throws {
         let held: Int = try database.integer(
             "SELECT CAST(sum(length(body) + 4096) AS BIGINT) FROM seedbed_answers WHERE owner = \(owner)")
-        guard held + answer.body.count > Self.bytesForPerson else { return }
-        throw Refusal(
-            .overQuota, "Too many answers are being kept for this person's Idempotency-Keys. Try again later.")
+        guard held + answer.body.count <= Self.bytesForPerson else {
+            throw Refusal(
+                .overQuota, "Too many answers are being kept for this person's Idempotency-Keys. Try again later.")
+        }
     }
 }

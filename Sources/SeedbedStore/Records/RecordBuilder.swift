@@ -89,7 +89,9 @@ package struct RecordBuilder {
         guard highestValues[field.key] == nil, !startedEmpty else { return highestValues[field.key] }
         var stored: JSON?
         let numbers = KeyRange(high: [Number.tags.upperBound + 1])
-        _ = try StoredIndex([records.level.term([field.key])], of: records)?.walk(over: numbers, backwards: true) {
+        _ = try StoredIndex([records.level.sortTerm(at: [field.key])], of: records)?.walk(
+            over: numbers, backwards: true
+        ) {
             stored = $0.body[field.key].map(JSON.init(copying:))
             return false
         }
