@@ -149,7 +149,11 @@ final class Connection {
 
     /// Returns what the next read must wait for: TLS may need to write first.
     private func receive() -> Interest {
-        switch socket.read(into: &loop.input) {
+        let wasShakingHands: Bool = socket.tls?.isEstablished == false
+        let transfer: Transfer = socket.read(into: &loop.input)
+        // A busy server can use up the time itself, so the first head gets all of its own after a handshake.
+        if wasShakingHands, socket.tls?.isEstablished == true { deadline = loop.now + loop.limits.head }
+        switch transfer {
         case .moved(let count):
             if phase == .body { credit(count) }
             loop.input.withView { input in
@@ -248,7 +252,7 @@ final class Connection {
             if stage == .idle, !hasWork, loop.stopDeadline != nil { return close() }
             let nextPhase: Phase =
                 switch stage {
-                // The time for a connection's first head runs from connecting.
+                // The time for a connection's first head runs from connecting, or from the handshake.
                 case .idle: phase == .head ? .head : .nextRequest
                 case .head: .head
                 case .body, .skipping: .body

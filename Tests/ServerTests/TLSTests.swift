@@ -83,6 +83,17 @@ import Testing
         }
     }
 
+    @Test func aSlowHandshakeTakesNoTimeFromTheFirstRequest() throws {
+        let tls = try context()
+        let fixture = try Fixture(portable: false) { ($0.tls, $0.limits.head) = (tls, 4) }
+        let client = try fixture.connect()
+        usleep(1_500_000)
+        let start = ContinuousClock.now
+        try client.startTLS()
+        #expect(try client.read().status == 408)
+        #expect(start.duration(to: .now) > .seconds(3.9))
+    }
+
     @Test(arguments: pollers) func anUnfinishedHandshakeIsDropped(portable: Bool) throws {
         let tls = try context()
         let fixture = try Fixture(portable: portable) { ($0.tls, $0.limits.head) = (tls, 0.2) }

@@ -64,7 +64,10 @@ package final class RawClient {
             }
         }
         guard connect(descriptor, address.ai_addr, address.ai_addrlen) == 0 else { throw Failure.system("connect") }
-        guard usesTLS else { return }
+        if usesTLS { try startTLS() }
+    }
+
+    package func startTLS() throws {
         tlsSession = SSL_new(Self.tlsContext)
         guard SSL_set_fd(tlsSession, descriptor) == 1, SSL_connect(tlsSession) == 1 else {
             throw Failure.system("shake hands")

@@ -23,11 +23,15 @@ final class Checkpointer: @unchecked Sendable {
 
     func start(in threads: ThreadGroup) {
         threads.start("checkpoint") { [self] in
+            var pause: Double = 0
             while let (store, answers) = waitUntilDue() {
-                let isEmpty: Bool = emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
+                let isRetry: Bool = pause > 0
+                let isEmpty: Bool =
+                    !isRetry && emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
                 Reply.send(answers)
-                // Another process, such as a backup, is reading.
-                if !isEmpty, threads.sleep(2) { emptyLog(of: store) }
+                // A short read was held up for a moment, or another process, such as a backup, will read for long.
+                pause = isEmpty ? 0 : min(max(0.1, pause * 2), 2)
+                if !isEmpty, threads.sleep(pause) { emptyLog(of: store) }
             }
         }
     }
