@@ -34,8 +34,9 @@ private func seeds(_ manifest: Bytes, _ things: Bytes) throws -> Seeds {
 
 /// A small store with some history.
 private let store = Result {
-    let path = NSTemporaryDirectory() + "seedbed-fuzz-\(getpid())"
-    defer { for suffix in ["", "-wal", "-shm"] { unlink(path + suffix) } }
+    // It stays beside the fuzzer, since a store whose file is removed refuses writes.
+    let path = CommandLine.arguments[0] + ".db"
+    for suffix in ["", "-wal", "-shm"] { unlink(path + suffix) }
     _ = try Store.make(at: path, environment: environment) {
         try seeds(Bytes(declarations.utf8), Bytes(file.utf8)).apply(in: $0)
     }
