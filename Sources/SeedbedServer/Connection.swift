@@ -7,9 +7,6 @@ final class Connection {
     /// How much a pipelining client gets before the loop's other clients have their turn.
     private static let bytesInTurn: Int = 64 << 10
 
-    /// What a connection may hold without asking the budget, so that a small request always gets through.
-    private static let freeBytes: Int = 2 << 10
-
     /// What the connection is waiting for.
     private enum Phase { case nextRequest, head, body, answer, sending, lingering, closed }
 
@@ -42,8 +39,7 @@ final class Connection {
     private var ending: Ending?
     /// Whose request is in hand.
     private var client: Client
-    /// What the budgets were last told that it holds, and when; nil if nothing.
-    private var accounted: (bytes: Int, hasBody: Bool, time: Double)?
+    private var budgetAccount: BudgetAccount
     private var discardedBytes: Int = 0
 
     init(_ socket: Socket, id: Int, admission: Admission, loop: Loop) {
@@ -52,6 +48,7 @@ final class Connection {
         self.socket = socket
         self.admission = admission
         self.loop = loop
+        budgetAccount = BudgetAccount(connectionID: id, descriptor: socket.descriptor)
         deadline = loop.now + loop.limits.head
     }
 
@@ -90,7 +87,7 @@ final class Connection {
 
     /// Gives up what it holds, for the sake of other clients.
     func evict() {
-        releaseHoldings()
+        budgetAccount.release(on: loop)
         if deferred != nil, phase == .answer, ending == nil {
             // Requests that were sent ahead are dropped, and the one in hand is the last.
             unparsed = []
@@ -207,9 +204,9 @@ final class Connection {
         let exchange: Exchange = loop.begin()
         var reply = Reply(
             mailbox: loop.mailbox, descriptor: socket.descriptor, serial: exchange.serial, client: admission.address)
-        if request.size > Self.freeBytes {
+        if request.size > BudgetAccount.freeBytes {
             // What was held while it arrived must not count twice.
-            releaseHoldings()
+            budgetAccount.release(on: loop)
             reply.reservation = loop.context.memory.reserve(request.size, for: client)
             guard reply.reservation != nil else { return answer(request, exchange, with: Problem.noRoom.response) }
         }
@@ -309,40 +306,20 @@ final class Connection {
 
     /// Tells the budgets what it now holds. A request that awaits its answer has a reservation instead.
     func account() {
-        var own: Int = parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0)
-        var file: (id: Int, size: Int)? = outbox.bodyOnDisk
+        guard phase != .closed else { return budgetAccount.release(on: loop) }
+        var usage = BudgetAccount.Usage(
+            ownBytes: parser.heldBytes + unparsed.count + outbox.headBytes + (socket.tls?.heldBytes ?? 0),
+            bodyInMemory: outbox.bodyInMemory, bodyOnDisk: outbox.bodyOnDisk, isSending: !outbox.isEmpty)
         // An answer may have come while those before it are still being sent.
         if phase == .sending, let deferred, let response = deferred.response {
-            own += deferred.request.size
+            usage.ownBytes += deferred.request.size
             switch response.body {
-            case .bytes(let bytes): own += bytes.capacity
-            case .file(let waiting, let range): file = file ?? (Int(waiting.descriptor), range.upperBound)
+            case .bytes(let bytes): usage.ownBytes += bytes.capacity
+            case .file(let file, let range):
+                usage.bodyOnDisk = usage.bodyOnDisk ?? (Int(file.descriptor), range.upperBound)
             }
         }
-        guard phase != .closed, own > Self.freeBytes || !outbox.isEmpty else { return releaseHoldings() }
-        // A TLS session is the same size after each request, and telling a budget takes a lock that all loops share.
-        if let accounted, accounted.bytes == own, !accounted.hasBody, outbox.isEmpty, loop.now < accounted.time + 1 {
-            return
-        }
-        accounted = (own, !outbox.isEmpty, loop.now)
-
-        func holding(_ ownBytes: Int, body: (id: Int, size: Int)?) -> Budget.Holding? {
-            guard ownBytes > 0 || body != nil else { return nil }
-            return Budget.Holding(
-                client: client, ownBytes: ownBytes, body: body, stalledSince: stalledSince ?? loop.now,
-                mailbox: loop.mailbox, descriptor: socket.descriptor)
-        }
-        let context: LoopContext = loop.context
-        // One answer that is larger than the budget can still be sent.
-        file = file.map { ($0.id, min(max($0.size, context.leastFileSize), context.disk.limit / 2)) }
-        context.memory.hold(holding(own, body: outbox.bodyInMemory), for: id)
-        context.disk.hold(holding(0, body: file), for: id)
-    }
-
-    private func releaseHoldings() {
-        guard accounted != nil else { return }
-        accounted = nil
-        for budget in [loop.context.memory, loop.context.disk] { budget.hold(nil, for: id) }
+        budgetAccount.report(usage, of: client, stalledSince: stalledSince ?? loop.now, on: loop)
     }
 }
 

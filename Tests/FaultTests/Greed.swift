@@ -137,7 +137,7 @@ private final class GreedyClient: Sendable {
     func repeating(_ threads: Int, _ step: @escaping @Sendable (Int) throws -> Void) {
         let (group, counter) = (DispatchGroup(), Locked(0))
         // Hundreds of threads that all shake hands at once would leave the server no core to answer on.
-        idleConnections.withLock { $0 = (0..<threads).compactMap { _ in try? connect() } }
+        idleConnections.withLock { $0 = (0..<threads).compactMap { _ in try? keptAliveConnection() } }
         for _ in 0..<threads {
             group.enter()
             Thread.detachNewThread { [self] in
@@ -177,6 +177,13 @@ private final class GreedyClient: Sendable {
         let answer = try connection.request(method, target, headers: headers, body: body)
         if answer.headers["connection"] != "close" { idleConnections.withLock { $0.append(connection) } }
         return answer
+    }
+
+    /// Opening hundreds can take longer than the server waits for a connection's first request.
+    private func keptAliveConnection() throws -> RawClient {
+        let connection = try connect()
+        _ = try connection.request("GET", "/healthz")
+        return connection
     }
 
     private func connect() throws -> RawClient {

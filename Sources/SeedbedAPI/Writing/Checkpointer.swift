@@ -25,9 +25,10 @@ final class Checkpointer: @unchecked Sendable {
         threads.start("checkpoint") { [self] in
             var pause: Double = 0
             while let (store, answers) = waitUntilDue() {
-                let isRetry: Bool = pause > 0
-                let isEmpty: Bool =
-                    !isRetry && emptyLogInAGap(of: store) || withoutLongReads { store.emptyLog(timeout: 0.25) }
+                var isEmpty: Bool = false
+                // After a failure, there is no point in looking for a gap again.
+                if pause == 0 { isEmpty = emptyLogInAGap(of: store) }
+                if !isEmpty { isEmpty = withoutLongReads { store.emptyLog(timeout: 0.25) } }
                 Reply.send(answers)
                 // A short read was held up for a moment, or another process, such as a backup, will read for long.
                 pause = isEmpty ? 0 : min(max(0.1, pause * 2), 2)
