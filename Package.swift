@@ -66,6 +66,12 @@ let package = Package(
     ]
 )
 
+// Run-time checks of exclusive access are a tenth of a scan. Debug builds keep them, and so does the client, since a
+// package may not depend on a target with such a flag.
+for target in package.targets where [.regular, .executable].contains(target.type) && target.name != "SeedbedClient" {
+    target.swiftSettings = [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
+}
+
 // It links only with libFuzzer, so only `make fuzz` builds it.
 if Context.environment["WITH_FUZZER"] != nil {
     package.targets.append(.executableTarget(name: "Fuzz", dependencies: belowAPI + ["SeedbedAPI"], path: "Tests/Fuzz"))

@@ -18,7 +18,7 @@ final class RowCallback {
     }
 
     /// Unmanaged, since counting a reference for each row would take back half of what this saves.
-    @exclusivity(unchecked) private var current: Unmanaged<Visit>?
+    private var current: Unmanaged<Visit>?
 
     /// The connection must not outlive this.
     func register(as name: String, in connection: OpaquePointer?) -> Int32 {

@@ -6,9 +6,8 @@ final class ResidualFilter {
     private let search: Search?
     let isEmpty: Bool
     private let records: RecordScope
-    // These change for every row, where checks of exclusive access are a measurable part of a scan.
-    @exclusivity(unchecked) private(set) var rejected = 0
-    @exclusivity(unchecked) private var scratch: Bytes = []
+    private(set) var rejected = 0
+    private var scratch: Bytes = []
 
     init(_ filters: [Filter], search: Search?, over records: RecordScope) {
         self.filters = filters

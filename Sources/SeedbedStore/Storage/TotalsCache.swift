@@ -14,8 +14,7 @@ final class TotalsCache {
         var isDirty = false
     }
 
-    /// Changed for every row, where checks of exclusive access are a measurable part of seeding.
-    @exclusivity(unchecked) var state = State()
+    var state = State()
     private let database: any Database
 
     init(_ database: any Database) { self.database = database }

@@ -17,7 +17,7 @@ package final class Transaction {
     /// Only for a read: a writer's change numbers may yet be rolled back and used again.
     var learning: Learning?
     /// Set while first seeding sends rows in batches.
-    @exclusivity(unchecked) var bulk: BulkLoad?
+    var bulk: BulkLoad?
     /// The last key handed out in each table, so that a batch of inserts asks the database once.
     var createdKeys: [Int: Int] = [:]
 

@@ -11,8 +11,7 @@ package final class WorkBudget {
     }
 
     private let database: any Database
-    /// Changed for every row, where checks of exclusive access are a measurable part of a scan.
-    @exclusivity(unchecked) private var uncheckedWork = 0
+    private var uncheckedWork = 0
 
     init(_ database: any Database) { self.database = database }
 
