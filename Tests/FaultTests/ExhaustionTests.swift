@@ -84,10 +84,12 @@ import Testing
             try client.send("GET /v1/things?\(slowQuery(number)) HTTP/1.1\r\nHost: localhost\r\n\r\n")
         }
         try eventually("the first refusal") { flood.suffix(100).contains { $0.hasInput(within: 0) } }
+        // Checked after one read, since under a sanitizer the five seconds that a query may wait are nearly up.
+        #expect(try server.get("/v1/things/51").status == 200)
+        #expect(flood.contains { !$0.hasInput(within: 0) })
         let start = Date()
         for id in 1...50 { #expect(try server.get("/v1/things/\(id)").status == 200) }
         print("50 quick reads during the flood took \(Int(-start.timeIntervalSinceNow * 1000)) ms")
-        #expect(flood.contains { !$0.hasInput(within: 0) })
         let answers = try flood.filter { $0.hasInput(within: 0) }.map { try $0.read() }
         #expect(answers.contains { $0.status == 503 })
         #expect(answers.allSatisfy { $0.status == 200 || $0.headers["retry-after"] != nil })
