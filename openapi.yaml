@@ -341,7 +341,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -374,7 +374,7 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getUsers
       summary: "Get one of users"
@@ -461,7 +461,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -538,7 +538,7 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getPrayerLists
       summary: "Get one of prayer-lists"
@@ -627,7 +627,7 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: listPrayerListsSubjects
       summary: "List subjects"
@@ -643,7 +643,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -716,12 +716,12 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getPrayerListsSubjects
       summary: "Get one of subjects"
@@ -810,12 +810,12 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: listPrayerListsSubjectsPrayers
       summary: "List prayers"
@@ -831,7 +831,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -908,17 +908,17 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id3
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getPrayerListsSubjectsPrayers
       summary: "Get one of prayers"
@@ -1072,7 +1072,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -1149,7 +1149,7 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getMyPrayerLists
       summary: "Get one of prayer-lists"
@@ -1240,7 +1240,7 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: listMyPrayerListsSubjects
       summary: "List subjects"
@@ -1258,7 +1258,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -1331,12 +1331,12 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getMyPrayerListsSubjects
       summary: "Get one of subjects"
@@ -1427,12 +1427,12 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: listMyPrayerListsSubjectsPrayers
       summary: "List prayers"
@@ -1450,7 +1450,7 @@ paths:
         - name: id
           in: query
           schema:
-            type: string
+            type: number
         - name: name
           in: query
           schema:
@@ -1527,17 +1527,17 @@ paths:
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id2
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
       - name: id3
         in: path
         required: true
         schema:
-          type: [string, integer]
+          type: integer
     get:
       operationId: getMyPrayerListsSubjectsPrayers
       summary: "Get one of prayers"
@@ -1806,14 +1806,14 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
     PrayerLists:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1841,7 +1841,7 @@ components:
       required: [name]
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1871,7 +1871,7 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1901,7 +1901,7 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1922,7 +1922,7 @@ components:
       required: [name]
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1945,7 +1945,7 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1968,7 +1968,7 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -1988,7 +1988,7 @@ components:
       required: [name]
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1
@@ -2008,7 +2008,7 @@ components:
       type: object
       properties:
         id:
-          type: [string, integer]
+          type: integer
         name:
           type: string
           minLength: 1

@@ -5,7 +5,22 @@
 const shownAtMost = { columns: 40, characters: 160, children: 50 };
 const unfolded = new Set();
 
-const idOf = (record, level) => plain(record.members.get(level.id));
+/** The value that a name leads to. A dot in it may be part of a key, or come between two. */
+function valueAt(value, name) {
+  if (value.members?.has(name)) return value.members.get(name);
+  for (const [key, inner] of value.members ?? []) {
+    const found = name.startsWith(`${key}.`) && valueAt(inner, name.slice(key.length + 1));
+    if (found) return found;
+  }
+}
+
+/** MongoDB's exports wrap an id in an object. */
+function idValue(record, level) {
+  const value = valueAt(record, level.id);
+  return value.members?.get("$oid") ?? value;
+}
+
+const idOf = (record, level) => plain(idValue(record, level));
 const ownMembers = (record, level) =>
   [...record.members].filter(([key]) => !level.children.some((child) => child.key === key));
 const childrenOf = (record, child) => record.members.get(child.key)?.items ?? [];
@@ -45,7 +60,7 @@ function table(records, list, heading = (key) => element("th", {}, key)) {
 function rows(record, keys, list) {
   const { level } = list;
   const id = idOf(record, level);
-  const opener = button({ className: "id", ariaLabel: `Open ${id}` }, shortened(record.members.get(level.id)));
+  const opener = button({ className: "id", ariaLabel: `Open ${id}` }, shortened(idValue(record, level)));
   opener.onclick = () => openRecord(list, id).catch(report);
   const cells = keys.slice(1).map((key) => {
     const value = record.members.get(key);

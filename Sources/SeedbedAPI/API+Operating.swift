@@ -36,11 +36,7 @@ extension API {
                 throw Problem(403, "reset_not_allowed", remedy)
             }
             let outcome = try changingStores { try $0.reseed(reseeding) }
-            let body: JSON = [
-                "dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset),
-                "collections": JSON(elements: outcome.reports.map(\.json)),
-                "notes": JSON(elements: outcome.notes.map { JSON($0) }), "backup": outcome.backup.map { JSON($0) },
-            ]
+            let body: JSON = outcome.json(flags: ["dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset)])
             return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
         } catch let failure as Failure where !failure.isOutOfSpace {
             return response(for: SeedProblems([failure.description]))

@@ -67,6 +67,15 @@ struct RawJSON: Equatable {
         return nil
     }
 
+    /// The member of that name, or else what the keys between its dots lead to.
+    func value(named name: String) throws -> RawJSON? {
+        if let value = try member(name) { return value }
+        guard let dot = name.firstIndex(of: "."), let inner = try member(String(name[..<dot])), inner.isObject else {
+            return nil
+        }
+        return try inner.value(named: String(name[dot...].dropFirst()))
+    }
+
     /// The JSON Merge Patch (RFC 7396) that turns this into `new`.
     func patch(to new: RawJSON) throws -> RawJSON {
         guard isObject, new.isObject else { return new }

@@ -6,7 +6,10 @@ struct Reader<Record: Decodable & Sendable>: Sendable {
     let decoder: @Sendable () -> JSONDecoder
 
     func entry(_ json: RawJSON) throws -> Entry {
-        Entry(id: try json.member(idField).map { Array(try $0.text().utf8) }, json: Array(json.bytes))
+        var id: RawJSON? = try json.value(named: idField)
+        // MongoDB's exports wrap an id in an object.
+        if id?.isObject == true { id = try id?.member("$oid") }
+        return Entry(id: try id.map { Array(try $0.text().utf8) }, json: Array(json.bytes))
     }
 
     func entries(of page: Seedbed.Changes<RawJSON>) throws -> [Entry] {

@@ -64,7 +64,7 @@ private final class PlainTable {
 
     init(_ level: Level, name: String, exported: ExportedFields, parent: PlainTable?, names: inout FreeNames) {
         let fields: [KnownField] = exported.fields(at: level)
-        let idTypes: Types = fields.first { $0.key == level.idKey }?.types ?? .integer
+        let idTypes: Types = fields.first { $0.key == level.idKey }?.types.subtracting(.object) ?? []
         let all: [(JSON, Types)] =
             [(level.idKey, idTypes)] + fields.filter { $0.key != level.idKey }.map { ($0.key, $0.types) }
         var columnNames = FreeNames(ignoresCase: true)
@@ -93,7 +93,7 @@ private final class PlainTable {
         let doubtful: [Int] = columns.indices.filter { $0 == 0 || columns[$0].types.contains(.fraction) }
         try records.forEachRow { row in
             for index in doubtful {
-                guard let value = row.body[columns[index].key] else { continue }
+                guard let value = index == 0 ? level.id(in: row.body) : row.body[columns[index].key] else { continue }
                 // A REAL holds 15 digits, and an id's INTEGER holds 64 bits.
                 let isLongInteger: Bool = value.bytes.count > 15 && value.isPlainInteger
                 if isLongInteger, index > 0 || value.integer == nil {
@@ -107,6 +107,7 @@ private final class PlainTable {
     }
 
     func create(in database: SQLite) throws {
+        if columns[0].types.isEmpty { columns[0].types = .integer }
         var parts: [SQL] = columns.map { "\($0.name) \(Self.type(for: $0.types))" }
         parts += zip(links, lineage).map { "\($0) \(Self.type(for: $1.columns[0].types)) NOT NULL" }
         parts += (rest.map { ["\($0) TEXT"] } ?? []) + ["PRIMARY KEY (\(primaryKey))"]
@@ -134,7 +135,9 @@ private final class PlainTable {
                 values[index] = value
                 guess = index + 1
             }
-            let id: JSONView = values[0] ?? .null
+            // Not `values[0]?.unwrappedID`: a debug build of Swift 6.3 mistakes the nil that `take` leaves in a view for a value.
+            let id: JSONView = (values[0] ?? level.id(in: row.body) ?? .null).unwrappedID
+            values[0] = id
             try bulk.add(to: targets[level.number]) { batch in
                 for index in values.indices { batch.append(plain: values[index].take() ?? .null) }
                 for id in ancestors { batch.append(plain: id) }

@@ -5,6 +5,15 @@ import SeedbedStore
 
 /// The folder that holds the writable store, the token and what is built from read-only seeds.
 package final class DataFolder: Sendable {
+    package struct InUse: Error, CustomStringConvertible {
+        let path: String
+
+        package var description: String {
+            "another Seedbed process is using \(path). Stop it, or choose another folder with --data. To apply "
+                + "seeds to a running server, use POST /v1/_seed."
+        }
+    }
+
     package let path: String
     package let environment: Environment
     private let lock = Locked<OpenFile?>(nil)
@@ -52,9 +61,7 @@ package final class DataFolder: Sendable {
             let entries: [String] = try FileManager.default.contentsOfDirectory(atPath: path)
             let file = try OpenFile("\(path)/lock", flags: O_RDWR | O_CREAT)
             guard flock(file.descriptor, LOCK_EX | LOCK_NB) == 0 else {
-                throw Failure(
-                    "another Seedbed process is using \(path). Stop it, or choose another folder with --data. To apply "
-                        + "seeds to a running server, use POST /v1/_seed.")
+                throw InUse(path: path)
             }
             lock = file
             // A folder that has other things in it keeps its permissions, and is not hidden from git.
@@ -84,11 +91,11 @@ package final class DataFolder: Sendable {
     }
 
     /// Opens the writable store beside whichever process owns it.
-    package func peek() throws -> Store {
+    package func peek(mayWrite: Bool = false) throws -> Store {
         guard hasStore else {
             throw Failure("\(path) holds no writable store. Name the server's data folder with --data.")
         }
-        return try Store.live(at: storePath, isOwned: false, environment: environment)
+        return try Store.live(at: storePath, isWritable: mayWrite, environment: environment)
     }
 
     /// The writable store and then the built one, where they exist.

@@ -26,8 +26,12 @@ struct OpenStores {
         self.folder = folder
         try openPrebuilt()
         guard settings.seeds != nil, settings.remote != nil || folder.exists else { return }
-        try folder.claim()
-        writable = try settings.remote ?? (folder.hasStore ? openWritable() : nil)
+        do {
+            try folder.claim()
+            writable = try settings.remote ?? (folder.hasStore ? openWritable() : nil)
+        } catch is DataFolder.InUse where settings.isForDryRun {
+            writable = try folder.hasStore ? folder.peek() : nil
+        }
         // If this one cannot be read, it is built again.
         built = try? openBuilt()
     }
@@ -56,11 +60,12 @@ struct OpenStores {
 
     /// Reads the seeds, makes a `SeedingPlan` and carries it out.
     mutating func apply(
-        _ goal: SeedingPlan.Goal, dataset: String? = nil, isDryRun: Bool = false
+        _ goal: SeedingPlan.Goal, dataset: String? = nil, isDryRun: Bool = false, reportsEverything: Bool = false
     ) throws -> StoreHost.Outcome {
         guard let source = settings.seeds else { return StoreHost.Outcome() }
         let summaries = FileSummaries(keptAt: folder.summariesPath)
-        let read: Seeds = try read(source, dataset: chooseDataset(for: goal, asked: dataset), summaries: summaries)
+        var read: Seeds = try read(source, dataset: chooseDataset(for: goal, asked: dataset), summaries: summaries)
+        read.reportsEverything = reportsEverything
         let plan = SeedingPlan(
             goal, seeds: read, catalogs: try catalogs(), privateNames: seeds.privateNames, settings: settings)
         guard !isDryRun else { return try rehearse(plan) }
@@ -118,9 +123,11 @@ struct OpenStores {
 
     /// Where the manifest's file is missing, the one that the stores remember stands in.
     private func read(_ source: SeedFolder, dataset: String?, summaries: FileSummaries) throws -> Seeds {
+        let seededNames = Set(try catalogs().own.flatMap(\.collections).map(\.name))
         func read(lastManifest: JSON?) throws -> Seeds {
             try SeedReader.read(
-                source, dataset: dataset, idField: settings.idField, summaries: summaries, lastManifest: lastManifest)
+                source, dataset: dataset, idField: settings.idField, summaries: summaries, lastManifest: lastManifest,
+                seededNames: seededNames)
         }
         let remembered: [Catalog] = try catalogs().remembered
         // Seeds that replicas brought before there was a manifest are whole without one.
@@ -166,12 +173,16 @@ struct OpenStores {
         try throwProblems(of: plan.seeds)
         if let refusal = plan.refusal { throw refusal }
         let builtReports: [SeedReport] = try buildReadOnly(plan, at: nil)
-        let update = WritableStoreUpdate(plan: plan, settings: settings)
+        var update = WritableStoreUpdate(plan: plan, settings: settings, built: built)
         var outcome = StoreHost.Outcome()
-        if let writable {
+        if let writable, writable.isWritable {
+            try update.prepare(reading: writable)
             do { try writable.write { throw DryRun(outcome: try update.apply(in: $0)) } } catch let dryRun as DryRun {
                 outcome = dryRun.outcome
             }
+        } else if let writable {
+            // Another process owns it, and must not have its writes held up.
+            outcome = try writable.withCopy(update.apply)
         } else if !plan.writableSeeds.collections.isEmpty {
             outcome = try Store.make(at: nil, environment: environment, update.apply)
         }
@@ -184,13 +195,14 @@ struct OpenStores {
     }
 
     private mutating func updateWritable(_ plan: SeedingPlan) throws -> StoreHost.Outcome {
-        let update = WritableStoreUpdate(plan: plan, settings: settings)
+        var update = WritableStoreUpdate(plan: plan, settings: settings, built: built)
         guard let store = writable else {
             guard !plan.writableSeeds.collections.isEmpty else { return StoreHost.Outcome() }
             let outcome: StoreHost.Outcome = try folder.makeStore(update.apply)
             writable = try openWritable()
             return outcome
         }
+        if plan.goal != .reset || !settings.isEphemeral { try update.prepare(reading: store) }
         let savesBackup: Bool = plan.goal == .reset && !store.isRemote && !settings.isEphemeral
         return try store.write { transaction in
             // Under the writer's lock, so that no write falls between the backup and the reset.

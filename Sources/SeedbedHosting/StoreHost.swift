@@ -1,5 +1,6 @@
 import Foundation
 import SeedbedBase
+import SeedbedJSON
 import SeedbedSchema
 import SeedbedSeeding
 import SeedbedStore
@@ -20,6 +21,8 @@ package final class StoreHost: Sendable {
         package var isEphemeral = false
         /// Whether to leave read-only collections unbuilt, since nothing will be served.
         package var skipsReadOnlyCollections = false
+        /// Whether nothing will be changed, so that it can do with a folder that another process is using.
+        package var isForDryRun = false
         /// How many threads may read a store at once.
         package var readers = 1
 
@@ -29,6 +32,7 @@ package final class StoreHost: Sendable {
     package struct Reseeding: Sendable {
         package var isDryRun = false
         package var isReset = false
+        package var reportsEverything = false
         package var dataset: String?
 
         package init() {}
@@ -39,6 +43,20 @@ package final class StoreHost: Sendable {
         package var notes: [String] = []
         /// Where a reset saved the store.
         package var backup: String?
+
+        package init(reports: [SeedReport] = [], notes: [String] = [], backup: String? = nil) {
+            self.reports = reports
+            self.notes = notes
+            self.backup = backup
+        }
+
+        /// `flags` come first, and say what was asked for.
+        package func json(flags: JSON = [:]) -> JSON {
+            flags.joined(with: [
+                "collections": JSON(elements: reports.map(\.json)), "notes": JSON(elements: notes.map { JSON($0) }),
+                "backup": backup.map { JSON($0) },
+            ])
+        }
     }
 
     package let folder: DataFolder
@@ -80,7 +98,9 @@ package final class StoreHost: Sendable {
     /// Reads the seeds again, and upgrades or resets the stores.
     package func reseed(_ request: Reseeding) throws -> Outcome {
         try change {
-            try $0.apply(request.isReset ? .reset : .upgrade, dataset: request.dataset, isDryRun: request.isDryRun)
+            try $0.apply(
+                request.isReset ? .reset : .upgrade, dataset: request.dataset, isDryRun: request.isDryRun,
+                reportsEverything: request.reportsEverything)
         }
     }
 

@@ -6,15 +6,24 @@ import SeedbedStore
 struct WritableStoreUpdate {
     let plan: SeedingPlan
     let settings: StoreHost.Settings
+    /// The store of read-only collections, for those that stop being so.
+    let built: Store?
+    private(set) var copyCheck = CopyCheck()
 
     private var seeds: Seeds { plan.writableSeeds }
     private var isReset: Bool { plan.goal == .reset }
     private var isRemote: Bool { settings.remote != nil }
 
+    /// Does what it can of the work beforehand, so that writes do not wait for it.
+    mutating func prepare(reading store: Store) throws {
+        guard plan.goal != .firstSeeding else { return }
+        copyCheck = try store.read { [self] in try givesWay(to: $0.catalog) ? CopyCheck() : CopyCheck(of: seeds, in: $0)
+        }
+    }
+
     func apply(in transaction: Transaction) throws -> StoreHost.Outcome {
         var outcome = StoreHost.Outcome()
-        let isBoot: Bool = plan.goal == .firstSeeding || plan.goal == .upgradeAtBoot
-        if isRemote, isBoot, seeds.isSuperseded(as: plan.edition, in: transaction.catalog) {
+        if givesWay(to: transaction.catalog) {
             outcome.notes = [
                 "Other replicas have brought newer seeds, so the store is served as it is. To go back, run seedbed seed."
             ]
@@ -24,7 +33,8 @@ struct WritableStoreUpdate {
         let wasBlank: Bool = transaction.catalog.isBlank
         let due: Seeds =
             plan.goal == .firstSeeding ? try seeds.filter { try $0.needsFirstSeeding(in: transaction) } : seeds
-        outcome.reports = try due.apply(in: transaction, isReset: isReset)
+        if !isReset { try takeOverBuiltCollections(in: transaction) }
+        outcome.reports = try due.apply(in: transaction, isReset: isReset, copyCheck: copyCheck)
 
         let isPartial: Bool = leavesOthersServed(in: transaction.catalog)
         noteSettings(in: &transaction.catalog)
@@ -44,10 +54,24 @@ struct WritableStoreUpdate {
         return outcome
     }
 
+    private func givesWay(to catalog: Catalog) -> Bool {
+        let isBoot: Bool = plan.goal == .firstSeeding || plan.goal == .upgradeAtBoot
+        return isRemote && isBoot && seeds.isSuperseded(as: plan.edition, in: catalog)
+    }
+
+    /// A collection that stops being read-only keeps its ids.
+    private func takeOverBuiltCollections(in transaction: Transaction) throws {
+        let names: [String] = seeds.names.filter { transaction.catalog[$0] == nil }
+        guard !names.isEmpty else { return }
+        try built?.read { source in
+            for name in names { try CollectionTables(transaction).takeOver(name, from: source) }
+        }
+    }
+
     /// Whether collections that these seeds leave out stay served. Only an upgrade takes a collection away from other
     /// replicas, and not one that names a single file of the seeds.
     private func leavesOthersServed(in catalog: Catalog) -> Bool {
-        guard isRemote, !isReset, !catalog.served.allSatisfy(plan.seeds.names.contains) else { return false }
+        guard isRemote, !isReset, !Set(catalog.served).isSubset(of: plan.seeds.names) else { return false }
         let namesOneFile: Bool = seeds.fileName != nil && seeds.fileName != catalog.seedFile
         return plan.goal == .firstSeeding || namesOneFile
     }

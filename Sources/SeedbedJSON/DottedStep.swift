@@ -6,6 +6,9 @@ extension JSON {
     /// The step for such a name: an array that holds it.
     package static func dottedStep(_ name: ByteSlice) -> JSON { [JSON(utf8: name)] }
 
+    /// The name in such a step. Nil for a plain key.
+    package var dottedName: JSON? { elements.first { _ in true } }
+
     /// What is left of a dotted step once this key has been followed, if the step begins with it.
     package func dottedRest(after key: JSONView) -> DottedRest? {
         withView { step in

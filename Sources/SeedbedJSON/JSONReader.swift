@@ -73,12 +73,16 @@ package struct JSONReader {
 
     package mutating func nextElement() throws -> Bool { try nextItem(before: "]") }
 
-    package mutating func nextKey() throws -> JSON? {
+    package mutating func nextKey() throws -> JSON? { try nextKeyAndItsRange()?.key }
+
+    mutating func nextKeyAndItsRange() throws -> (key: JSON, range: Range<Int>)? {
         guard try nextItem(before: "}") else { return nil }
         guard try peek() == "\"" else { throw unexpected("a key in double quotes") }
-        let key = try value()
+        let start: Int = position.offset
+        let key: JSON = try value()
+        let end: Int = position.offset
         try passColon()
-        return key
+        return (key, start..<end)
     }
 
     /// Passes over a value of any size. Near the top it goes item by item, so that only one record is held at a time.

@@ -7,6 +7,8 @@ package struct Access: Sendable, Equatable {
     /// Whether the manifest says `"private": false`. Nothing else opens a collection that has been private.
     package var isDeclaredPublic = false
     package var isPersonal = false
+    /// Whether people's copies take later changes to the shared records.
+    package var copiesFollow = false
     /// Seconds for which clients may reuse an answer.
     package var lifetime: Int?
 
@@ -22,21 +24,24 @@ package struct Access: Sendable, Equatable {
         isReadOnly = entry["readOnly"]?.boolean == true
         isPrivate = entry["private"]?.boolean == true
         isDeclaredPublic = entry["public"]?.boolean == true
-        isPersonal = entry["personal"]?.boolean == true
+        isPersonal = entry["personal"]?.boolean == true || entry["personal"]?.kind == .object
+        copiesFollow = entry[path: ["personal", "follow"]]?.boolean == true
         lifetime = entry["cacheSeconds"]?.integer
     }
+
+    private var personal: JSON { copiesFollow ? ["follow": JSON(true)] : JSON(isPersonal) }
 
     /// The settings as a manifest would give them.
     package var declared: JSON {
         [
             "readOnly": isReadOnly ? JSON(true) : nil, "private": isPrivate || isDeclaredPublic ? JSON(isPrivate) : nil,
-            "personal": isPersonal ? JSON(true) : nil, "cacheSeconds": lifetime.map(JSON.init),
+            "personal": isPersonal ? personal : nil, "cacheSeconds": lifetime.map(JSON.init),
         ]
     }
 
     package var stored: JSON {
         [
-            "readOnly": JSON(isReadOnly), "private": JSON(isPrivate), "personal": JSON(isPersonal),
+            "readOnly": JSON(isReadOnly), "private": JSON(isPrivate), "personal": personal,
             "cacheSeconds": lifetime.map(JSON.init), "public": isDeclaredPublic ? JSON(true) : nil,
         ]
     }

@@ -23,6 +23,8 @@ package struct Field: Sendable {
     package var isUnique = false
     package var isIndexed = false
     package var summary: String?
+    /// What it was called in an earlier release.
+    var formerKey: JSON?
 
     package init(key: JSON = .null, fields: Fields = Fields()) {
         self.key = key

@@ -16,6 +16,8 @@ package struct InferredShape: Sendable {
     package private(set) var items: [InferredShape] = []
     /// Whether there may be members that `keys` does not list, or elements that `items` does not describe.
     package private(set) var isPartial = false
+    /// Only in the shape of a level's records, and not in those of their fields.
+    package var ids = IDShape()
     private var indexes: [JSON: Int] = [:]
     /// How many shapes it holds, at any depth.
     private var size = 0
@@ -170,7 +172,8 @@ package struct InferredShape: Sendable {
     }
 
     /// The form in which stores hold it: one flat list of `[depth, key, types, seeded, isPartial]`, where a null key
-    /// stands for an array's elements. Nesting it would pass the depth limit sooner than the records do.
+    /// stands for an array's elements. Nesting it would pass the depth limit sooner than the records do. The `ids` come
+    /// last, as an object.
     package var stored: JSON {
         var entries: [JSON] = []
         func append(_ shape: InferredShape, key: JSON, depth: Int) {
@@ -181,7 +184,7 @@ package struct InferredShape: Sendable {
             for item in shape.items { append(item, key: .null, depth: depth + 1) }
         }
         append(self, key: .null, depth: 0)
-        return JSON(elements: entries)
+        return JSON(elements: entries + [ids.stored])
     }
 
     /// A store of format 1 may hold any number of shapes, so the budget applies here too.
@@ -189,6 +192,7 @@ package struct InferredShape: Sendable {
         var entries = StoredEntries(stored)
         var room = 0
         load(from: &entries, depth: 0, room: &room)
+        ids = IDShape(stored: stored.elements.first { $0.kind == .object } ?? [:])
     }
 
     private mutating func load(from entries: inout StoredEntries, depth: Int, room: inout Int) {

@@ -30,9 +30,27 @@ package struct KnownFields {
     /// Whether the seeds have any field that is not declared.
     package var hasSeededFields: Bool { inferred.hasSeededMembers }
 
-    /// The types that a new id may have.
-    package func idTypes(at key: JSON) -> Types {
-        (self[key]?.writableTypes ?? .any).intersection([.integer, .string])
+    package var ids: IDShape { inferred.ids }
+
+    subscript(path path: [JSON]) -> KnownField? {
+        guard let field = path.first.flatMap({ self[$0] }) else { return nil }
+        return path.count == 1 ? field : field.members[path: Array(path.dropFirst())]
+    }
+
+    /// The keys that a name stands for: those between its dots, if the first is a field and the whole name is not.
+    package func keys(inName name: JSON) -> [JSON] {
+        guard name.utf8.contains(ascii: "."), self[name] == nil else { return [name] }
+        let keys: [JSON] = name.utf8.split(at: ".", keepingEmpty: true).map(JSON.init(utf8:))
+        return self[keys[0]] == nil ? [name] : keys
+    }
+
+    /// The types that a new id may have: those declared, or else those of the seeds and of the records held.
+    package func idTypes(named name: JSON) -> Types {
+        let field: KnownField? = self[path: keys(inName: name)]
+        if let declared = field?.declaration?.types, declared != .any, !declared.isDisjoint(with: .anyID) {
+            return declared.intersection(.anyID)
+        }
+        return ids.seeded.isEmpty ? .anyID : ids.seeded.union(ids.others)
     }
 }
 

@@ -9,7 +9,9 @@ package final class Level: Sendable {
     package let key: JSON
     /// Its place in `flattened` of the top level.
     package let number: Int
+    /// The name of the field that holds the id, which may have dots, and the path that it stands for.
     package let idKey: JSON
+    package let idPath: [JSON]
     package let fields: Fields
     /// What identifies a seed record that has no id.
     package let match: [JSON]
@@ -31,6 +33,7 @@ package final class Level: Sendable {
         self.key = key
         self.number = number
         self.idKey = idKey
+        idPath = Self.idPath(named: idKey, in: fields)
         self.fields = fields
         self.match = match
         self.sort = sort
@@ -45,7 +48,7 @@ package final class Level: Sendable {
             }
         }
         let wanted: [[SortTerm]] = terms(in: fields, under: [], where: \.isIndexed).map { [$0] } + [sort]
-        idTerm = SortTerm([idKey], in: fields, idKey: idKey)
+        idTerm = SortTerm(idPath, in: fields, idKey: idKey)
         indexes = wanted.reduce(into: [[idTerm]]) { indexes, terms in
             if !terms.isEmpty && !indexes.contains(terms) { indexes.append(terms) }
         }
@@ -55,6 +58,18 @@ package final class Level: Sendable {
 
     /// This level and all below it, parents first.
     package var flattened: [Level] { [self] + children.flatMap(\.flattened) }
+
+    /// The child level that goes on with the records of one under another schema. With ids in another field, it does not.
+    package func child(continuing other: Level) -> Level? {
+        children.first { $0.key == other.key && $0.idKey == other.idKey }
+    }
+
+    /// Whether any children are in another order than under an `old` schema.
+    package func reordersChildren(of old: Level) -> Bool {
+        old.children.contains { oldChild in
+            child(continuing: oldChild).map { $0.sort != oldChild.sort || $0.reordersChildren(of: oldChild) } ?? false
+        }
+    }
 
     /// Which of `children` a record holds under this key.
     @inline(__always) package func childIndex(of key: JSONView) -> Int? {

@@ -22,6 +22,22 @@ package struct CollectionSchema: Sendable {
         self.text = text
     }
 
+    /// The keys of the members that lead from a top-level record to one of its levels.
+    package func keys(to level: Level) -> [JSON] {
+        var keys: [JSON] = []
+        var outer: Level = root
+        while let inner = outer.children.last(where: { $0.number <= level.number }), outer !== level {
+            keys.append(inner.key)
+            outer = inner
+        }
+        return keys
+    }
+
+    /// The level of another schema that is under the same keys.
+    package func counterpart(of level: Level, in other: CollectionSchema) -> Level? {
+        keys(to: level).reduce(other.root as Level?) { outer, key in outer?.children.first { $0.key == key } }
+    }
+
     /// Why a collection or a child level cannot have this name, if it cannot.
     package static func objection(toName name: String) -> String? {
         let bytes = Bytes(name.utf8)
@@ -64,7 +80,12 @@ package struct Manifest: Sendable {
         if top["collections"] == nil { reader.report(at: top, #"has no "collections". Add them, or remove the file."#) }
         for (key, entry) in reader.members(of: top["collections"]) {
             let root = reader.level(name: key.utf8.text, from: entry, extraKeys: Self.settings)
-            for flag: JSON in ["readOnly", "private", "personal"] { _ = reader.flag(entry[flag]) }
+            for flag: JSON in ["readOnly", "private"] { _ = reader.flag(entry[flag]) }
+            if reader.expect(entry["personal"], [.boolean, .object])?.kind == .object, let personal = entry["personal"]
+            {
+                reader.allow(["follow"], in: personal)
+                _ = reader.flag(personal["follow"])
+            }
             _ = reader.count(entry["cacheSeconds"])
             _ = reader.expect(entry["coreData"], .object)
             let text = JSON(members: entry.value.members.filter { !Self.settings.contains($0.key) })

@@ -73,7 +73,8 @@ struct ManifestReader {
     /// The keys that a dotted name stands for. It reports one that a closed object does not have.
     private mutating func path(_ name: ByteSlice, at entry: ManifestEntry, in fields: Fields, idKey: JSON) -> [JSON] {
         let whole = JSON(utf8: name)
-        if whole == idKey || fields[whole] != nil { return [whole] }
+        if whole == idKey { return Level.idPath(named: idKey, in: fields) }
+        if fields[whole] != nil { return [whole] }
         let path: [JSON] = name.split(at: ".", keepingEmpty: true).map(JSON.init(utf8:))
         var inner = fields
         for key in path {
@@ -88,6 +89,15 @@ struct ManifestReader {
 
     private mutating func fields(of entry: ManifestEntry, isRecord: Bool) -> Fields {
         let all: [Field] = members(of: entry["fields"]).map { field(key: $0, from: $1, isInRecord: isRecord) }
+        var formerKeys: Set<JSON> = []
+        for field in all {
+            guard let former = field.formerKey, former == field.key || !formerKeys.insert(former).inserted else {
+                continue
+            }
+            report(
+                at: entry["fields"]?[field.key]?["renamedFrom"] ?? entry,
+                "must name another field, and one that no other is renamed from.")
+        }
         return Fields(all: all, isOpen: flag(entry["additionalProperties"]) ?? (entry["fields"] == nil))
     }
 
@@ -101,7 +111,7 @@ struct ManifestReader {
             "type", "enum", "minimum", "maximum", "minLength", "maxLength", "items", "minItems", "maxItems",
             "uniqueItems", "fields", "additionalProperties", "precision", "description",
         ]
-        let forMembers: [JSON] = key.kind == .null ? [] : ["required", "unique", "indexed"]
+        let forMembers: [JSON] = key.kind == .null ? [] : ["required", "unique", "indexed", "renamedFrom"]
         allow(rules + forMembers + (isInRecord ? ["default", "fill", "seedFill"] : []), in: entry)
         field.types = entry["type"].map { types($0) } ?? .any
         field.choices = expect(entry["enum"], .array).map { Array($0.elements) }
@@ -114,6 +124,7 @@ struct ManifestReader {
         field.items = entry["items"].map { [self.field(key: .null, from: $0, isInRecord: false)] } ?? []
         field.fields = fields(of: entry, isRecord: false)
         field.summary = expect(entry["description"], .string)?.string
+        field.formerKey = expect(entry["renamedFrom"], .string)
         field.isUnique = flag(entry["unique"]) ?? false
         field.isIndexed = flag(entry["indexed"]) == true || field.isUnique
         readFills(of: &field, from: entry)

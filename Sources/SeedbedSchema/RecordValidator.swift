@@ -82,7 +82,9 @@ package struct RecordValidator {
             }
             return true
         }
-        if id == nil, !level.fields.all.isEmpty { id = record[level.idKey] }
+        id = id?.unwrappedID ?? (level.mayHaveIDElsewhere ? level.id(in: record) : nil)
+        if source == .seed { shape.ids.observe(seedID: id) }
+        if source == .store, let id { shape.ids.observe(other: id.kind == .string ? .string : .integer) }
         guard let reason = id.flatMap(Self.objection) else { return (id, seedKey) }
         violations.removeAll { $0.path.steps == [level.idKey] }
         violations.append(Violation(at: JSONPath([level.idKey]), reason))
@@ -127,6 +129,8 @@ package struct RecordValidator {
 }
 
 extension Level {
+    /// Whether the id may be declared or nested, and so not among a record's undeclared members.
+    fileprivate var mayHaveIDElsewhere: Bool { !fields.all.isEmpty || idPath[0].kind == .array }
     /// The values in a record that no sibling may share: its id, its `$key`, and those of unique fields. Each `identity`
     /// starts with what it is of, so that they can all go into one set.
     package func distinctValues(of checked: CheckedRecord) -> [(path: JSONPath, value: JSON, identity: Bytes)] {

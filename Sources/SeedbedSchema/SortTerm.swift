@@ -34,13 +34,18 @@ package struct SortTerm: Sendable, Equatable {
         self.isDescending = isDescending
         let types: Types = fields.types(at: path[...])
         let isDeclaredText: Bool = types != .any && types.contains(.text)
-        collation = if path.count == 1, path[0] == idKey { .id } else if isDeclaredText { .text } else { .instants }
+        let isID: Bool = path.count == 1 && (path[0] == idKey || path[0].dottedName == idKey)
+        collation = if isID { .id } else if isDeclaredText { .text } else { .instants }
     }
 
     package var ascending: SortTerm {
         var term = self
         term.isDescending = false
         return term
+    }
+
+    @inline(__always) package func value(in record: JSONView) -> JSONView? {
+        collation == .id ? record[path: path]?.unwrappedID : record[path: path]
     }
 
     package func key(of value: JSON?) -> Bytes {
@@ -78,6 +83,8 @@ package struct SortTerm: Sendable, Equatable {
         }
         if isDescending { Self.reverse(&key, from: start) }
     }
+
+    package static func key(ofID id: JSON) -> Bytes { SortTerm(["id"], in: Fields(), idKey: "id").key(of: id) }
 
     /// The descending key for an ascending one, and the other way round.
     package static func reversed(_ key: Bytes) -> Bytes {
@@ -130,6 +137,6 @@ extension [SortTerm] {
     package func key(of record: JSON) -> Bytes { record.withView(key) }
 
     package func appendKey(of record: JSONView, to key: inout Bytes) {
-        for index in indices { self[index].appendKey(of: record[path: self[index].path], to: &key) }
+        for index in indices { self[index].appendKey(of: self[index].value(in: record), to: &key) }
     }
 }

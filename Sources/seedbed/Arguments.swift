@@ -11,7 +11,7 @@ struct UsageError: Error, CustomStringConvertible {
 
 /// A command's operand and flags, with the environment behind them.
 struct Arguments: Sendable {
-    private(set) var operand: String?
+    private(set) var operands: [String] = []
     private var values: [String: [String]] = [:]
     private let flags: [Flag]
     let environment: Environment
@@ -30,14 +30,16 @@ struct Arguments: Sendable {
             } else if takesFlags && word.hasPrefix("-") && word.count > 1 {
                 try take(word == "-o" ? "--output" : word, from: &rest)
             } else {
-                guard operand == nil, !command.operand.isEmpty else {
+                guard operands.count < command.operandLimit else {
                     throw UsageError(
                         "\(command.name) does not expect \"\(word)\". For several seed files, name their folder.")
                 }
-                operand = word
+                operands.append(word)
             }
         }
     }
+
+    var operand: String? { operands.first }
 
     /// Reads one flag, whose value is after its `=` or is the next word.
     private mutating func take(_ word: String, from rest: inout ArraySlice<String>) throws {

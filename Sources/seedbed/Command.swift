@@ -10,6 +10,8 @@ struct Command: Sendable {
     var details = ""
     let run: @Sendable (Arguments) throws -> Void
 
+    var operandLimit: Int { operand.hasPrefix("[") ? 1 : operand.split(separator: " ").count }
+
     static let version = "2.0.0"
 
     static let all: [Command] = [
@@ -29,7 +31,15 @@ struct Command: Sendable {
             flags: [.output, .only, .previous, .dataset, .id, .isPrivate], run: build),
         Command(
             name: "seed", operand: "[SEEDS]", summary: "Seed, upgrade or reset the writable store.",
-            flags: [.data, .databaseURL, .dryRun, .reset, .yes, .dataset, .id], run: seed),
+            flags: [.data, .databaseURL, .dryRun, .reset, .yes, .dataset, .id, .json, .all], run: seed),
+        Command(
+            name: "diff", operand: "OLD NEW", summary: "Show what a release of the seeds changes, record by record.",
+            flags: [.exitCode, .dataset, .id, .json, .all],
+            details: "OLD and NEW are each a seed file or a folder of them.", run: diff),
+        Command(
+            name: "pull", operand: "SEEDS",
+            summary: "Write clients' edits back into the seed files, also while they are served.",
+            flags: [.data, .databaseURL, .dryRun, .id, .json, .all], run: pull),
         Command(
             name: "check", operand: "[SEEDS or STORE]",
             summary: "List what is wrong with seeds or a store, writing nothing.",
@@ -107,6 +117,8 @@ enum Seedbed {
             // A write past a file size limit should fail like any other, and not end the process.
             signal(SIGXFSZ, SIG_IGN)
             try command.run(Arguments(Array(words.dropFirst()), for: command, environment: .process()))
+        } catch is ReleasesDiffer {
+            exit(1)
         } catch let error as UsageError {
             log("seedbed: \(error)\(command.map { " See seedbed \($0.name) --help." } ?? "")")
             exit(2)

@@ -10,12 +10,14 @@ import SeedbedStore
 
 func build(_ arguments: Arguments) throws {
     let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == false }
-    var seeds: Seeds = try Operand(arguments).seeds(arguments, published: true, replaces: Store.catalog(ofFile: path))
-    if try arguments.isOn(.isPrivate) {
-        for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
-    }
     let previous: Store? = try arguments[.previous].map {
         try Store.prebuilt(at: $0, environment: arguments.environment)
+    }
+    var seeds: Seeds = try Operand(arguments).seeds(
+        arguments, published: true, replaces: Store.catalog(ofFile: path),
+        continuing: previous?.read(\.catalog.collections).map(\.name) ?? [])
+    if try arguments.isOn(.isPrivate) {
+        for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
     }
     for report in try seeds.build(at: path, previous: previous, environment: arguments.environment) {
         try output("\(report)")

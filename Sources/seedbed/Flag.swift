@@ -19,14 +19,14 @@ struct Flag: Sendable {
     static let host = Flag("host", "ADDRESS", "The address to listen on (default: 127.0.0.1).")
     static let port = Flag("port", "N", "The port (default: 8080, or PORT). 0 picks a free one.")
     static let data = Flag(
-        "data", "DIR", "The folder of the writable store. For serve and seed it defaults to ./seedbed-data/NAME.")
+        "data", "DIR", "The folder of the writable store. For serve, seed and pull it defaults to ./seedbed-data/NAME.")
     static let databaseURL = Flag(
         "database-url", "URL", "Keep the writable store in PostgreSQL, for replicas to share.")
     static let ephemeral = Flag("ephemeral", nil, "Use a temporary data folder, gone at exit, and allow resets.")
     static let store = Flag(
         "store", "FILE", "A pre-built, SQLite or Core Data store, which replaces seeds of the same name.")
     static let dataset = Flag("dataset", "NAME", "Use the files in datasets/NAME in place of those of the same name.")
-    static let id = Flag("id", "FIELD", "The field that holds ids, in files with no manifest (default: id).")
+    static let id = Flag("id", "FIELD", "The field that holds ids, such as meta.code, in files with no manifest.")
     static let readOnly = Flag("read-only", nil, "Make every collection read-only.")
     static let isPrivate = Flag("private", nil, "Make every collection need a token to be read.")
     static let upgrade = Flag("upgrade", nil, "Apply changed seeds at boot.")
@@ -54,6 +54,9 @@ struct Flag: Sendable {
     static let only = Flag("only", "A,B", "Only these collections.")
     static let previous = Flag("previous", "FILE", "The release before, whose ids and change history go on.")
     static let dryRun = Flag("dry-run", nil, "Say what would be done, and do nothing.")
+    static let json = Flag("json", nil, "Print the whole plan as JSON.")
+    static let all = Flag("all", nil, "Print every change, and not just the first 50 of each kind.")
+    static let exitCode = Flag("exit-code", nil, "Exit with 1 if the releases differ.")
     static let reset = Flag("reset", nil, "Discard all edits and seed afresh, after saving a backup.")
     static let yes = Flag("yes", nil, "Confirm a reset.")
     static let format = Flag(

@@ -17,8 +17,8 @@ enum Operand {
 
     static var bundled: SeedFolder { SeedFolder(bundled: embeddedFiles.mapValues { Bytes($0.utf8) }) }
 
-    init(_ arguments: Arguments) throws {
-        guard let path = arguments.operand else {
+    init(_ arguments: Arguments, at index: Int = 0) throws {
+        guard let path = arguments.operands.dropFirst(index).first else {
             self = .seeds(Self.bundled)
             return
         }
@@ -67,7 +67,10 @@ enum Operand {
 
     /// Reads the seeds, and logs their notes. If they are to be `published`, a collection stays private where one of
     /// their data folders has it so, or the store that the output `replaces`. These also stand in for a missing manifest.
-    func seeds(_ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil) throws -> Seeds {
+    /// The collections that they are `continuing` keep their names.
+    func seeds(
+        _ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil, continuing: [String] = []
+    ) throws -> Seeds {
         var remembered: [Catalog] = replaces.map { [$0] } ?? []
         var seeds: Seeds
         if case .foreign(let path) = self {
@@ -79,7 +82,8 @@ enum Operand {
                 remembered += DataFolder.catalogs(ofSource: folder.location, environment: arguments.environment)
             }
             seeds = try SeedReader.read(
-                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: remembered.lastManifest)
+                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: remembered.lastManifest,
+                seededNames: Set(continuing))
         }
         seeds.keepPrivate(asIn: remembered)
         for note in seeds.notes { log(note) }

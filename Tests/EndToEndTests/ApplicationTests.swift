@@ -1,5 +1,6 @@
 import SeedbedAPI
 import SeedbedBase
+import SeedbedHosting
 import TestSupport
 import Testing
 
@@ -52,7 +53,7 @@ import Testing
                 $0.watchesSeeds = true
             }
             try first.send("POST", "/v1/things", "{}")
-            #expect(throws: Failure.self) { try InProcessServer(in: sandbox, seeds: "seeds") }
+            #expect(throws: DataFolder.InUse.self) { try InProcessServer(in: sandbox, seeds: "seeds") }
             first.application.stop()
             #expect(try first.get("/v1/things").status == 503)
         }

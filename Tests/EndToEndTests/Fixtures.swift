@@ -1,3 +1,4 @@
+import SeedbedBase
 import SeedbedJSON
 import TestSupport
 
@@ -24,6 +25,28 @@ extension APIServer {
     func ids(_ query: String) throws -> [String] { try get("/v1/things?\(query)").column("id") }
 
     var things: String { get throws { try get("/v1/things").text } }
+}
+
+/// A served collection `things`, whose seeds a test changes release by release.
+struct Releases {
+    let sandbox: Sandbox
+    let server: any APIServer
+
+    init(_ records: String, manifest: String? = nil) throws {
+        sandbox = try Sandbox(things: records, manifest: manifest)
+        server = try sandbox.api("seeds", hasPeople: true)
+    }
+
+    /// Gives the plan's lines.
+    @discardableResult
+    func release(_ records: String, manifest: String? = nil) throws -> [String] {
+        try sandbox.setThings(records, manifest: manifest)
+        let answer = try server.send("POST", "/v1/_seed")
+        guard answer.status == 200 else { throw Failure(answer.text) }
+        return try (answer.json["collections"] ?? []).elements.flatMap {
+            ($0["details"] ?? []).elements.compactMap(\.string)
+        }
+    }
 }
 
 extension RawClient.Answer {

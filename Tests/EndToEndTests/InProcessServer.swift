@@ -57,7 +57,7 @@ extension Sandbox {
     /// the tests have been pointed at an executable or a database.
     func api(_ seeds: String? = nil, allowsReset: Bool = false, hasPeople: Bool = false) throws -> any APIServer {
         guard ProcessInfo.processInfo.environment["TEST_EXECUTABLE"] == nil, TestDatabases.server == nil else {
-            let arguments = (seeds.map { [$0] } ?? []) + (allowsReset ? ["--allow-reset"] : [])
+            let arguments = (seeds.map { [$0] } ?? []) + ["--data", "data"] + (allowsReset ? ["--allow-reset"] : [])
             return try serve(arguments, environment: hasPeople ? Self.people : [:])
         }
         return try InProcessServer(in: self, seeds: seeds) { configuration in

@@ -149,7 +149,7 @@ import Testing
         #expect(try server.send("POST", "/v1/things", #"{"id":"7"}"#).code == "id_taken")
         #expect(
             try server.send("POST", "/v1/things", #"[{"id":"A/B é","mail":"A"},{"id":9223372036854775807},{},{}]"#)
-                .column("id") == ["A/B é", "9223372036854775807", "8", "9"])
+                .column("id") == ["A/B é", "9223372036854775807", "1000000001", "1000000002"])
     }
 
     @Test func openCollectionGainsFieldsAndKeepsTypes() throws {

@@ -30,8 +30,8 @@ import Testing
     func planner(_ text: String, _ statistics: Statistics) throws -> QueryPlanner<Statistics> {
         let parameters = text.split(separator: "&").map { $0.split(separator: "=").map { Bytes($0.utf8) } }
         let finder = FieldFinder(
-            level: statistics.level, fields: statistics.level.knownFields(among: []), isPersonal: false
-        ) { false }
+            level: statistics.level, fields: statistics.level.knownFields(among: []), isPersonal: false,
+            isEmpty: { false }, idTypes: { .anyID })
         return try QueryPlanner(Query(parameters.map { ($0[0], $0[1]) }, finder: finder), statistics: statistics)
     }
 

@@ -24,7 +24,8 @@ package final class TestDatabases: Sendable {
     /// The URL for a command that would otherwise keep a writable store in a data folder.
     func url(forCommand words: [String]) throws -> String? {
         guard Self.server != nil, words.first == Sandbox.executable, !words.contains("--ephemeral"),
-            ["serve", "seed", "backup", "restore"].contains(words.dropFirst().first), !words.contains("--database-url")
+            ["serve", "seed", "pull", "backup", "restore"].contains(words.dropFirst().first),
+            !words.contains("--database-url")
         else { return nil }
         return try url(for: words.drop { $0 != "--data" }.dropFirst().first ?? "")
     }

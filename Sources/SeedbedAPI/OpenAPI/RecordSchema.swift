@@ -18,10 +18,11 @@ struct RecordSchema {
     /// The schemas of the fields that may be shown, without the children.
     func properties(for use: Use) -> [JSON.Member] {
         let shown: [JSON.Member] = Self.properties(of: fields, for: use, depth: 0)
-        return shown.contains { $0.key == level.idKey } ? shown : [(level.idKey, idSchema)] + shown
+        let isListed: Bool = fields.keys(inName: level.idKey).count > 1 || shown.contains { $0.key == level.idKey }
+        return isListed ? shown : [(level.idKey, idSchema)] + shown
     }
 
-    var idSchema: JSON { ["type": Self.type(fields.idTypes(at: level.idKey))] }
+    var idSchema: JSON { ["type": Self.type(fields.idTypes(named: level.idKey))] }
 
     func schema(for use: Use) -> JSON {
         let children: [JSON.Member] = level.children.map { child in

@@ -120,12 +120,17 @@ final class ReadBatch {
         return try handle(self, routed)
     }
 
-    /// Lends the records that a request names, under the work limit of this tier. A person who has no copy of them yet
-    /// is sent to the writer to get one.
+    /// Lends the records that a request names, under the work limit of this tier. A person whose copy of them is missing
+    /// or behind is sent to the writer first.
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)
         transaction.budget.limit = queues.limit(at: tier, checkpointer: api.checkpointer)
+        if let person = routed.caller.person, resource.entry.access.copiesFollow, !routed.isCopyPrepared,
+            try People(transaction).copy(of: resource.entry.name, for: person)?.isBehind == true
+        {
+            return .moved(routed, to: api.writes)
+        }
         do {
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is Resource.NoCopy {

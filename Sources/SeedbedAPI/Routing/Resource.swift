@@ -7,7 +7,7 @@ import SeedbedStore
 
 /// What a path names: a list of records, or one of them.
 final class Resource: Sendable {
-    /// Thrown for a person who has no copy yet, which only the writer can give them.
+    /// Thrown for a person who has no copy under the present schema, which only the writer can give them.
     struct NoCopy: Error {}
 
     let entry: ServedCollections.Entry

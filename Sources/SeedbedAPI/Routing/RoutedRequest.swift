@@ -17,8 +17,14 @@ final class RoutedRequest: Sendable {
     /// The cache's clock from before the route was looked up, and so from before any data was read.
     let stamp: Int
     let arrival: DispatchTime = .now()
+    /// Whether the writer has prepared the caller's copy for it. Shared records that keep changing must not send it back for ever.
+    let isCopyPrepared: Bool
 
-    init(_ request: Request, route: Route, resource: Resource?, caller: Caller, reply: Reply, stamp: Int) {
+    init(
+        _ request: Request, route: Route, resource: Resource?, caller: Caller, reply: Reply, stamp: Int,
+        isCopyPrepared: Bool = false
+    ) {
+        self.isCopyPrepared = isCopyPrepared
         self.request = request
         self.route = route
         self.resource = resource
@@ -33,6 +39,11 @@ final class RoutedRequest: Sendable {
             guard let resource else { throw Failure("the route \(route.path) names no records.") }
             return resource
         }
+    }
+
+    var withCopyPrepared: RoutedRequest {
+        RoutedRequest(
+            request, route: route, resource: resource, caller: caller, reply: reply, stamp: stamp, isCopyPrepared: true)
     }
 
     var mayUseRemoteStore: Bool { resource?.entry.store.isRemote ?? true }

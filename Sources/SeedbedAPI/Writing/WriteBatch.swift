@@ -3,6 +3,7 @@ import SeedbedBase
 import SeedbedHTTP
 import SeedbedHosting
 import SeedbedSQL
+import SeedbedSeeding
 import SeedbedServer
 import SeedbedStore
 
@@ -12,7 +13,7 @@ struct WriteBatch {
         case response(Response)
         /// A person's records are gone from the store, but not yet from its log.
         case erased
-        /// It is a person's first read, and their copy has now been made.
+        /// It is a person's read, and their copy is now ready for it.
         case needsRead
         /// Planning it would hold up the other writes, or its plan from beforehand no longer holds.
         case needsPlanning
@@ -75,7 +76,7 @@ struct WriteBatch {
             switch outcome {
             case .response(let response): responses.append((routed.reply, response))
             case .erased: erasures.append((routed.reply, Response(204)))
-            case .needsRead: reads.append(routed)
+            case .needsRead: reads.append(routed.withCopyPrepared)
             case .needsPlanning: unplanned.append(routed)
             }
         }
@@ -92,7 +93,7 @@ struct WriteBatch {
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
         do {
             if let person = routed.caller.person, let name = routed.resource?.entry.name {
-                try transaction.savepoint { try People(transaction).ensureCopy(of: name, for: person) }
+                try transaction.savepoint { try People(transaction).prepareCopy(of: name, for: person) }
             }
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
             return try transaction.savepoint { try handle(self, routed) }

@@ -1,43 +1,78 @@
 import SeedbedJSON
 
-/// The three-way merge of one record's fields.
+/// The three-way merge of one record's fields. Objects merge key by key, and an array is one value.
 struct FieldMerge {
-    /// The edited record, with each field that the seed changed, unless that field was edited too.
-    let merged: JSON
-    /// The fields that the seed and the edit changed in different ways. They stay as edited.
-    let conflicts: [JSON]
+    /// A value that both sides changed, in different ways. Nil stands for no value.
+    struct Conflict {
+        let path: JSONPath
+        let kept: JSON?
+        let lost: JSON?
+    }
 
-    init(edited: JSON, oldSeed: JSON, newSeed: JSON) {
-        func same(_ left: JSON?, _ right: JSON?) -> Bool { left?.means(right) ?? (right == nil) }
-        let own: [JSON: JSON] = edited.dictionary
-        let old: [JSON: JSON] = oldSeed.dictionary
-        let new: [JSON: JSON] = newSeed.dictionary
-        var members: [JSON.Member] = []
-        var conflicts: [JSON] = []
-        for key in edited.keys(followedByThoseOf: newSeed) {
-            let seedChanged: Bool = !same(old[key], new[key])
-            let isEdited: Bool = !same(own[key], old[key])
-            if seedChanged, isEdited, !same(own[key], new[key]) { conflicts.append(key) }
-            if let value = seedChanged && !isEdited ? new[key] : own[key] { members.append((key, value)) }
+    /// `ours`, with each value that only `theirs` changed from `base`.
+    private(set) var merged: JSON = .null
+    private(set) var conflicts: [Conflict] = []
+
+    init(ours: JSON, base: JSON, theirs: JSON) {
+        merged = merge(ours: ours, base: base, theirs: theirs, at: JSONPath()) ?? ours
+    }
+
+    private mutating func merge(ours: JSON?, base: JSON?, theirs: JSON?, at path: JSONPath) -> JSON? {
+        if areSame(base, theirs) { return ours }
+        // A record's own members are always merged one by one, so that they keep their places.
+        if areSame(base, ours), !path.steps.isEmpty { return theirs }
+        guard let ours, let theirs, ours.kind == .object, theirs.kind == .object else {
+            if !areSame(ours, theirs) { conflicts.append(Conflict(path: path, kept: ours, lost: theirs)) }
+            return ours
         }
-        merged = JSON(members: members)
-        self.conflicts = conflicts
+        let (own, old, new) = (ours.dictionary, base?.dictionary ?? [:], theirs.dictionary)
+        return JSON(
+            members: ours.keys(followedByThoseOf: theirs).compactMap { key in
+                merge(ours: own[key], base: old[key], theirs: new[key], at: path + key).map { (key, $0) }
+            })
     }
 }
 
+/// A value that differs between two versions of a record. Nil stands for no value.
+struct FieldChange: Sendable {
+    let path: JSONPath
+    let from: JSON?
+    let to: JSON?
+}
+
+/// Equality of meaning, where no value is the same only as no value.
+func areSame(_ left: JSON?, _ right: JSON?) -> Bool { left?.means(right) ?? (right == nil) }
+
 extension JSON {
-    /// Says in a few words how this object differs from a `later` one.
-    func changes(to later: JSON) -> String {
-        let before: [JSON: JSON] = dictionary
-        let after: [JSON: JSON] = later.dictionary
-        let changes: [String] = keys(followedByThoseOf: later).filter { before[$0] != after[$0] }.prefix(5).map {
-            "\($0) from \(before[$0]?.brief ?? "nothing") to \(after[$0]?.brief ?? "nothing")"
+    /// How this object differs from a `later` one, inside nested objects too.
+    func changes(to later: JSON, at path: JSONPath = JSONPath()) -> [FieldChange] {
+        let (before, after) = (dictionary, later.dictionary)
+        return keys(followedByThoseOf: later).flatMap { key -> [FieldChange] in
+            guard before[key] != after[key] else { return [] }
+            guard let from = before[key], let to = after[key], from.kind == .object, to.kind == .object else {
+                return [FieldChange(path: path + key, from: before[key], to: after[key])]
+            }
+            return from.changes(to: to, at: path + key)
         }
-        return changes.isEmpty ? "the order of its keys" : changes.joined(separator: ", ")
+    }
+
+    /// The base for a merge with a seed `file`, where this is the old seed. A value that `pull` wrote, and that the file
+    /// has, came from the store and is no change of the file's.
+    func taking(_ pulled: JSON?, whereAgreeingWith file: JSON) -> JSON {
+        guard let pulled else { return self }
+        let (own, written, found) = (dictionary, pulled.dictionary, file.dictionary)
+        return JSON(
+            members: keys(followedByThoseOf: pulled).compactMap { key in
+                if areSame(written[key], found[key]) { return written[key].map { (key, $0) } }
+                guard let inner = found[key], inner.kind == .object, written[key]?.kind == .object else {
+                    return own[key].map { (key, $0) }
+                }
+                return (key, (own[key] ?? .emptyObject).taking(written[key], whereAgreeingWith: inner))
+            })
     }
 
     /// Each key of the two objects, once.
-    fileprivate func keys(followedByThoseOf other: JSON) -> [JSON] {
+    func keys(followedByThoseOf other: JSON) -> [JSON] {
         var seen: Set<JSON> = []
         return (members.map(\.key) + other.members.map(\.key)).filter { seen.insert($0).inserted }
     }

@@ -8,10 +8,16 @@ struct ListPath: CustomStringConvertible {
 
     init(_ path: String) { description = path }
 
-    /// A record's path, and its `match` to know it by.
-    func label(of row: Row, in records: RecordScope) -> String {
-        let names: [String] = records.level.match.compactMap { row.body[$0]?.brief }
-        return path(of: row, in: records) + (names.isEmpty ? "" : " (\(names.joined(separator: ", ")))")
+    /// For the last of some lists, each of which holds the parent of the next.
+    init(of lists: [RecordScope]) throws {
+        self.init(lists.first?.level.name ?? "")
+        for (outer, inner) in zip(lists, lists.dropFirst()) {
+            if let parent = try outer.row(key: inner.parent) { self = path(to: inner, of: parent, in: outer) }
+        }
+    }
+
+    func label(of row: Row, in records: RecordScope) -> RecordLabel {
+        RecordLabel(path: path(of: row, in: records), names: records.level.match.compactMap { row.body[$0]?.brief })
     }
 
     func path(to children: RecordScope, of row: Row, in records: RecordScope) -> ListPath {
@@ -24,11 +30,19 @@ struct ListPath: CustomStringConvertible {
     }
 }
 
+/// A record's path, and its `match` to know it by.
+struct RecordLabel: Sendable, CustomStringConvertible {
+    let path: String
+    let names: [String]
+
+    var description: String { path + (names.isEmpty ? "" : " (\(names.joined(separator: ", ")))") }
+}
+
 extension UniqueCheck {
-    mutating func refuseUpgrade(ifConflictWith row: Row, label: @autoclosure () -> String) throws {
+    mutating func refuseUpgrade(ifConflictWith row: Row, label: @autoclosure () -> RecordLabel) throws {
         guard let conflict = try conflict(with: row) else { return }
         throw UpgradeRefusal(
             "\(label()) and the record \(conflict.id.brief) would both have \(conflict.value.brief) as their "
-                + "\(conflict.path), which must be unique. Change one of them.")
+                + "\(conflict.path), which must be unique. Change one of them.", recordPath: label().path)
     }
 }

@@ -3,154 +3,196 @@ import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// Carries stored records over to a schema with other levels. A level whose ids come from another field counts as
-/// another level. Lists in people's copies have no `ListPath`, so that no message can show what they hold.
+/// Carries stored records over to a new schema: fields get their new names, arrays become children, and levels go.
+/// A level whose ids come from another field counts as another level.
 struct SchemaChange {
-    let old: CollectionSchema
-    let new: CollectionSchema
+    /// What becomes of one level.
+    struct Step {
+        let old: Level
+        /// Nil if the level goes.
+        let new: Level?
+        /// One for each schema on the way.
+        fileprivate let renamings: [Renaming]
+        /// One for each of the old level's children.
+        fileprivate(set) var children: [Step] = []
 
-    /// Refuses if going on would change the top-level ids, or lose what only the store has at a level that goes: an
-    /// edit, a deletion or a person's record.
-    func refuseLosses(in transaction: Transaction, isReset: Bool) throws {
-        let changesIDs: Bool = old.root.idKey != new.root.idKey
-        guard isReset || !changesIDs else {
+        var flattened: [Step] { [self] + children.flatMap(\.flattened) }
+        fileprivate var goneKeys: [JSON] { children.filter { $0.new == nil }.map(\.old.key) }
+
+        fileprivate func renamed(_ body: JSON) -> JSON { renamings.reduce(body) { $1.apply(to: $0) } }
+
+        /// A person's record under the new names, and with only the fields that the new level has.
+        func conformed(_ body: JSON, setAside: inout JSON) -> JSON {
+            guard let new else { return body }
+            setAside = renamed(setAside)
+            return new.fields.conforming(
+                renamed(body).removing(goneKeys), setAside: &setAside, reserved: [new.idKey] + new.children.map(\.key))
+        }
+    }
+
+    let old: CollectionSchema
+    let root: Step
+
+    /// `schemas` are the one that the records have, and any that have come between that and the new one.
+    init(from schemas: [CollectionSchema], to new: CollectionSchema) {
+        let old: CollectionSchema = schemas.first ?? new
+        func renamings(of level: Level) -> [Renaming] {
+            let fields: [Fields] = (schemas + [new]).compactMap { old.counterpart(of: level, in: $0)?.fields }
+            return zip(fields, fields.dropFirst()).map(Renaming.init).filter { !$0.isEmpty }
+        }
+        func step(from level: Level, to newLevel: Level?) -> Step {
+            var result = Step(old: level, new: newLevel, renamings: renamings(of: level))
+            result.children = level.children.map { step(from: $0, to: newLevel?.child(continuing: $0)) }
+            return result
+        }
+        let keepsIDs: Bool = renamings(of: old.root).reduce(old.root.idKey) { $1.newKey(for: $0) } == new.root.idKey
+        self.old = old
+        root = step(from: old.root, to: keepsIDs ? new.root : nil)
+    }
+
+    /// Refuses if going on would change the ids of the shared records, or lose an edit or a deletion at a level that goes.
+    func refuseLosses(in shared: RecordScope, newIDKey: JSON) throws {
+        guard root.new != nil else {
             throw UpgradeRefusal(
-                "the ids of \(old.name) are in \(old.root.idKey), and would now be in \(new.root.idKey). Name the old "
+                "the ids of \(old.name) are in \(old.root.idKey), and would now be in \(newIDKey). Name the old "
                     + "field with --id or in the manifest, or start again with seedbed seed --reset --yes.")
         }
-        guard changesIDs || old.root.hasLevels(missingFrom: new.root) else { return }
-        let root: Level? = changesIDs ? nil : new.root
-        if !isReset, let shared = try transaction.records(of: old.name) {
-            try refuseLosses(in: shared, becoming: root, at: ListPath(old.name))
-        }
-        try People(transaction).forEachCopy(of: old.name) { try refuseLosses(in: $0, becoming: root, at: nil) }
-    }
-
-    /// Once the store has the new schema: turns arrays that have become children into rows, and takes the keys of
-    /// children that have gone out of their parents.
-    func moveChildren(of records: RecordScope, inserter: SeedInserter) throws {
-        guard new.root.hasLevels(missingFrom: old.root) || old.root.hasLevels(missingFrom: new.root) else { return }
-        try moveChildren(of: records, formerly: old.root, inserter: inserter, at: ListPath(new.name))
-        try People(records.transaction).forEachCopy(of: new.name) {
-            try moveChildren(of: $0, formerly: old.root, inserter: inserter, at: nil)
+        if root.flattened.contains(where: { $0.new == nil }) {
+            try refuseLosses(in: shared, by: root, at: ListPath(old.name))
         }
     }
 
-    /// `level` is nil if the level of these records goes.
-    private func refuseLosses(in records: RecordScope, becoming level: Level?, at path: ListPath?) throws {
-        func refusal(_ loss: String) -> UpgradeRefusal {
-            UpgradeRefusal(
-                "\(loss), and the new schema has no place for that. Keep that level as it was, or export the data and "
-                    + "start a new store from it.")
+    /// For records that are in the new schema's tables. People's also lose the fields that have gone, and get new defaults;
+    /// for the shared ones, that is the merge's work.
+    func carry(_ records: RecordScope, inserter: SeedInserter) throws {
+        let changesRecords: Bool = root.flattened.contains {
+            !$0.renamings.isEmpty || $0.new?.children.count != $0.children.count || $0.new == nil
         }
-        if level == nil, try !Tombstones(records).seeds().isEmpty {
-            throw refusal("a record was deleted from \(path?.description ?? "")")
+        guard root.new != nil, changesRecords || records.isPersonal else { return }
+        try carry(
+            records, by: root, converting: ArrayConversion(inserter: inserter),
+            at: records.isPersonal ? nil : ListPath(old.name))
+    }
+
+    private func refuseLosses(in records: RecordScope, by step: Step, at path: ListPath) throws {
+        if step.new == nil {
+            try RemovedSeeds(records).forEachEntry { _, origin in
+                if !origin.isHashed { throw UpgradeRefusal(loss: "a record was deleted from \(path)") }
+            }
         }
         try records.forEachEntry { row, origin in
-            if level == nil, !origin.isUntouched {
-                guard let path else { throw refusal("people have their own \(records.level.name)") }
-                throw refusal("\(path.label(of: row, in: records)) was edited or created")
+            guard step.new != nil || origin.isUntouched else {
+                throw UpgradeRefusal(loss: "\(path.label(of: row, in: records)) was edited or created")
             }
-            for children in records.children(of: row.key) {
-                try refuseLosses(
-                    in: children, becoming: level?.child(like: children.level),
-                    at: path?.path(to: children, of: row, in: records))
+            for (children, inner) in zip(records.children(of: row.key), step.children) {
+                try refuseLosses(in: children, by: inner, at: path.path(to: children, of: row, in: records))
             }
         }
     }
 
-    private func moveChildren(
-        of records: RecordScope, formerly formerLevel: Level, inserter: SeedInserter, at path: ListPath?
+    /// Lists in people's copies have no `ListPath`, so that no message can show what they hold.
+    private func carry(
+        _ records: RecordScope, by step: Step, converting conversion: ArrayConversion, at path: ListPath?
     ) throws {
-        let goneKeys: [JSON] = formerLevel.children.filter { records.level.child(like: $0) == nil }.map(\.key)
-        try records.forEachEntry { row, origin in
-            let pristine: JSON = origin.pristine ?? row.body
-            let defaults: JSON = origin.parts(of: pristine).defaults
-            var body: JSON = row.body.removing(goneKeys)
-            var seed: JSON = pristine.removing(goneKeys + defaults.members.map(\.key))
+        func carryChildren(of row: Row) throws {
             for children in records.children(of: row.key) {
-                if let formerChild = formerLevel.child(like: children.level) {
-                    let childPath: ListPath? = path?.path(to: children, of: row, in: records)
-                    try moveChildren(of: children, formerly: formerChild, inserter: inserter, at: childPath)
+                guard let inner = step.children.first(where: { $0.new?.number == children.level.number }) else {
                     continue
                 }
-                let key: JSON = children.level.key
-                let seeded: JSON = origin.isSeeded ? seed[key] ?? [] : []
-                try insert(seeded, in: children, inserter: inserter)
-                if !seeded.means(body[key] ?? []) {
-                    try edit(children, toHold: body[key] ?? [], parentLabel: path?.label(of: row, in: records))
-                }
-                body = body.setting(key, to: [])
-                seed = seed.setting(key, to: [])
+                try carry(
+                    children, by: inner, converting: conversion, at: path?.path(to: children, of: row, in: records))
             }
-            // The defaults go last again, less any that have become children.
-            let keptDefaults: [JSON.Member] = defaults.members.filter { seed[$0.key] == nil }
-            seed = seed.joined(with: JSON(members: keptDefaults))
-            var newOrigin: Origin = origin.keeping(origin.pristine == nil ? nil : seed)
-            newOrigin.filledCount = keptDefaults.count
-            try RowWriter(records).update(row, to: origin.isUntouched ? seed : body, origin: newOrigin)
         }
-    }
-
-    /// Stores the old seed's array as children. The new seed will replace whatever breaks the new rules, so only what
-    /// cannot be a row is left out.
-    private func insert(_ array: JSON, in children: RecordScope, inserter: SeedInserter) throws {
-        var validator = RecordValidator(shapes: children.shapes, source: .store)
-        var ignored: [Violation] = []
-        var ids: Set<ByteSlice> = []
-        let usable: [CheckedRecord] = validator.checkAll(array, at: children.level, violations: &ignored).filter {
-            guard $0.body.kind == .object else { return false }
-            return $0.id.map { ids.insert($0.utf8).inserted } ?? true
-        }
-        try inserter.insert(usable, in: children)
-    }
-
-    /// Repeats a client's edits to an array on the children that it has become.
-    private func edit(_ children: RecordScope, toHold array: JSON, parentLabel: String?) throws {
-        let key: JSON = children.level.key
-        var validator = RecordValidator(shapes: children.shapes, source: .store)
-        var violations: [Violation] = []
-        var edited: [CheckedRecord] = validator.checkAll(array, at: children.level, violations: &violations)
-        if let violation = violations.first {
-            guard let parentLabel else {
-                throw UpgradeRefusal("a person's \(key) do not fit the new children. Loosen the manifest.")
-            }
-            throw UpgradeRefusal(misfit: parentLabel, violation.inside(key))
-        }
-        try assignIDs(of: children, to: &edited)
-        try Editor(children).replaceAll(with: edited, at: JSONPath([key]))
-    }
-
-    /// Gives each record that has no id that of a stored one with the same content, or else the same `match`, so that
-    /// an edit to one element of an array does not count as the replacement of them all.
-    private func assignIDs(of records: RecordScope, to edited: inout [CheckedRecord]) throws {
-        let likeness = Likeness(at: records.level, ignoring: records.level.filledFields.map(\.key))
-        var rows: [Row] = []
         try records.forEachEntry { row, origin in
-            if origin.hasAssignedID { rows.append(row) }
-        }
-        // Elements that have no value in any field of the `match` are like one another.
-        func match(of body: JSON) -> Int? { records.level.match.isEmpty ? nil : likeness.match(of: body) ?? 0 }
-        for hash in [likeness.content, match] as [(JSON) -> Int?] {
-            let takenIDs = Set(edited.compactMap(\.id))
-            let freeRows: [Row] = rows.filter { !takenIDs.contains(records.id(of: $0)) }
-            var candidates: [Int?: [Row]] = Dictionary(grouping: freeRows.reversed()) { hash($0.body) }
-            for index in edited.indices where edited[index].id == nil {
-                guard let wanted = hash(edited[index].body), let row = candidates[wanted]?.popLast() else { continue }
-                edited[index].id = records.id(of: row)
-                edited[index].body = edited[index].body.prepending(records.level.idKey, records.id(of: row))
+            var record = CarriedRecord(row, origin, by: step, in: records)
+            for children in records.children(of: row.key)
+            where !step.children.contains(where: { $0.new?.number == children.level.number }) {
+                try record.convertArray(into: children, by: conversion, label: path?.label(of: row, in: records))
             }
+            if records.isPersonal { try record.addDefaults(in: records) }
+            let (body, newOrigin) = record.finished
+            if body != row.body || newOrigin != origin {
+                try RowWriter(records).update(row, to: body, origin: newOrigin)
+            }
+            try carryChildren(of: row)
+        }
+        guard step.flattened.contains(where: { !$0.renamings.isEmpty }) else { return }
+        var removed: [Entry] = []
+        try RemovedSeeds(records).forEachEntry { removed.append(($0, $1)) }
+        for (row, origin) in removed {
+            var renamed: Origin = origin.keeping(step.renamed(row.body))
+            renamed.pulled = origin.pulled.map(step.renamed)
+            try RemovedSeeds(records).update(key: row.key, to: renamed)
+            try carryChildren(of: row)
         }
     }
 }
 
-extension Level {
-    fileprivate func child(like other: Level) -> Level? {
-        children.first { $0.key == other.key && $0.idKey == other.idKey }
+/// One record on its way to a new schema.
+private struct CarriedRecord {
+    private var body: JSON
+    /// The pristine record without its defaults, and those.
+    private var seed: JSON
+    private var defaults: JSON
+    private var origin: Origin
+
+    init(_ row: Row, _ old: Origin, by step: SchemaChange.Step, in records: RecordScope) {
+        let pristine: JSON = old.pristine ?? row.body
+        let oldDefaults: JSON = old.parts(of: pristine).defaults
+        origin = old
+        origin.pulled = old.pulled.map(step.renamed)
+        origin.createdDefaults = old.createdDefaults.map(step.renamed)
+        defaults = step.renamed(oldDefaults)
+        seed = pristine.removing(oldDefaults.members.map(\.key))
+        guard records.isPersonal else {
+            body = step.renamed(row.body).removing(step.goneKeys)
+            seed = step.renamed(seed).removing(step.goneKeys)
+            return
+        }
+        var setAside: JSON = old.setAside ?? .emptyObject
+        var dropped: JSON = .emptyObject
+        body = step.conformed(row.body, setAside: &setAside)
+        seed = step.conformed(seed, setAside: &dropped)
+        // A copy that follows will get again whatever returns to the shared records.
+        if old.isUntouched, records.stored?.access.copiesFollow == true { setAside = .emptyObject }
+        origin.setAside = setAside.isEmpty ? nil : setAside
+        if origin.isSeeded, !setAside.isEmpty { origin.pristine = pristine }
     }
 
-    fileprivate func hasLevels(missingFrom other: Level) -> Bool {
-        children.contains { child in other.child(like: child).map(child.hasLevels) ?? true }
+    mutating func convertArray(into children: RecordScope, by conversion: ArrayConversion, label: RecordLabel?) throws {
+        let key: JSON = children.level.key
+        try conversion.convert(
+            seeded: origin.isSeeded ? seed[key] ?? [] : [], stored: body[key] ?? [], into: children, parentLabel: label)
+        body = body.setting(key, to: [])
+        seed = seed.setting(key, to: [])
+        defaults = defaults.setting(key, to: nil)
+    }
+
+    mutating func addDefaults(in records: RecordScope) throws {
+        let filled: JSON = try RecordBuilder.addingDefaults(
+            to: body, in: records, from: origin.isSeeded ? .seed : .client)
+        seed = seed.joined(
+            with: JSON(
+                members: filled.members.filter { body[$0.key] == nil && seed[$0.key] == nil && defaults[$0.key] == nil }
+            ))
+        body = filled
+    }
+
+    var finished: (body: JSON, origin: Origin) {
+        guard origin.isSeeded else { return (body, origin) }
+        let kept: [JSON.Member] = defaults.members.filter { seed[$0.key] == nil }
+        let pristine: JSON = seed.joined(with: JSON(members: kept))
+        var result: Origin = origin.keeping(origin.isUntouched ? nil : pristine)
+        result.filledCount = kept.count
+        return (origin.isUntouched ? pristine : body, result)
+    }
+}
+
+extension UpgradeRefusal {
+    init(loss: String) {
+        self.init(
+            "\(loss), and the new schema has no place for that. Keep that level as it was, or export the data and start a new store from it."
+        )
     }
 }
 

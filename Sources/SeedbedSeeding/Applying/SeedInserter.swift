@@ -19,25 +19,26 @@ final class SeedInserter {
             return try load(seed, into: records, areIDsReserved: false)
         } catch is IDsOverlap {
             try CollectionTables(records.transaction).empty(seed.name)
-            try seed.source?.scan { record, _ in try IDAllocator(records).reserve(record[records.level.idKey]) }
+            try seed.source?.scan { record, _ in
+                try IDAllocator(records).reserve(records.level.id(in: record), from: .seed)
+            }
             return try load(seed, into: records, areIDsReserved: true)
         }
     }
 
-    /// A key after those of all the seeds at this level.
+    /// A key after those of all the seeds at this level. In a person's copy, it is after all the records.
     func nextKey(in records: RecordScope) throws -> Int {
+        guard !records.isPersonal else { return try RowWriter(records).nextCreatedKey() }
         let last: Int = try lastKeys[records.level.number] ?? records.highestKey(below: Row.firstCreatedKey)
         let key: Int = max(Row.keyBeforeSeeds, last) + Row.keyStep
         lastKeys[records.level.number] = key
         return key
     }
 
-    /// Stores a record and its children. `isLast` says that no row of its level has a higher key.
-    func insert(
-        _ incoming: CheckedRecord, in records: RecordScope, key: Int, isLast: Bool = true,
-        with builder: inout RecordBuilder
-    ) throws {
-        try RowWriter(records).insert(builder.build(incoming), key: key, isLast: isLast)
+    /// Stores a record and its children, after all the others.
+    private func insert(_ incoming: CheckedRecord, in records: RecordScope, with builder: inout RecordBuilder) throws {
+        let key: Int = try nextKey(in: records)
+        try RowWriter(records).insert(builder.build(incoming), key: key)
         for index in incoming.children.indices {
             try insert(incoming.children[index] ?? [], in: records.children(index, of: key))
         }
@@ -45,15 +46,15 @@ final class SeedInserter {
 
     /// Stores the children of a parent that has none yet.
     func insert(_ incoming: [CheckedRecord], in children: RecordScope) throws {
-        for record in incoming { try IDAllocator(children).reserve(record.id) }
+        for record in incoming { try IDAllocator(children).reserve(record.id, from: .seed) }
         var builder = RecordBuilder(for: children, from: .seed, isEmpty: true)
-        for record in incoming { try insert(record, in: children, key: nextKey(in: children), with: &builder) }
+        for record in incoming { try insert(record, in: children, with: &builder) }
     }
 
     private static func load(_ seed: Seed, into records: RecordScope, areIDsReserved: Bool) throws -> [InferredShape] {
         let inserter = SeedInserter(records.level, isEmpty: true)
         var builder = RecordBuilder(for: records, from: .seed, isEmpty: true)
-        var pass = SeedPass(seed, environment: records.transaction.environment)
+        var pass = SeedPass(seed, level: records.level, environment: records.transaction.environment)
         var hasAssignedIDs = false
         do {
             try BulkLoad.fill(records) {
@@ -64,7 +65,7 @@ final class SeedInserter {
                         throw IDsOverlap()
                     }
                     if incoming.idKind == nil { hasAssignedIDs = true }
-                    try inserter.insert(incoming, in: records, key: inserter.nextKey(in: records), with: &builder)
+                    try inserter.insert(incoming, in: records, with: &builder)
                 }
             }
         } catch let error as DatabaseError where error.kind == .constraint {

@@ -15,10 +15,10 @@ struct SeedPass {
     /// which costs it nothing.
     var suspectsRepeats: Bool
 
-    init(_ seed: Seed, environment: Environment) {
+    init(_ seed: Seed, level: Level, environment: Environment) {
         self.environment = environment
         source = seed.source
-        level = seed.schema.root
+        self.level = level
         validator = RecordValidator(shapes: level.flattened.map { _ in InferredShape() }, source: .seed)
         suspectsRepeats = !level.uniqueTerms.isEmpty
     }
@@ -83,7 +83,24 @@ extension RecordValidator {
     ) -> CheckedRecord {
         guard !level.children.isEmpty else { return check(record, at: level, violations: &violations) }
         var checked: CheckedRecord = check(record, at: level, violations: &violations)
+        checked.hashChildren()
         checked.treeHash = SHA256.of(record.bytes).bigEndian
         return checked
+    }
+}
+
+extension CheckedRecord {
+    /// Gives a `treeHash` to each record below it that can have children, which tells twins apart.
+    fileprivate mutating func hashChildren() {
+        for list in children.indices where children[list]?.first?.children.isEmpty == false {
+            for index in children[list]?.indices ?? 0..<0 { children[list]?[index].hashTree() }
+        }
+    }
+
+    private mutating func hashTree() {
+        hashChildren()
+        treeHash = children.compactMap(\.self).joined().reduce(1) { hash, child in
+            hash.mixed(with: child.body.bytes.withView(\.stableHash)).mixed(with: child.treeHash)
+        }
     }
 }

@@ -1,46 +1,61 @@
 import SeedbedBase
 import SeedbedJSON
 
-/// What applying seeds does, or would do, to one collection. The counts take in all its levels.
+/// What applying seeds does, or would do, to one collection; or what `pull` does to its seeds. The counts take in all
+/// its levels.
 package struct SeedReport: Sendable, CustomStringConvertible {
-    package enum Change: String, CaseIterable, Sendable { case added, updated, deleted, moved, kept }
+    package enum Change: String, CaseIterable, Sendable { case added, updated, deleted, moved, kept, paired }
 
-    private static let lineLimit = 50
+    /// What happens to one record.
+    struct Line: Sendable {
+        let label: RecordLabel
+        var fields: [FieldChange] = []
+        var remark: String?
+        /// One that is added or deleted.
+        var record: JSON?
+    }
+
+    /// For each kind of change, and for the fields in one line.
+    private static let limits: (lines: Int, fields: Int) = (50, 5)
 
     package let collection: String
     /// Whether the collection was filled from nothing.
     var isFirst = false
     var changesSchema = false
+    /// In a comparison of releases: that the collection comes, goes or has other settings.
+    var collectionChange: String?
+    /// How many people have a copy that the new schema reaches.
+    var people = 0
     package private(set) var counts: [Change: Int] = [:]
-    private var lines: [(change: Change, text: String)] = []
 
+    private let isWhole: Bool
+    private var lines: [Change: [Line]] = [:]
     private var advice: [String] = []
 
-    init(_ collection: String) { self.collection = collection }
+    /// One that `isWhole` leaves out no line.
+    init(_ collection: String, isWhole: Bool = false) {
+        self.collection = collection
+        self.isWhole = isWhole
+    }
 
     mutating func count(_ change: Change, _ count: Int) { counts[change, default: 0] += count }
 
     /// Counts one change, and keeps a line about it if it is among the first of its kind.
-    mutating func note(_ change: Change, _ text: @autoclosure () -> String) {
+    mutating func note(_ change: Change, _ line: @autoclosure () throws -> Line?) rethrows {
         count(change, 1)
-        if counts[change] ?? 0 <= Self.lineLimit { lines.append((change, text())) }
+        guard isWhole || counts[change] ?? 0 <= Self.limits.lines, let line = try line() else { return }
+        lines[change, default: []].append(line)
     }
 
     mutating func advise(_ text: String) { if !advice.contains(text) { advice.append(text) } }
 
-    package var isEmpty: Bool { !isFirst && !changesSchema && counts.values.allSatisfy { $0 == 0 } }
-
-    private var details: [String] {
-        Change.allCases.flatMap { change in
-            let shown: [String] = lines.filter { $0.change == change }.map { "\(change.rawValue) \($0.text)" }
-            let rest: Int = (counts[change] ?? 0) - shown.count
-            return shown + (rest > 0 && !shown.isEmpty ? ["\(change.rawValue) \(rest) more"] : [])
-        } + advice
+    package var isEmpty: Bool {
+        !isFirst && !changesSchema && collectionChange == nil && counts.values.allSatisfy { $0 == 0 }
     }
 
     package var description: String {
         guard !isFirst else { return "\(collection): seeded with \(counted(counts[.added] ?? 0, "record"))" }
-        var parts: [String] = changesSchema ? ["new schema"] : []
+        var parts: [String] = [collectionChange, changesSchema ? "new schema" : nil].compactMap(\.self)
         for change in Change.allCases {
             if let count = counts[change], count > 0 { parts.append("\(count) \(change.rawValue)") }
         }
@@ -50,7 +65,76 @@ package struct SeedReport: Sendable, CustomStringConvertible {
 
     package var json: JSON {
         let counts: [JSON.Member] = Change.allCases.map { (JSON($0.rawValue), JSON(self.counts[$0] ?? 0)) }
-        let rest: JSON = ["schemaChanged": JSON(changesSchema), "details": JSON(elements: details.map { JSON($0) })]
+        let rest: JSON = [
+            "schemaChanged": JSON(changesSchema), "collectionChange": collectionChange.map { JSON($0) },
+            "people": JSON(people), "details": JSON(elements: details.map { JSON($0) }),
+            "changes": JSON(
+                elements: Change.allCases.flatMap { change in (lines[change] ?? []).map { $0.json(change) } }),
+        ]
         return JSON(members: [("name", JSON(collection))] + counts).joined(with: rest)
     }
+
+    private var details: [String] {
+        let copies: [String] =
+            people == 0
+            ? []
+            : [people == 1 ? "1 person's copy takes the new schema" : "\(people) people's copies take the new schema"]
+        return Change.allCases.flatMap { change in
+            let shown: [String] = (lines[change] ?? []).map {
+                "\(change.rawValue) \($0.text(fieldLimit: isWhole ? .max : Self.limits.fields))"
+            }
+            let rest: Int = (counts[change] ?? 0) - shown.count
+            return shown + (rest > 0 && !shown.isEmpty ? ["\(change.rawValue) \(rest) more"] : [])
+        } + copies + advice
+    }
+}
+
+extension SeedReport.Line {
+    /// For a record whose text has changed.
+    init(label: RecordLabel, changes: [FieldChange]) {
+        self.init(label: label, fields: changes, remark: changes.isEmpty ? "the order of its keys" : nil)
+    }
+    fileprivate func text(fieldLimit: Int) -> String {
+        var parts: [String] = fields.prefix(fieldLimit).map(\.text)
+        if fields.count > fieldLimit { parts.append("and \(fields.count - fieldLimit) more") }
+        let explanation: String = remark ?? parts.joined(separator: ", ")
+        return explanation.isEmpty ? "\(label)" : "\(label): \(explanation)"
+    }
+
+    fileprivate func json(_ change: SeedReport.Change) -> JSON {
+        let changes: [JSON] = fields.map { ["pointer": JSON($0.path.pointer), "from": $0.from, "to": $0.to] }
+        return [
+            "change": JSON(change.rawValue), "path": JSON(label.path),
+            "fields": changes.isEmpty ? nil : JSON(elements: changes),
+            "remark": remark.map { JSON($0) }, "record": record,
+        ]
+    }
+}
+
+extension FieldChange {
+    /// How many bytes of a long value are shown before the part that differs, and at most in all.
+    private static let excerpt: (context: Int, length: Int) = (20, 80)
+
+    var name: String { path.steps.map(\.brief).joined(separator: ".") }
+
+    /// Each value, or where one is long, the part of each around the difference.
+    var excerpts: (from: String, to: String) {
+        guard let from = from?.bytes, let to = to?.bytes, max(from.count, to.count) > Self.excerpt.length else {
+            return (from?.brief ?? "nothing", to?.brief ?? "nothing")
+        }
+        let sameStart: Int = zip(from, to).prefix { $0 == $1 }.count
+        let sameEnd: Int = zip(from.dropFirst(sameStart).reversed(), to.dropFirst(sameStart).reversed()).prefix {
+            $0 == $1
+        }.count
+        func excerpt(of text: ByteSlice) -> String {
+            let rest: ByteSlice = text.dropFirst(max(0, sameStart - Self.excerpt.context)).drop(while: \.isContinuation)
+            var end: Int = min(
+                rest.startIndex + Self.excerpt.length, text.endIndex - max(0, sameEnd - Self.excerpt.context))
+            while end < text.endIndex, text[end].isContinuation { end += 1 }
+            return (rest.count < text.count ? "..." : "") + rest[..<end].text + (end < text.endIndex ? "..." : "")
+        }
+        return (excerpt(of: from), excerpt(of: to))
+    }
+
+    fileprivate var text: String { "\(name) from \(excerpts.from) to \(excerpts.to)" }
 }

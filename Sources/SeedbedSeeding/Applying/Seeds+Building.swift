@@ -17,6 +17,7 @@ extension Seeds {
                     "the previous store is a copy of a writable store, whose edits and people's records must not ship. "
                         + "Name an earlier build.")
             }
+            try transaction.migrate()
             if let time = try Self.fixedTime(in: environment) { transaction.now = time }
             let mark: Int = try epochMark(following: transaction)
             for name in transaction.catalog.collections.map(\.name) where !names.contains(name) {

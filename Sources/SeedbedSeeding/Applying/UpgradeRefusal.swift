@@ -4,11 +4,17 @@ import SeedbedJSON
 package struct UpgradeRefusal: Error, CustomStringConvertible {
     package let description: String
 
-    package init(_ reason: String) { description = "the upgrade is refused, and nothing has changed: \(reason)" }
+    /// The record whose change is the cause, where leaving that out would do.
+    let recordPath: String?
 
-    init(misfit label: String, _ violation: Violation) {
+    package init(_ reason: String, recordPath: String? = nil) {
+        description = "the upgrade is refused, and nothing has changed: \(reason)"
+        self.recordPath = recordPath
+    }
+
+    init(misfit label: RecordLabel, _ violation: Violation) {
         self.init(
             "the stored record \(label) does not fit the new schema: \(violation.path): \(violation.reason) "
-                + "Change that record, or the manifest. To rename a field, declare both names for one release.")
+                + "Change that record, or the manifest. To rename a field, give it \"renamedFrom\".")
     }
 }

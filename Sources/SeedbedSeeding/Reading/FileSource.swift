@@ -8,12 +8,19 @@ struct FileSource: RecordSource {
     let summary: FileSummary
     let member: Layout.Member?
     let idKey: JSON
+    /// In a Django fixture, the model whose records these are.
+    var model: String?
 
-    var digest: String { SHA256.of(texts: summary.digest, member?.name ?? "").hex }
+    var digest: String { SHA256.of(texts: summary.digest, member?.name ?? model ?? "").hex }
     var extent: Int { file.size }
     var filePaths: [String] { [file.path] }
 
     func scan(_ body: (JSON, Position) throws -> Void) throws {
+        guard let model = model.map({ JSON($0) }) else { return try scanAll(body) }
+        try scanAll { record, position in if record["model"] == model { try body(record, position) } }
+    }
+
+    private func scanAll(_ body: (JSON, Position) throws -> Void) throws {
         try file.read(from: member?.position ?? Position()) { reader in
             _ = try reader.peek()
             switch summary.layout {
@@ -40,13 +47,13 @@ struct FileSource: RecordSource {
             }
             if member == nil { try reader.expectEnd() }
         }
-        guard file.stamp.isEmpty || fileStamp(of: file.path) == file.stamp else {
-            throw SeedProblems(["\(file.path): the file changed while it was being read. Try again."])
-        }
+        try file.checkUnchanged()
     }
 
     func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String {
-        file.place(of: path, from: position, prefix: JSONPath(member.map { [JSON($0.name)] } ?? []) + number)
+        // A model's records are not numbered as the file's are.
+        guard model == nil else { return file.place(of: path, from: position) }
+        return file.place(of: path, from: position, prefix: JSONPath(member.map { [JSON($0.name)] } ?? []) + number)
     }
 
     private func identified(_ record: JSON, by key: JSON, at position: Position) throws -> JSON {

@@ -9,10 +9,13 @@ extension Seeds {
         try build(at: nil, environment: environment)
         let collections: [JSON.Member] = try collections.compactMap { seed in
             guard let source = seed.source as? FileSource else { return nil }
-            let proposal = Proposal(idKey: seed.schema.root.idKey) { visit in
+            let idKey: JSON = try seed.schema(inferringIDsBeside: nil, environment: environment).root.idKey
+            let proposal = Proposal(idKey: idKey) { visit in
                 try source.scan { record, _ in visit(0, record) }
             }
-            let origin: JSON = ["seed": JSON(source.file.path.fileName), "from": source.member.map { JSON($0.name) }]
+            let origin: JSON = [
+                "seed": JSON(source.file.path.fileName), "from": (source.member?.name ?? source.model).map { JSON($0) },
+            ]
             return (JSON(seed.name), origin.joined(with: try proposal.level()))
         }
         return ["version": JSON(1), "collections": JSON(members: collections)]
@@ -32,17 +35,20 @@ private struct Proposal {
         let (shape, fractionPaths) = try observe()
         let id: JSON = try chooseID(in: shape)
         var match: JSON?
-        if shape[id] == nil {
+        if shape[id] == nil, id == "id" || id != idKey {
             match = try ["name", "title"].first { try shape[$0] != nil && identifies($0, mayBeMissing: false) }
         }
+        // A field for the server to number must be declared, or it would look like a mistake.
         var fields: [JSON.Member] = []
+        if shape[id] == nil, id != idKey { fields.append((id, "integer")) }
         var children: [JSON.Member] = []
         for (key, member) in zip(shape.keys, shape.members) {
             let isListOfObjects: Bool = member.types == .array && member.items.first?.types == .object
             if isListOfObjects, CollectionSchema.objection(toName: key.utf8.text) == nil {
                 children.append((key, try proposal(forChildrenAt: key).level()))
             } else if key == id {
-                // An id that looks like a time is still text.
+                // An id in an object cannot be declared, and one that looks like a time is still text.
+                if member.types.contains(.object) { continue }
                 let types: Types = member.types.contains(.timestamp) ? member.types.union(.text) : member.types
                 fields.append((key, ["type": Self.type(types)]))
             } else {
@@ -71,6 +77,7 @@ private struct Proposal {
     }
 
     private func chooseID(in shape: InferredShape) throws -> JSON {
+        guard idKey == "id" else { return idKey }
         guard shape[idKey] != nil else {
             return try shape.keys.first { try Self.soundsLikeID($0) && identifies($0, mayBeMissing: false) } ?? idKey
         }
@@ -101,7 +108,7 @@ private struct Proposal {
                 return
             }
             identifies =
-                value.withView(RecordValidator.objection) == nil
+                value.withView { RecordValidator.objection(toID: $0.unwrappedID) } == nil
                 && seen.insert(ByteKey(value.utf8).hashValue &+ parent.hashValue).inserted
         }
         return identifies
@@ -111,7 +118,8 @@ private struct Proposal {
     /// ignored, so that the usual names of ISO codes, such as `alpha2` and `cca3`, count.
     private static func soundsLikeID(_ key: JSON) -> Bool {
         let name: String = key.utf8.map(\.lowercased).filter { $0 != "_" && $0 != "-" && !$0.isDigit }.text
-        return ["id", "uuid", "guid", "key", "slug", "sku", "isbn", "iso", "alpha", "cca"].contains(name)
+        return ["id", "pk", "objectid", "uuid", "guid", "key", "slug", "sku", "isbn", "iso", "alpha", "cca"].contains(
+            name)
             || name.hasSuffix("code")
     }
 

@@ -27,6 +27,19 @@ struct SeedFile: Sendable {
         source = { Bytes(content.dropFirst($0).prefix($1)) }
     }
 
+    /// All of it. Throws if it is no longer what was opened.
+    func content() throws -> Bytes {
+        var content: Bytes = []
+        for offset in stride(from: 0, to: size, by: 1 << 20) { content += try source(offset, 1 << 20) }
+        try checkUnchanged()
+        return content
+    }
+
+    func checkUnchanged() throws {
+        guard !stamp.isEmpty, fileStamp(of: path) != stamp else { return }
+        throw SeedProblems(["\(path): the file changed while it was being read. Try again."])
+    }
+
     func digest() throws -> String {
         var hash = SHA256()
         for offset in stride(from: 0, to: size, by: 1 << 16) { hash.add(try source(offset, 1 << 16)[...]) }

@@ -8,17 +8,17 @@ package struct SeedReader {
     private let folder: SeedFolder
     private let idField: String?
     private let summaries: FileSummaries
+    private let seededNames: Set<String>
     private var seeds = Seeds()
     /// Each file's name, and its path in the folder, which may lead into the dataset.
     private var files: [(name: String, path: String)] = []
 
-    /// `lastManifest` stands in for a manifest whose file is missing.
+    /// `lastManifest` stands in for a manifest whose file is missing. The collections of `seededNames` keep the records that they had.
     package static func read(
         _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil,
-        summaries: FileSummaries = FileSummaries(),
-        lastManifest: JSON? = nil
+        summaries: FileSummaries = FileSummaries(), lastManifest: JSON? = nil, seededNames: Set<String> = []
     ) throws -> Seeds {
-        var reader = SeedReader(folder: folder, idField: idField, summaries: summaries)
+        var reader = SeedReader(folder: folder, idField: idField, summaries: summaries, seededNames: seededNames)
         try reader.listFiles(dataset: dataset)
         let manifest: SeedFile? = try folder.file(Manifest.fileName) ?? lastManifest.map { try reader.recall($0) }
         let usesManifest: Bool = try manifest.map { try reader.readManifest($0) } ?? false
@@ -31,7 +31,8 @@ package struct SeedReader {
             ])
     }
 
-    private init(folder: SeedFolder, idField: String?, summaries: FileSummaries) {
+    private init(folder: SeedFolder, idField: String?, summaries: FileSummaries, seededNames: Set<String>) {
+        self.seededNames = seededNames
         self.folder = folder
         self.idField = idField
         self.summaries = summaries
@@ -98,6 +99,7 @@ package struct SeedReader {
                 let source = try reader.source(for: item, among: found.map(\.path), in: file)
                 var seed = Seed(schema: item.schema, access: item.access, source: source)
                 seed.coreData = item.coreData
+                seed.infersIDs = true
                 reader.seeds.collections.append(seed)
             }
         }
@@ -148,6 +150,10 @@ package struct SeedReader {
             }
             return FileSource(file: file, summary: summary, member: member, idKey: idKey)
         default:
+            let wanted: String = item.seedMember ?? name
+            if summary.models?.contains(wanted) == true {
+                return FileSource(file: file, summary: summary, member: nil, idKey: idKey, model: wanted)
+            }
             guard item.seedMember == nil else {
                 throw problem(at: "from", "\(file.path) has no named arrays. Remove this.")
             }
@@ -174,7 +180,9 @@ package struct SeedReader {
                     }
                     let schema = try CollectionSchema(
                         name: name, text: ["id": source.idKey == "id" ? nil : source.idKey])
-                    reader.seeds.collections.append(Seed(schema: schema, access: Access(), source: source))
+                    var seed = Seed(schema: schema, access: Access(), source: source)
+                    seed.infersIDs = reader.idField == nil
+                    reader.seeds.collections.append(seed)
                 }
             }
         }
@@ -190,7 +198,12 @@ package struct SeedReader {
         case .other(let member):
             seeds.notes.append(Self.noRecords(in: file, because: member))
             return []
-        default: return [(file.path.fileStem, FileSource(file: file, summary: summary, member: nil, idKey: idKey))]
+        default:
+            let models: [String] = seededNames.contains(file.path.fileStem) ? [] : summary.models ?? []
+            guard models.count > 1 || models.contains(where: seededNames.contains) else {
+                return [(file.path.fileStem, FileSource(file: file, summary: summary, member: nil, idKey: idKey))]
+            }
+            return models.map { ($0, FileSource(file: file, summary: summary, member: nil, idKey: idKey, model: $0)) }
         }
     }
 

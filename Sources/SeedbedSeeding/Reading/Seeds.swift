@@ -24,12 +24,14 @@ extension RecordSource {
 
 /// One collection, as the seeds give it.
 package struct Seed: Sendable {
-    package let schema: CollectionSchema
+    package internal(set) var schema: CollectionSchema
     package var access: Access
     /// Nil for a collection that starts empty.
-    package let source: (any RecordSource)?
+    package private(set) var source: (any RecordSource)?
     /// The manifest's overrides for filling a Core Data store.
     package var coreData: JSON?
+    /// Whether a level with no "id" setting may have its ids in another field than `id`.
+    var infersIDs = false
 
     package init(schema: CollectionSchema, access: Access, source: (any RecordSource)?) {
         self.schema = schema
@@ -38,6 +40,12 @@ package struct Seed: Sendable {
     }
 
     package var name: String { schema.name }
+
+    func with(_ source: (any RecordSource)?) -> Seed {
+        var seed: Seed = self
+        seed.source = source
+        return seed
+    }
 }
 
 /// A set of collections to seed a store with.
@@ -54,6 +62,8 @@ package struct Seeds: Sendable {
     package var isManifestRecalled = false
     /// Collections that have been private, and that these seeds do not open. They need not be among `collections`.
     package var privateNames: Set<String> = []
+    /// Whether the reports of applying them leave out no line.
+    package var reportsEverything = false
     /// What was passed over, and why.
     package var notes: [String] = []
     /// Files that could not be read. Applying the seeds reports these, along with what it finds in the others.

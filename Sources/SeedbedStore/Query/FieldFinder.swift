@@ -25,23 +25,32 @@ final class FieldFinder {
     /// Whether there are no records. It is seldom needed, and may cost a statement.
     private let isEmpty: () -> Bool
 
-    init(level: Level, fields: KnownFields, isPersonal: Bool, isEmpty: @escaping () -> Bool) {
+    private let idTypes: () -> Types
+
+    init(
+        level: Level, fields: KnownFields, isPersonal: Bool, isEmpty: @escaping () -> Bool,
+        idTypes: @escaping () -> Types
+    ) {
         self.level = level
         self.fields = fields
         self.isPersonal = isPersonal
         self.isEmpty = isEmpty
+        self.idTypes = idTypes
     }
 
     convenience init(_ records: RecordScope) {
-        self.init(level: records.level, fields: records.fields, isPersonal: records.isPersonal) {
-            (try? records.totals.records) == 0
-        }
+        self.init(
+            level: records.level, fields: records.fields, isPersonal: records.isPersonal,
+            isEmpty: { (try? records.totals.records) == 0 },
+            idTypes: { (try? IDAllocator(records).heldOrAllowedTypes) ?? .anyID })
     }
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
     func find(_ name: ByteSlice, guessing: Bool) -> QueryField? {
-        if let found = find(name, inside: nil, at: [], guessing: guessing) { return found }
-        return name == level.idKey.utf8 ? QueryField(path: [level.idKey]) : nil
+        guard name == level.idKey.utf8 else { return find(name, inside: nil, at: [], guessing: guessing) }
+        // An id that looks like a time is text all the same.
+        let types: Types = idTypes()
+        return QueryField(path: level.idPath, types: types.contains(.text) ? types.subtracting(.timestamp) : types)
     }
 
     /// Splits a list of names at its commas, unless the whole is one field's name.

@@ -70,7 +70,7 @@ package final class Filter {
     }
 
     func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
-        let value: JSONView = record[path: term.path] ?? .null
+        let value: JSONView = term.value(in: record) ?? .null
         switch operation {
         case .eq, .in: return accepts(value, scratch: &scratch)
         case .ne: return !accepts(value, scratch: &scratch)

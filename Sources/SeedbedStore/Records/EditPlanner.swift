@@ -89,7 +89,7 @@ package struct EditPlanner {
         try scope.transaction.budget.spend(row.body.bytes.count)
         let level: Level = scope.level
         var body: JSON = level.fields.normalized(sent.body, stored: row.body)
-        body = body.setting(level.idKey, to: scope.id(of: row))
+        if sent.id != scope.id(of: row) { body = level.settingID(scope.id(of: row), in: body, fields: scope.fields) }
         let leftOut: [JSON] = level.filledFields.filter { $0.fill != nil && body[$0.key] == nil }.map(\.key)
         let kept: [JSON.Member] = leftOut.compactMap { key in row.body[key].map { (key, $0) } }
         body = body.joined(with: JSON(members: kept))
@@ -108,14 +108,14 @@ package struct EditPlanner {
     private func identified(_ body: JSON, by text: ByteSlice, over row: Row?) throws -> JSON {
         let idKey: JSON = records.level.idKey
         let (number, string) = JSON.ids(spelt: text)
-        if let sent = body[idKey] {
+        if let sent = records.level.id(in: body) {
             guard sent != number, sent != string else { return body }
             let reason = "is \(sent.brief), but the URL says \(string.brief). An id cannot be changed."
             throw Refusal(invalid: [Violation(at: JSONPath([idKey]), reason)])
         }
         guard body.kind == .object else { return body }
-        let asNumber: JSON? = records.fields.idTypes(at: idKey).contains(.integer) ? number : nil
-        return body.prepending(idKey, row.map(records.id) ?? asNumber ?? string)
+        let asNumber: JSON? = records.fields.idTypes(named: idKey).contains(.integer) ? number : nil
+        return records.level.settingID(row.map(records.id) ?? asNumber ?? string, in: body, fields: records.fields)
     }
 
     /// Also gives the shapes, if the body adds fields that queries should know of. What a person writes is not learned

@@ -33,7 +33,7 @@ package struct Editor {
 
     private func create(_ sent: [CheckedRecord], at path: (CheckedRecord) -> JSONPath) throws -> [Row] {
         if sent.count > 1 {
-            for record in sent { try IDAllocator(records).reserve(record.id) }
+            for record in sent { try IDAllocator(records).reserve(record.id, from: .client) }
         }
         var builder = RecordBuilder(for: records, from: .client)
         var unique = UniqueCheck(records)
@@ -50,6 +50,7 @@ package struct Editor {
     }
 
     private func insert(_ record: CheckedRecord, with builder: inout RecordBuilder, at path: JSONPath) throws -> Row {
+        if let id = record.id { try IDAllocator(records).checkType(of: id, at: path) }
         let new: NewRecord = try builder.build(record)
         let key: Int = try writer.nextCreatedKey()
         try writer.insert(new, key: key)
@@ -77,7 +78,7 @@ package struct Editor {
 
     private func apply(_ list: EditPlan.ListReplacement, at path: JSONPath) throws {
         for key in list.removedKeys { try writer.delete(key: key) }
-        for item in list.items { try IDAllocator(records).reserve(item.id) }
+        for item in list.items { try IDAllocator(records).reserve(item.id, from: .client) }
         var rows: [Row] = []
         for item in list.items {
             switch item.action {

@@ -9,6 +9,10 @@ package struct Person: Hashable, Sendable {
 
     let identity: Bytes
 
+    package static func mayHold(_ size: (records: Int, bytes: Int)) -> Bool {
+        size.records <= recordLimit && size.bytes <= byteLimit
+    }
+
     package init(issuer: ByteSlice, subject: ByteSlice) { identity = SHA256.of(parts: [issuer, subject]) }
 }
 
@@ -26,26 +30,17 @@ package struct People {
         }
     }
 
-    /// Gives a person a copy of the shared records, unless they have had one.
-    package func ensureCopy(of name: String, for person: Person) throws {
-        guard try transaction.records(of: name, for: person) == nil, let collection = transaction.catalog[name] else {
-            return
-        }
-        let shared = RecordScope(in: transaction, table: collection.commonTable, owner: 0)
-        let size: (records: Int, bytes: Int) = try shared.sizeWithChildren
-        guard size.records <= Person.recordLimit, size.bytes <= Person.byteLimit else {
-            throw Refusal(
-                .overQuota,
-                "The shared \(name) are more than a person may hold, 10,000 records and 16 MiB, so they cannot be copied."
-            )
-        }
-        if !collection.hasCopies {
-            for table in collection.copies.flattened { try table.create(in: database) }
-            transaction.catalog.update(name) { $0.hasCopies = true }
-        }
-        let own = RecordScope(in: transaction, table: collection.copies, owner: try owner(for: person) ?? add(person))
-        try withinQuota(of: person) { try copy(shared, to: own) }
-        try ChangeFeed(own).beginHistory()
+    /// Nil if the person has none.
+    package func copy(of name: String, for person: Person) throws -> Copy? {
+        // Only a write lists the copies in a store of an earlier format.
+        guard transaction.catalog.isInLatestFormat else { return nil }
+        return try owner(for: person).flatMap { try Copy(of: name, owner: $0, in: transaction) }
+    }
+
+    /// Gives a copy of the shared records to a person who has none.
+    package func makeCopy(of name: String, for person: Person) throws {
+        let owner: Int = try owner(for: person) ?? add(person)
+        try withinQuota(of: person) { try Copy.make(of: name, owner: owner, in: transaction) }
     }
 
     /// Runs a person's write, and refuses it if it leaves them holding more than they may and more than before.
@@ -70,12 +65,6 @@ package struct People {
         for owner in try owners() { try erase(owner: owner) }
     }
 
-    /// Visits every person's copy of a collection, for a change of schema.
-    package func forEachCopy(of name: String, _ body: (RecordScope) throws -> Void) throws {
-        guard let collection = transaction.catalog[name], collection.hasCopies else { return }
-        for owner in try owners() { try body(RecordScope(in: transaction, table: collection.copies, owner: owner)) }
-    }
-
     private func owners() throws -> [Int] {
         try database.all("SELECT owner FROM seedbed_people \(orderBy: "owner")") { $0.integer(0) }
     }
@@ -84,15 +73,6 @@ package struct People {
         let owner: Int = try database.integer("SELECT max(owner) FROM seedbed_people") + 1
         try database.run("INSERT INTO seedbed_people VALUES (\(owner), \(blob: person.identity))")
         return owner
-    }
-
-    private func copy(_ source: RecordScope, to target: RecordScope) throws {
-        let writer = RowWriter(target)
-        try source.forEachEntry { row, _ in
-            let key: Int = try writer.nextCreatedKey()
-            try writer.insert(NewRecord(id: source.id(of: row), body: row.body, origin: Origin()), key: key)
-            for (from, to) in zip(source.children(of: row.key), target.children(of: key)) { try copy(from, to: to) }
-        }
     }
 
     private func usage(of owner: Int) throws -> (records: Int, bytes: Int) {
@@ -104,11 +84,12 @@ package struct People {
     }
 
     private func erase(owner: Int) throws {
-        for collection in transaction.catalog.collections where collection.hasCopies {
-            try RowWriter(RecordScope(in: transaction, table: collection.copies, owner: owner)).eraseAll()
+        for collection in transaction.catalog.collections {
+            try Copy(of: collection.name, owner: owner, in: transaction)?.erase()
         }
         try transaction.totals.save()
-        for table: SQL in ["seedbed_tallies", "seedbed_answers", "seedbed_people"] {
+        for table: SQL in ["seedbed_tallies", "seedbed_removed", "seedbed_copies", "seedbed_answers", "seedbed_people"]
+        {
             try database.run("DELETE FROM \(table) WHERE owner = \(owner)")
         }
     }

@@ -37,13 +37,22 @@ package struct RecordBuilder {
         origin.treeHash = checked.treeHash
         let id: JSON = try id ?? checked.id ?? nextID()
         var body: JSON = source == .client ? level.fields.normalized(checked.body, stored: nil) : checked.body
-        if origin.hasAssignedID { body = body.prepending(level.idKey, id) }
+        if origin.hasAssignedID {
+            // An upgrade must be able to take a seed's id off again, so there it is always the first member.
+            body =
+                source == .seed
+                ? body.prepending(level.idKey, id) : level.settingID(id, in: body, fields: records.fields)
+        }
         guard !level.filledFields.isEmpty else { return NewRecord(id: id, body: body, origin: origin) }
 
         let defaults: [JSON.Member] = try defaults(for: body, earlier: earlier)
         body = body.joined(with: JSON(members: defaults))
-        // Only an upgrade needs to take them off again.
-        if source == .seed { origin.filledCount = defaults.count }
+        // Upgrades and `pull` need to take them off again.
+        if source == .seed {
+            origin.filledCount = defaults.count
+        } else if !records.isPersonal, defaults.contains(where: { level.fields[$0.key]?.fill?.constant == nil }) {
+            origin.createdDefaults = JSON(members: defaults)
+        }
         noteHighestValues(in: body)
         return NewRecord(id: id, body: body, origin: origin)
     }
@@ -56,10 +65,12 @@ package struct RecordBuilder {
 
     private mutating func nextID() throws -> JSON {
         // Seeds decide what types there are, so only the manifest binds them.
-        var fields: KnownFields { source == .seed ? KnownFields(declared: records.level.fields) : records.fields }
-        let types: Types = idTypes ?? fields.idTypes(at: records.level.idKey)
+        var fields: KnownFields {
+            source == .seed && !records.isPersonal ? KnownFields(declared: records.level.fields) : records.fields
+        }
+        let types: Types = idTypes ?? fields.idTypes(named: records.level.idKey)
         idTypes = types
-        return try IDAllocator(records).next(of: types)
+        return try IDAllocator(records).next(of: types, for: source)
     }
 
     private mutating func defaults(for body: JSON, earlier: JSON?) throws -> [JSON.Member] {

@@ -16,7 +16,7 @@ package final class RecordScope {
     /// 0 for shared records, else a person's number.
     let owner: Int
     /// The parent's key; at the top level, the owner.
-    let parent: Int
+    package let parent: Int
     /// The table of the top level.
     let root: Table
     /// The key of the top-level record that these are under.
@@ -40,7 +40,7 @@ package final class RecordScope {
     // MARK: What is known about them
 
     var isTopLevel: Bool { ancestor == nil }
-    var isPersonal: Bool { owner != 0 }
+    package var isPersonal: Bool { owner != 0 }
     var database: any Database { transaction.database }
 
     /// What the store knows about the collection that these are in.
@@ -60,7 +60,10 @@ package final class RecordScope {
     /// The totals of the owner's records at this level, under whatever parent.
     package var totals: LevelTotals { get throws { try transaction.totals[totalsKey] } }
 
-    /// The same, added up over this level and all below it.
+    /// For the top level.
+    package var hasEverHeldRecords: Bool { get throws { try totals.lastID != 0 } }
+
+    /// The totals, added up over this level and all below it.
     package var sizeWithChildren: (records: Int, bytes: Int) {
         get throws {
             let all: [LevelTotals] = try table.flattened.map {
@@ -88,7 +91,7 @@ package final class RecordScope {
 
     // MARK: One record
 
-    package func id(of row: Row) -> JSON { row.body[level.idKey] ?? .null }
+    package func id(of row: Row) -> JSON { level.id(in: row.body) ?? .null }
 
     /// The record whose id is spelt so, as a number or as a string.
     package func row(id text: ByteSlice) throws -> Row? {
@@ -100,7 +103,7 @@ package final class RecordScope {
 
     package func row(key: Int) throws -> Row? { try database.first(lookup(key: key), Row.init) }
 
-    package func entry(key: Int) throws -> (row: Row, origin: Origin)? {
+    package func entry(key: Int) throws -> Entry? {
         try database.first("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(condition)") {
             (Row($0), Origin($0, at: 2))
         }
@@ -143,6 +146,13 @@ package final class RecordScope {
             try scan(keys: 0..<Int.max, visit)
         } else {
             try scan(listing, visit)
+        }
+    }
+
+    package func forEachRowInKeyOrder(_ body: (RowView) throws -> Void) throws {
+        try scan(keys: 0..<Int.max) { row in
+            try body(row)
+            return true
         }
     }
 

@@ -3,8 +3,10 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 
-/// Changes the rows of a `RecordScope`, and keeps the totals, the tombstones and the change feed in step with them.
+/// Changes the rows of a `RecordScope`, and keeps the totals, the removed seeds and the change feed in step with them.
 package struct RowWriter {
+    package typealias Memory = (Row, Origin, RecordScope) -> Origin?
+
     private let records: RecordScope
     private var transaction: Transaction { records.transaction }
     private var table: Table { records.table }
@@ -12,9 +14,9 @@ package struct RowWriter {
     package init(_ records: RecordScope) { self.records = records }
 
     /// The key for a record that a client creates, which comes after all others.
-    func nextCreatedKey() throws -> Int {
+    package func nextCreatedKey() throws -> Int {
         let highest: Int = try transaction.createdKeys[table.number] ?? records.highestKey()
-        let key: Int = max(highest + 1, Row.firstCreatedKey)
+        let key: Int = max(highest + 1, table.firstCreatedKey)
         transaction.createdKeys[table.number] = key
         return key
     }
@@ -32,13 +34,12 @@ package struct RowWriter {
     package func update(_ row: Row, to body: JSON, origin: Origin? = nil) throws {
         var settings: [SQL] = ["body = \(.text(body.bytes))"]
         if let origin {
-            settings.append("origin = \(origin.flags), seed_key = \(SQLValue(json: origin.seedKey))")
-            settings.append("pristine = \(SQLValue(json: origin.pristine)), tree_hash = \(origin.treeHash)")
+            settings.append(origin.assignments)
         } else {
-            settings.append("pristine = CASE WHEN origin & 1 = 1 THEN coalesce(pristine, body) END")
+            settings.append("pristine = coalesce(pristine, CASE WHEN origin & 1 = 1 THEN body END)")
         }
         // An id can only change its type, from 7 to "7".
-        let respellsID: Bool = body[records.level.idKey] != row.body[records.level.idKey]
+        let respellsID: Bool = records.level.id(in: body) != records.level.id(in: row.body)
         if respellsID { try records.updateTotals { $0.lastID = .max } }
         // SQLite rewrites the index of every column that is set, changed or not.
         for index in records.level.indexes.indices.dropFirst(respellsID ? 0 : 1) {
@@ -59,17 +60,33 @@ package struct RowWriter {
             "UPDATE \(table.sql) SET \(SQL(list: settings)) WHERE key = \(row.key) AND \(records.condition)")
     }
 
-    /// Removes a record and all below it. If `isForGood`, a seed leaves a tombstone, so that no upgrade brings it back.
-    package func delete(key: Int, isForGood: Bool = true) throws {
+    /// Removes a record and all below it for a client, so that no upgrade brings them back.
+    package func delete(key: Int) throws {
+        try delete(key: key) { [level = records.level] row, origin, scope in
+            // A child can come back under another parent only by its id or its `$key`.
+            let canMove: Bool = !origin.hasAssignedID || origin.seedKey != nil
+            guard scope.level === level || scope.hasChildLevels || canMove else { return nil }
+            return origin.afterDeletion(of: row, in: scope)
+        }
+    }
+
+    /// Removes a record and all below it. `remember` says what is to be kept of each among the `RemovedSeeds`.
+    package func delete(key: Int, remembering remember: Memory) throws {
         guard let (row, origin) = try records.entry(key: key) else { return }
-        let seed: JSON? = origin.isSeeded && isForGood ? origin.pristine ?? row.body : nil
-        try erase(row)
+        try erase(row, origin, into: RemovedSeeds(records), remember)
         let change: Int = try noteChange(to: key)
-        guard records.isTopLevel || seed != nil else { return }
+        guard records.isTopLevel else { return }
         let tombstones = Tombstones(records)
-        let id: JSON? = records.isTopLevel ? records.id(of: row) : nil
-        try tombstones.add(key: key, origin: origin.keeping(seed), id: id, change: change)
+        try tombstones.add(key: key, id: records.id(of: row), change: change)
         try tombstones.keepWithinQuota()
+    }
+
+    /// Brings a child into this list, with all below it, from another `list` of its level.
+    package func take(key: Int, from list: RecordScope) throws {
+        try records.database.run(
+            "UPDATE \(table.sql) SET parent = \(records.parent) WHERE key = \(key) AND \(list.condition)")
+        try RowWriter(list).noteChange(to: key)
+        try noteChange(to: key)
     }
 
     /// Gives a record another place in the order.
@@ -78,20 +95,27 @@ package struct RowWriter {
         try database.run("UPDATE \(table.sql) SET key = \(newKey) WHERE key = \(key) AND \(records.condition)")
         for children in records.children(of: key) {
             try database.run("UPDATE \(children.table.sql) SET parent = \(newKey) WHERE parent = \(key)")
-            try Tombstones(children).move(toParent: newKey)
+            try RemovedSeeds(children).move(toParent: newKey)
         }
         try records.updateTotals { $0.lastID = .max }
         try noteChange(to: newKey)
     }
 
     /// Removes all the records, and all below them, without trace.
-    func eraseAll() throws {
-        try records.forEachEntry { row, _ in try erase(row) }
-        try Tombstones(records).removeAll()
+    package func eraseAll() throws { try eraseAll(into: nil) { _, _, _ in nil } }
+
+    private func eraseAll(into removed: RemovedSeeds?, _ remember: Memory) throws {
+        try records.forEachEntry { row, origin in try erase(row, origin, into: removed, remember) }
+        if removed == nil { try RemovedSeeds(records).forgetAll() }
     }
 
-    private func erase(_ row: Row) throws {
-        for children in records.children(of: row.key) { try RowWriter(children).eraseAll() }
+    private func erase(_ row: Row, _ origin: Origin, into removed: RemovedSeeds?, _ remember: Memory) throws {
+        let removedKey: Int? = try removed.flatMap { try remember(row, origin, records).map($0.add) }
+        for (index, children) in records.children(of: row.key).enumerated() {
+            if let removedKey { try RemovedSeeds(children).move(toParent: removedKey) }
+            try RowWriter(children).eraseAll(
+                into: removedKey.map { RemovedSeeds(records.children(index, of: $0)) }, remember)
+        }
         try records.database.run("DELETE FROM \(table.sql) WHERE key = \(row.key) AND \(records.condition)")
         try records.updateTotals { totals in
             totals.records -= 1
@@ -105,7 +129,7 @@ package struct RowWriter {
         try records.updateTotals { totals in
             totals.records += 1
             totals.bytes += row.body.bytes.count
-            totals.reserve(number)
+            totals.reserve(number, isFromSeeds: origin.isSeeded && !records.isPersonal)
             if let number, isLast, id.kind == .number, number > totals.lastID {
                 totals.lastID = number
                 idsAscend = true
@@ -136,7 +160,7 @@ package struct RowWriter {
         batch.append(change)
         batch.append(origin.flags)
         batch.append(text: origin.seedKey?.bytes)
-        batch.append(text: origin.pristine?.bytes)
+        batch.append(text: origin.pristineColumn?.bytes)
         batch.append(origin.treeHash)
         batch.append(text: row.body.bytes)
         batch.appendBlob { level.idTerm.appendKey(of: id, to: &$0) }
@@ -159,5 +183,19 @@ package struct RowWriter {
         try records.database.run("UPDATE \(records.root.sql) SET changed = \(change) WHERE key = \(topKey)")
         clock.lastStamped = stamped
         return change
+    }
+}
+
+extension Origin {
+    /// What has to be kept of a deleted record if a release has it, or may come to.
+    fileprivate func afterDeletion(of row: Row, in records: RecordScope) -> Origin? {
+        var kept: Origin = self
+        kept.setAside = nil
+        guard !isSeeded else { return kept.keeping(pristine ?? row.body) }
+        guard let pulled else { return nil }
+        kept = Origin(isSeeded: true)
+        kept.isAbsent = true
+        kept.hasAssignedID = records.level.id(in: pulled) == nil
+        return kept.keeping(kept.hasAssignedID ? pulled.prepending(records.level.idKey, records.id(of: row)) : pulled)
     }
 }

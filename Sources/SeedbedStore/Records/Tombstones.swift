@@ -1,23 +1,13 @@
 import SeedbedJSON
 import SeedbedSQL
 
-/// What is left of the records that were deleted from a `RecordScope`. A tombstone with an id tells the change feed of
-/// a deletion. One with a pristine record keeps an upgrade from bringing that seed back.
-package struct Tombstones {
+/// The ids of the top-level records that were deleted, for the change feed.
+struct Tombstones {
     private let records: RecordScope
     private var database: any Database { records.database }
     private var condition: SQL { "level = \(text: records.table.name) AND parent = \(records.parent)" }
 
-    package init(_ records: RecordScope) { self.records = records }
-
-    /// The seed records that were deleted, as they were seeded and in their old order.
-    package func seeds() throws -> [(row: Row, origin: Origin)] {
-        let sql: SQL = """
-            SELECT key, pristine, origin, seed_key, pristine, CAST(0 AS BIGINT) FROM seedbed_tombstones
-            WHERE \(condition) AND pristine IS NOT NULL \(orderBy: "key, changed")
-            """
-        return try database.all(sql) { (Row($0), Origin($0, at: 2)) }
-    }
+    init(_ records: RecordScope) { self.records = records }
 
     /// The first deletions after a change, in order.
     func events(after change: Int, limit: Int) throws -> [ChangeFeed.Event] {
@@ -30,28 +20,12 @@ package struct Tombstones {
         }
     }
 
-    package func add(key: Int, origin: Origin, id: JSON? = nil, change: Int = 0) throws {
+    func add(key: Int, id: JSON, change: Int) throws {
         try database.run(
             """
-            INSERT INTO seedbed_tombstones VALUES (\(text: records.table.name), \(records.parent), \(change),
-            \(SQLValue(json: id)), \(key), \(origin.flags), \(SQLValue(json: origin.seedKey)),
-            \(SQLValue(json: origin.pristine)))
+            INSERT INTO seedbed_tombstones (level, parent, changed, id, key, origin)
+            VALUES (\(text: records.table.name), \(records.parent), \(change), \(SQLValue(json: id)), \(key), 0)
             """)
-    }
-
-    /// Brings one of `seeds` up to date, so that the release after next still recognises it.
-    package func update(_ seed: Row, to origin: Origin) throws {
-        try database.run(
-            """
-            UPDATE seedbed_tombstones SET origin = \(origin.flags), seed_key = \(SQLValue(json: origin.seedKey)),
-            pristine = \(SQLValue(json: origin.pristine))
-            WHERE \(condition) AND key = \(seed.key) AND pristine = \(.text(seed.body.bytes))
-            """)
-    }
-
-    /// For when the parent has a new key.
-    func move(toParent key: Int) throws {
-        try database.run("UPDATE seedbed_tombstones SET parent = \(key) WHERE \(condition)")
     }
 
     func removeAll() throws { try database.run("DELETE FROM seedbed_tombstones WHERE \(condition)") }

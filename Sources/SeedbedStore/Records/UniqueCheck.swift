@@ -39,7 +39,7 @@ package struct UniqueCheck {
         _ = try StoredIndex([term], of: records)?.walk(along: .only(Bytes(sortKey.bytes)), after: 0) { row in
             let identity = ByteKey(term.identity(of: JSON(copying: row.body[path: term.path] ?? .null))[...])
             if holders[identity]?.count ?? 0 < 2 {
-                holders[identity, default: []].append((row.key, JSON(copying: row.body[records.level.idKey] ?? .null)))
+                holders[identity, default: []].append((row.key, JSON(copying: records.level.id(in: row.body) ?? .null)))
             }
             return true
         }

@@ -10,11 +10,12 @@ package struct Catalog: Sendable {
     static let format = 2
 
     /// The format that the store is in. The first write brings it up to date.
-    private(set) var storedFormat: Int = Self.format
+    var storedFormat: Int = Self.format
 
     /// A hash of all the rest, so that a transaction can tell cheaply whether it has to load the catalog again.
     package private(set) var revision = 0
-    package var collections: [StoredCollection] = []
+    package private(set) var collections: [StoredCollection] = []
+    private var indexes: [String: Int] = [:]
     package var manifestVersion = 0
     /// The last manifest read, which stands in while its file is missing. Null if there was one, and it was not kept.
     package var manifest: JSON?
@@ -33,6 +34,8 @@ package struct Catalog: Sendable {
 
     init() {}
 
+    package var isInLatestFormat: Bool { storedFormat == Self.format }
+
     /// Whether nothing was ever seeded.
     package var isBlank: Bool { revision == 0 }
 
@@ -42,8 +45,20 @@ package struct Catalog: Sendable {
         if let index = index(of: name) { change(&collections[index]) }
     }
 
+    /// Most stores have a few collections, which are quicker to search than to hash.
     func index(of name: String) -> Int? {
-        collections.indices.first { collections[$0].commonTable.level.name == name }
+        collections.count > 8
+            ? indexes[name] : collections.indices.first { collections[$0].commonTable.level.name == name }
+    }
+
+    mutating func add(_ collection: StoredCollection) {
+        indexes[collection.name] = collections.count
+        collections.append(collection)
+    }
+
+    mutating func remove(_ name: String) {
+        collections.removeAll { $0.name == name }
+        indexes = Dictionary(zip(collections.map(\.name), collections.indices)) { first, _ in first }
     }
 
     static func createTables(in database: any Database) throws {
@@ -63,7 +78,18 @@ package struct Catalog: Sendable {
             id TEXT, key BIGINT NOT NULL, origin BIGINT NOT NULL, seed_key TEXT, pristine TEXT)
             """,
             "INDEX IF NOT EXISTS seedbed_tombstones_order ON seedbed_tombstones (level, parent, changed)",
-            "INDEX IF NOT EXISTS seedbed_tombstones_place ON seedbed_tombstones (level, parent, key)",
+            "INDEX IF NOT EXISTS seedbed_tallies_recent ON seedbed_tallies (version) WHERE owner > 0",
+            """
+            TABLE IF NOT EXISTS seedbed_removed (key \(database.dialect.key) PRIMARY KEY, owner BIGINT NOT NULL,
+            level TEXT NOT NULL, parent BIGINT NOT NULL, origin BIGINT NOT NULL, seed_key TEXT, pristine TEXT,
+            tree_hash BIGINT NOT NULL)
+            """,
+            "INDEX IF NOT EXISTS seedbed_removed_list ON seedbed_removed (owner, level, parent\(database.dialect.tieBreak))",
+            """
+            TABLE IF NOT EXISTS seedbed_copies (owner BIGINT, level TEXT, generation BIGINT NOT NULL,
+            followed BIGINT NOT NULL, PRIMARY KEY (owner, level))
+            """,
+            "INDEX IF NOT EXISTS seedbed_copies_generation ON seedbed_copies (level, generation)",
             """
             TABLE IF NOT EXISTS seedbed_people (owner \(database.dialect.key) PRIMARY KEY, identity \(blob) NOT NULL UNIQUE)
             """,
@@ -103,15 +129,7 @@ package struct Catalog: Sendable {
         catalog.editions = (text["editions"] ?? []).elements.compactMap(\.string)
         catalog.served = (text["served"] ?? []).elements.compactMap(\.string)
         for (name, entry) in (text["collections"] ?? [:]).members {
-            var collection = StoredCollection(try CollectionSchema(name: name.utf8.text, text: entry["schema"] ?? [:]))
-            let shapes: [InferredShape] = (entry["shapes"] ?? []).elements.map(InferredShape.init(stored:))
-            if shapes.count == collection.shapes.count { collection.shapes = shapes }
-            collection.access = Access(stored: entry["access"] ?? [:])
-            collection.coreData = entry["coreData"]
-            collection.schemaBeforeMigration = entry["schemaBeforeMigration"]
-            collection.seedDigest = entry["seeds"]?.string
-            collection.hasCopies = entry["copies"]?.boolean == true
-            catalog.collections.append(collection)
+            catalog.add(try StoredCollection(name: name.utf8.text, stored: entry))
         }
         return (catalog, state.clock)
     }
@@ -121,14 +139,7 @@ package struct Catalog: Sendable {
     }
 
     mutating func save(in database: any Database) throws {
-        let entries: [JSON.Member] = collections.map {
-            let entry: JSON = [
-                "schema": $0.schema.text, "shapes": JSON(elements: $0.shapes.map(\.stored)),
-                "access": $0.access.stored, "seeds": $0.seedDigest.map { JSON($0) }, "copies": JSON($0.hasCopies),
-                "coreData": $0.coreData, "schemaBeforeMigration": $0.schemaBeforeMigration,
-            ]
-            return (JSON($0.name), entry)
-        }
+        let entries: [JSON.Member] = collections.map { (JSON($0.name), $0.stored) }
         let text: JSON = [
             "version": JSON(manifestVersion), "dataset": dataset.map { JSON($0) }, "bundled": JSON(isFromBundledSeeds),
             "writable": JSON(wasWritable), "collections": JSON(members: entries),
@@ -139,7 +150,6 @@ package struct Catalog: Sendable {
         let hash: Int = SHA256.of(text.bytes).bigEndian
         guard hash != revision else { return }
         revision = hash
-        storedFormat = Self.format
         try database.run("UPDATE seedbed_catalog SET body = \(.text(text.bytes))")
         try database.run("UPDATE seedbed_store SET revision = \(revision), format = \(Self.format)")
     }

@@ -14,7 +14,7 @@ package final class ChangeClock {
 
     /// The collections whose shared records this transaction has changed.
     package private(set) var changedCollections: Set<String> = []
-    private(set) var latest: Int
+    package private(set) var latest: Int
     var lastStamped: StampedRow?
 
     /// The number of this transaction's first change.

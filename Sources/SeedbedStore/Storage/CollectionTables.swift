@@ -8,31 +8,80 @@ package struct CollectionTables {
 
     package init(_ transaction: Transaction) { self.transaction = transaction }
 
-    /// Adds a collection, or gives one a new schema. Levels that the new schema lacks are dropped with their records.
+    /// Adds a collection, or gives one a new schema. Shared records at levels that the new schema lacks are dropped.
     package func define(_ schema: CollectionSchema) throws -> RecordScope {
-        var new = StoredCollection(schema)
-        let records = RecordScope(in: transaction, table: new.commonTable, owner: 0)
-        guard let old = transaction.catalog[schema.name] else {
-            for table in new.commonTable.flattened { try table.create(in: database) }
-            transaction.catalog.collections.append(new)
-            try ChangeFeed(records).beginHistory()
-            return records
+        guard let old = transaction.catalog[schema.name] else { return try add(schema) }
+        guard old.schema.text != schema.text else {
+            return RecordScope(in: transaction, table: old.commonTable, owner: 0)
         }
-        guard old.schema.text != schema.text else { return records }
+        var new = StoredCollection(schema, after: try old.generations.enumerated().map(droppingIfUnused))
         new.access = old.access
         new.seedDigest = old.seedDigest
         new.hasCopies = old.hasCopies
-        try alter(old.tables, into: new.tables)
+        try alter(old.commonTable.flattened, into: new.commonTable.flattened)
+        for table in new.hasCopies ? new.copies.flattened : [] { try table.create(in: database) }
         transaction.catalog.update(schema.name) { $0 = new }
+        let records = RecordScope(in: transaction, table: new.commonTable, owner: 0)
         try transaction.clock.tick(records.totalsKey)
         // Children in another order change every parent, and no row says so.
-        if Self.reordersChildren(from: old.tables, to: new.tables) {
-            try ChangeFeed(records).beginHistory()
-            try People(transaction).forEachCopy(of: schema.name) { copy in
-                if try copy.totals.historyStart > 0 { try ChangeFeed(copy).beginHistory() }
-            }
-        }
+        if schema.root.reordersChildren(of: old.schema.root) { try ChangeFeed(records).beginHistory() }
         return records
+    }
+
+    /// Adds a collection that another store has, with its records, their ids and all that upgrades know of them.
+    package func takeOver(_ name: String, from source: Transaction) throws {
+        guard let stored = source.catalog[name], let original = try source.records(of: name) else { return }
+        let records: RecordScope = try add(stored.schema)
+        transaction.catalog.update(name) { collection in
+            collection.shapes = stored.shapes
+            collection.seedDigest = stored.seedDigest
+            collection.schemaBeforeMigration = stored.schemaBeforeMigration
+        }
+        try Self.copy(original, to: records)
+        for table in stored.commonTable.flattened {
+            let key = LevelTotals.Key(table: table, owner: 0)
+            let nextID: Int = try source.totals[key].nextID
+            try transaction.totals.update(key) { $0.nextID = nextID }
+            guard !source.catalog.isInLatestFormat else { continue }
+            let ids: IDShape = try FormatOne.idShape(of: table, in: database)
+            transaction.catalog.update(name) { $0.shapes[table.level.number].ids = ids }
+        }
+    }
+
+    private func add(_ schema: CollectionSchema) throws -> RecordScope {
+        let new = StoredCollection(schema)
+        for table in new.commonTable.flattened { try table.create(in: database) }
+        transaction.catalog.add(new)
+        let records = RecordScope(in: transaction, table: new.commonTable, owner: 0)
+        try ChangeFeed(records).beginHistory()
+        return records
+    }
+
+    private static func copy(_ source: RecordScope, to target: RecordScope) throws {
+        func copyChildren(of key: Int, to newKey: Int) throws {
+            for (from, to) in zip(source.children(of: key), target.children(of: newKey)) { try copy(from, to: to) }
+        }
+        try source.forEachEntry { row, origin in
+            let record = NewRecord(id: source.id(of: row), body: row.body, origin: origin)
+            try RowWriter(target).insert(record, key: row.key, isLast: source.isTopLevel)
+            try copyChildren(of: row.key, to: row.key)
+        }
+        guard source.transaction.catalog.isInLatestFormat else { return }
+        try RemovedSeeds(source).forEachEntry { row, origin in
+            try copyChildren(of: row.key, to: RemovedSeeds(target).add(origin))
+        }
+    }
+
+    private func droppingIfUnused(
+        number: Int, _ generation: StoredCollection.Generation
+    ) throws -> StoredCollection.Generation {
+        guard let root = generation.root else { return generation }
+        let anyCopy: SQL =
+            "SELECT 1 FROM seedbed_copies WHERE level = \(text: root.name) AND generation = \(number) LIMIT 1"
+        guard try database.integer(anyCopy) == 0 else { return generation }
+        try excludeReaders()
+        for table in root.flattened { try database.run("DROP TABLE \(table.sql)") }
+        return StoredCollection.Generation(schemaText: generation.schemaText)
     }
 
     /// Leaves a collection as if it had just been added. People's copies stay.
@@ -51,8 +100,8 @@ package struct CollectionTables {
 
     /// Takes a collection out of a pre-built store. A writable store never drops one.
     package func remove(_ name: String) throws {
-        guard let index = transaction.catalog.index(of: name) else { return }
-        for table in transaction.catalog.collections.remove(at: index).tables { try drop(table) }
+        for table in transaction.catalog[name]?.tables ?? [] { try drop(table) }
+        transaction.catalog.remove(name)
     }
 
     private func alter(_ oldTables: [Table], into newTables: [Table]) throws {
@@ -67,12 +116,6 @@ package struct CollectionTables {
         }
     }
 
-    private static func reordersChildren(from oldTables: [Table], to newTables: [Table]) -> Bool {
-        newTables.contains { table in
-            table.level.number > 0 && oldTables.contains { $0.name == table.name && $0.level.sort != table.level.sort }
-        }
-    }
-
     private func excludeReaders() throws {
         if let statement = database.dialect.excludeReaders { try database.run(statement) }
     }
@@ -82,6 +125,8 @@ package struct CollectionTables {
         try transaction.totals.save()
         try database.run("DROP TABLE \(table.sql)")
         try database.run("DELETE FROM seedbed_tombstones WHERE level = \(text: table.name)")
-        try database.run("DELETE FROM seedbed_tallies WHERE level = \(text: table.name)")
+        for own: SQL in ["seedbed_tallies", "seedbed_removed"] {
+            try database.run("DELETE FROM \(own) WHERE owner = 0 AND level = \(text: table.name)")
+        }
     }
 }

@@ -1,6 +1,6 @@
 import SeedbedJSON
 
-/// Reads the catalog of a store that version 1.0.0 made. The tables of the two formats are the same.
+/// Reads the catalog of a store that version 1.0.0 made. Its records can be read as they are.
 enum FormatOne {
     static func migrated(catalog: JSON) -> JSON {
         let collections: [JSON.Member] = Array((catalog["collections"] ?? [:]).members)

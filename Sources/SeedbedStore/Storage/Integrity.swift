@@ -13,7 +13,7 @@ package enum Integrity {
     package static func checkRecords(_ records: RecordScope) throws {
         try records.forEachRow { row in
             let parsed: JSON? = try? JSON(parsing: Bytes(row.body.bytes))
-            guard parsed?[records.level.idKey] != nil else {
+            guard parsed.flatMap(records.level.id) != nil else {
                 let text = JSON(JSON(copying: row.body).brief)
                 throw Failure(
                     "a record of \(records.level.name) is damaged: \(text). Restore a backup, or build the store again."

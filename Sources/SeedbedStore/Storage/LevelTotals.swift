@@ -13,11 +13,13 @@ package struct LevelTotals: Sendable {
     }
 
     /// Ids from here on leave `nextID` alone, so that the ids handed out stay within what JavaScript can hold.
-    static let countedIDLimit = 1 << 52
+    static let countedSeedIDLimit = 1 << 52
+    /// The same for ids that clients choose, which from here on are random ones.
+    static let countedClientIDLimit = 1 << 40
 
     package var records = 0
     var bytes = 0
-    /// Above every integer id that was ever in use.
+    /// Above every integer id that was ever in use, within the limits above.
     package var nextID = 1
     /// The last record's id for as long as ids are integers that rise with the keys; then `Int.max`.
     var lastID = 0
@@ -55,7 +57,9 @@ package struct LevelTotals: Sendable {
     }
 
     /// Raises `nextID` above an id that is in use.
-    mutating func reserve(_ id: Int?) {
-        if let id, id >= nextID, id < Self.countedIDLimit { nextID = id + 1 }
+    mutating func reserve(_ id: Int?, isFromSeeds: Bool) {
+        if let id, id >= nextID, id < (isFromSeeds ? Self.countedSeedIDLimit : Self.countedClientIDLimit) {
+            nextID = id + 1
+        }
     }
 }

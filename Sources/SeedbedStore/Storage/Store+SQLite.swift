@@ -21,8 +21,8 @@ extension Store {
         return try? Catalog.load(from: SQLite(path, .immutable), known: Catalog()).catalog
     }
 
-    /// Opens a store that `make` made, for writing unless it is only to be `read` beside the process that owns it.
-    package static func live(at path: String, isOwned: Bool = true, environment: Environment) throws -> Store {
+    /// Opens a store that `make` made.
+    package static func live(at path: String, isWritable: Bool = true, environment: Environment) throws -> Store {
         let connectWriter: Connect = {
             let database = try SQLite(path, .readWrite)
             try database.run("PRAGMA journal_mode = WAL")
@@ -37,9 +37,9 @@ extension Store {
         let store = try Store(
             name: path, environment: environment, file: LiveFile(path: path, log: environment.log),
             connectReader: { try reader(SQLite(path, .readWrite)) },
-            connectWriter: isOwned ? connectWriter : nil
+            connectWriter: isWritable ? connectWriter : nil
         ).checked()
-        guard isOwned else { return store }
+        guard isWritable else { return store }
         // This turns the WAL on, and leaves the format as it is until something is written.
         try store.connectForWriting()
         if try !store.read(\.catalog.wasWritable) { try store.write { $0.catalog.wasWritable = true } }
@@ -77,6 +77,21 @@ extension Store {
             let result = try make(partial)
             if isSealed { try PrebuiltFile.seal(partial) }
             return result
+        }
+    }
+
+    /// A store of an earlier format is copied for this, since an earlier Seedbed may be serving it.
+    package func readInLatestFormat<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
+        try read(\.catalog.isInLatestFormat) ? read(body) : withCopy(body)
+    }
+
+    /// Lends a copy in the latest format, which is gone afterwards.
+    package func withCopy<Result>(_ body: (Transaction) throws -> Result) throws -> Result {
+        try Store.make(at: nil, from: isRemote ? nil : self, environment: environment) { blank in
+            if isRemote { try read { try StoreCopy.copyRows(from: $0, to: blank) } }
+            let copy = try Transaction(blank.database, known: Catalog(), environment: environment)
+            try copy.migrate()
+            return try body(copy)
         }
     }
 

@@ -100,8 +100,8 @@ package final class Store: Sendable {
             let transaction = try begin(.write, on: writer.database.take(), or: connectWriter, catalog.current)
             let database: any Database = transaction.database
             do {
+                try transaction.migrate()
                 let result = try body(transaction)
-                transaction.migrate()
                 try transaction.commit(continuing: &writer.lastChange)
                 try checkWritesWouldLast()
                 writer.database = database

@@ -25,7 +25,8 @@ enum StoreCopy {
         let ownTables: [String] = try sqlite.all(
             "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'seedbed_*'"
         ) { $0.string(0) }
-        for name in ownTables + recordTables.map(\.name) {
+        let missing: [String] = source.catalog.storedFormat == 1 ? FormatOne.missingTables : []
+        for name in ownTables.filter({ !missing.contains($0) }) + recordTables.map(\.sqlName) {
             let columns: [Column] = try sqlite.all("SELECT name, type FROM pragma_table_info(\(text: name))") {
                 Column(name: SQL(name: $0.string(0)), type: $0.string(1))
             }

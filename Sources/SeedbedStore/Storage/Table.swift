@@ -14,8 +14,12 @@ import SeedbedSchema
 final class Table: Sendable {
     let level: Level
     let children: [Table]
+    /// What totals, tombstones and change tokens know it by. It is the same in each generation of people's copies.
     let name: String
+    let sqlName: String
     let sql: SQL
+    /// Each generation has keys of its own, so that a row can keep its key when it moves on to the next.
+    let firstCreatedKey: Int
     /// A hash of `name`, which is quicker to compare.
     let number: Int
     /// Whether all its rows have one parent, so that the table itself is in the order wanted.
@@ -32,7 +36,7 @@ final class Table: Sendable {
     let listing: SQL
 
     /// Names come from hashes, since those of collections may be long, or differ only in case.
-    init(_ level: Level, holdsCopies: Bool, under parent: String? = nil) {
+    init(_ level: Level, holdsCopies: Bool, generation: Int = 0, under parent: String? = nil) {
         let hash: Bytes = SHA256.of(
             texts: parent ?? (holdsCopies ? "copies" : "shared"), level.key.description,
             parent == nil ? "" : level.idKey.description)
@@ -40,15 +44,20 @@ final class Table: Sendable {
         let name = "\(holdsCopies ? "own" : "records")_\(label.prefix(16).text)_\(hash.prefix(8).hex)"
         self.level = level
         self.name = name
-        sql = SQL(name: name)
+        sqlName = generation == 0 ? name : "\(name)_\(generation)"
+        sql = SQL(name: sqlName)
+        firstCreatedKey = Row.firstCreatedKey + generation << 40
         number = hash.bigEndian
         hasOneParent = parent == nil && !holdsCopies
-        children = level.children.map { Table($0, holdsCopies: holdsCopies, under: name) }
+        children = level.children.map { Table($0, holdsCopies: holdsCopies, generation: generation, under: name) }
         keyNames =
             ["id"]
             + level.indexes.dropFirst().map { terms in
                 let parts: [JSON] = terms.map {
-                    [JSON(elements: $0.path), JSON($0.isDescending), JSON($0.collation.rawValue)]
+                    [
+                        JSON(elements: $0.path.map { $0.dottedName ?? $0 }), JSON($0.isDescending),
+                        JSON($0.collation.rawValue),
+                    ]
                 }
                 return "by_" + SHA256.of(JSON(elements: parts).bytes).prefix(6).hex
             }
@@ -139,5 +148,5 @@ final class Table: Sendable {
         }
     }
 
-    private func index(_ suffix: String) -> SQL { SQL(name: "\(name)_\(suffix)") }
+    private func index(_ suffix: String) -> SQL { SQL(name: "\(sqlName)_\(suffix)") }
 }

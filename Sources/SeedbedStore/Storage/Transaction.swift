@@ -21,6 +21,8 @@ package final class Transaction {
     /// The last key handed out in each table, so that a batch of inserts asks the database once.
     var createdKeys: [Int: Int] = [:]
 
+    var lowestRemovedKey: Int?
+
     private var isCatalogDirty = false
 
     /// `known` is used in place of the stored catalog if it is still current.
@@ -35,18 +37,23 @@ package final class Transaction {
     }
 
     /// The way to all records: what is not `person`'s, or shared if there is none, cannot be reached from the result.
-    /// Nil if there is no such collection, or the person has no copy of it yet.
+    /// Nil if there is no such collection, or the person has no copy of it under its present schema.
     package func records(of name: String, for person: Person? = nil) throws -> RecordScope? {
         guard let index = catalog.index(of: name) else { return nil }
         guard let person else { return RecordScope(in: self, table: catalog.collections[index].commonTable, owner: 0) }
         guard catalog.collections[index].hasCopies, let owner = try People(self).owner(for: person) else { return nil }
+        if catalog.collections[index].generation > 0, try Copy(of: name, owner: owner, in: self)?.isOutdated != false {
+            return nil
+        }
         let copy = RecordScope(in: self, table: catalog.collections[index].copies, owner: owner)
         return try copy.totals.historyStart > 0 ? copy : nil
     }
 
-    /// Has the commit bring a store of an earlier format up to date.
-    func migrate() {
-        if catalog.storedFormat < Catalog.format { isCatalogDirty = true }
+    /// Brings a store of an earlier format up to date.
+    package func migrate() throws {
+        guard catalog.storedFormat < Catalog.format else { return }
+        catalog.storedFormat = Catalog.format
+        try FormatOne.migrateTables(in: self)
     }
 
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
@@ -72,8 +79,11 @@ package final class Transaction {
 
     /// `lastChange` is the latest change that this writer is known to have made. It is brought up to date.
     func commit(continuing lastChange: inout Int?) throws {
+        if isCatalogDirty {
+            try migrate()
+            try catalog.save(in: database)
+        }
         try totals.save()
-        if isCatalogDirty { try catalog.save(in: database) }
         guard clock.hasTicked else { return try database.commit() }
         // If the commit fails, nobody knows whether it took effect.
         try clock.save(continuing: lastChange.take())

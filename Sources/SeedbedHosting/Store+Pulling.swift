@@ -1,0 +1,35 @@
+import SeedbedBase
+import SeedbedSeeding
+import SeedbedStore
+
+extension Store {
+    /// Thrown to roll a transaction back.
+    private struct StoreHasChanged: Error {}
+
+    /// Writes clients' changes into the seed files. A server may be using the store, and someone may be editing the files.
+    package func pull(
+        into folder: SeedFolder, idField: String?, isDryRun: Bool, reportsEverything: Bool, environment: Environment
+    ) throws -> Pull {
+        for _ in 0..<3 {
+            let catalog: Catalog = try read(\.catalog)
+            var seeds: Seeds = try SeedReader.read(
+                folder, dataset: catalog.dataset, idField: idField, lastManifest: catalog.manifest,
+                seededNames: Set(catalog.collections.map(\.name)))
+            seeds.reportsEverything = reportsEverything
+            guard seeds.names.isEmpty || seeds.names.contains(where: { catalog[$0] != nil }) else {
+                throw Failure("\(name) has none of these collections. Name the seeds that it was made from.")
+            }
+            let pull: Pull = try readInLatestFormat { try Pull(into: seeds, in: folder, from: $0) }
+            guard !isDryRun, !pull.paths.isEmpty else { return pull }
+            do {
+                if catalog.isInLatestFormat {
+                    try write { if try !pull.noteWrittenRecords(in: $0) { throw StoreHasChanged() } }
+                }
+                if try pull.writeFiles() { return pull }
+            } catch is StoreHasChanged {
+                continue
+            }
+        }
+        throw Failure("the seed files or the store keep changing. No change to a file was lost. Try again.")
+    }
+}

@@ -1,0 +1,142 @@
+import SeedbedBase
+
+/// Changes values in the text of a JSON file, and leaves every other byte as it is. All ranges are those of the original.
+package struct TextEditor {
+    package typealias Container = SourceText.Container
+    package typealias NewItem = (key: JSON?, value: JSON)
+
+    package let text: SourceText
+    private let style: TextStyle
+    private var replacements: [(range: Range<Int>, text: Bytes)] = []
+
+    package init(_ bytes: Bytes) {
+        text = SourceText(bytes)
+        style = TextStyle(of: text)
+    }
+
+    package var result: Bytes {
+        var result: Bytes = []
+        var position = 0
+        // Removals may overlap. Insertions at one place stay in their order.
+        for (range, new) in replacements.sorted(by: { $0.range.lowerBound < $1.range.lowerBound }) {
+            result += text.bytes[position..<max(position, range.lowerBound)]
+            result += new
+            position = max(position, range.upperBound)
+        }
+        return result + text.bytes[position...]
+    }
+
+    /// Gives an item of a container another value, with as little change as it can.
+    package mutating func rewrite(_ item: SourceText.Item, of outer: Container, to new: JSON) throws {
+        let old: JSON = try text.value(at: item.valueRange)
+        guard !old.means(new) else { return }
+        guard old.kind == new.kind, !old.isEmpty, !new.isEmpty, let container = try text.container(in: item.valueRange)
+        else {
+            let spelt: Bytes = try style.value(
+                new, like: item.valueRange, within: spacing(of: outer), indent: text.indent(at: item.range.lowerBound))
+            return replace(item.valueRange, with: spelt)
+        }
+        guard new.kind == .array else {
+            let gone: [(JSON, JSON?)] = old.members.filter { new[$0.key] == nil }.map { ($0.key, nil) }
+            return try set(gone + new.members.map { ($0, $1) }, in: container, within: outer)
+        }
+        let (before, after) = (Array(old.elements), Array(new.elements))
+        let sameAtEnd: Int =
+            before.count > after.count ? zip(before.reversed(), after.reversed()).prefix { $0.means($1) }.count : 0
+        let rewritten: Int = min(before.count, after.count) - sameAtEnd
+        for index in 0..<rewritten { try rewrite(container.items[index], of: container, to: after[index]) }
+        try change(
+            container, within: outer, removing: Set(rewritten..<(before.count - sameAtEnd)),
+            appending: after.dropFirst(before.count).map { (nil, $0) })
+    }
+
+    /// Sets members of an object. A nil value removes one, and new ones go last.
+    package mutating func set(
+        _ members: [(key: JSON, value: JSON?)], in object: Container, within outer: Container?
+    ) throws {
+        let indexes = Dictionary(zip(object.items.map(\.key), object.items.indices)) { first, _ in first }
+        var removed: Set<Int> = []
+        var added: [NewItem] = []
+        for (key, value) in members {
+            switch (indexes[key], value) {
+            case (let index?, let value?): try rewrite(object.items[index], of: object, to: value)
+            case (let index?, nil): removed.insert(index)
+            case (nil, let value?): added.append((key, value))
+            case (nil, nil): break
+            }
+        }
+        try change(object, within: outer, removing: removed, appending: added)
+    }
+
+    /// Removes and adds items, and keeps the commas right. It may be called once for each container.
+    package mutating func change(
+        _ container: Container, within outer: Container?, removing: Set<Int>, appending: [NewItem]
+    ) throws {
+        guard !removing.isEmpty || !appending.isEmpty else { return }
+        guard let last = container.items.last else { return try fill(container, within: outer, with: appending) }
+        let spacing: TextStyle.Spacing = style.spacing(of: container, within: spacing(of: outer))
+        let indent: ByteSlice = text.indent(at: last.range.lowerBound)
+        var added: ArraySlice<Bytes> = try appending.map {
+            try style.item($0, $1, in: container, spacing: spacing, indent: indent)
+        }[...]
+        var removed: Set<Int> = removing
+        // With a new item in the place of the last, there is always one for the others to follow.
+        if !added.isEmpty, removed.remove(container.items.count - 1) != nil {
+            replace(last.range, with: added.removeFirst())
+        }
+
+        let lastKept: Int? = container.items.indices.last { !removed.contains($0) }
+        for index in removed { remove(container.items[index], isAtEnd: index > lastKept ?? -1) }
+        let trailingComma: Int? = text.comma(after: last)
+        guard !added.isEmpty else {
+            if trailingComma == nil, let comma = lastKept.flatMap({ text.comma(after: container.items[$0]) }) {
+                replace(comma..<(comma + 1), with: [])
+            }
+            return
+        }
+
+        let usesCommas: Bool = container.kind != .sequence || text.comma(after: container.items[0]) != nil
+        let comma: Bytes = usesCommas ? Bytes(",".utf8) : []
+        let lead: Bytes = spacing.isOpen ? style.newline + indent : Bytes(spacing.afterComma)
+        var end: Int = trailingComma.map { $0 + 1 } ?? last.range.upperBound
+        if trailingComma == nil { replace(end..<end, with: comma) }
+        // A comment at the end of the line stays with its item.
+        if spacing.isOpen { end = text.endOfLine(ifEmptyFrom: end, allowingComment: true) ?? end }
+        replace(end..<end, with: lead + added.joined(separator: comma + lead) + (trailingComma == nil ? [] : comma))
+    }
+
+    private mutating func fill(_ empty: Container, within outer: Container?, with items: [NewItem]) throws {
+        let value: JSON =
+            empty.kind == .object
+            ? JSON(members: items.map { ($0.key ?? .null, $0.value) }) : JSON(elements: items.map(\.value))
+        let start: Int = empty.inside.lowerBound
+        let spelt: Bytes = try style.value(value, like: nil, within: spacing(of: outer), indent: text.indent(at: start))
+        let hasComment: Bool = text.bytes[empty.inside].contains(ascii: "/")
+        replace(hasComment ? start..<start : empty.inside, with: Bytes(spelt.dropFirst().dropLast()))
+    }
+
+    /// With its comma, and with its lines if it has them to itself. One that `isAtEnd` has no item left after it.
+    private mutating func remove(_ item: SourceText.Item, isAtEnd: Bool) {
+        let start: Int = item.range.lowerBound
+        var end: Int = item.range.upperBound
+        if let comma = text.comma(after: item) {
+            replace(comma..<(comma + 1), with: [])
+            if comma == text.endOfBlanks(from: end) { end = comma + 1 }
+        }
+        if text.startsLine(start), let lineEnd = text.endOfLine(ifEmptyFrom: end, allowingComment: false) {
+            let lineBreak: Int =
+                text.bytes[lineEnd...].starts(with: "\r\n".utf8) ? 2 : min(1, text.bytes.count - lineEnd)
+            replace(text.startOfBlanks(before: start)..<(lineEnd + lineBreak), with: [])
+        } else if isAtEnd, !text.startsLine(start) {
+            replace(text.startOfBlanks(before: start)..<end, with: [])
+        } else {
+            replace(start..<text.endOfBlanks(from: end), with: [])
+        }
+    }
+
+    private func spacing(of container: Container?) -> TextStyle.Spacing {
+        container.map { style.spacing(of: $0, within: TextStyle.Spacing()) } ?? TextStyle.Spacing()
+    }
+
+    private mutating func replace(_ range: Range<Int>, with new: Bytes) { replacements.append((range, new)) }
+}

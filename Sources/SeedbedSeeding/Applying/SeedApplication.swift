@@ -1,0 +1,133 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+import SeedbedStore
+
+/// Applies one collection's seeds to a store: it makes or changes the tables, and then fills them or merges into them.
+struct SeedApplication {
+    let seed: Seed
+    let transaction: Transaction
+    let isReset: Bool
+    let copyCheck: CopyCheck
+
+    private var name: String { seed.name }
+
+    func run(reportingEverything isWhole: Bool) throws -> SeedReport {
+        var report = SeedReport(name, isWhole: isWhole)
+        if isReset || !seed.isApplied(in: transaction.catalog) { try applyRecords(report: &report) }
+        seed.applySettings(to: &transaction.catalog)
+        return report
+    }
+
+    private func applyRecords(report: inout SeedReport) throws {
+        let stored: StoredCollection? = transaction.catalog[name]
+        guard isReset || seed.source != nil || stored?.seedDigest == nil else {
+            throw UpgradeRefusal("\(name) has no seed file any more. Put it back, or write [] in it to empty it.")
+        }
+        // The shared records that are to go on, if there have ever been any.
+        let continued: RecordScope? = try transaction.records(of: name).flatMap {
+            try !isReset && $0.hasEverHeldRecords ? $0 : nil
+        }
+        let schema: CollectionSchema = try chooseSchema(
+            after: stored, keepsIDFields: continued != nil || stored?.hasCopies == true)
+        let change: SchemaChange? = stored.flatMap {
+            $0.schema.text == schema.text ? nil : SchemaChange(from: [$0.schema], to: schema)
+        }
+        if let continued { try change?.refuseLosses(in: continued, newIDKey: schema.root.idKey) }
+        if change != nil { report.people = try copyCheck.people(taking: schema, in: transaction) }
+
+        let tables = CollectionTables(transaction)
+        if isReset { try tables.empty(name) }
+        let records: RecordScope = try tables.define(schema)
+        var shapes: [InferredShape] =
+            try stored == nil || isReset
+            ? fill(records, report: &report) : merge(into: records, after: change, report: &report)
+        if stored?.schemaBeforeMigration != nil, change != nil {
+            report.advise(#"Times are now kept as written, unless their field says "precision": "second"."#)
+        }
+
+        try schema.checkIDsWereFound(
+            among: shapes, source: seed.source, formerly: continued == nil ? nil : stored?.schema)
+        for note in schema.unseenFields(among: shapes) { transaction.environment.log(note) }
+        if let stored, continued != nil { schema.keepIDShapes(of: stored, in: &shapes) }
+        transaction.catalog.update(name) { collection in
+            collection.shapes = shapes
+            collection.seedDigest = seed.source?.digest
+        }
+    }
+
+    private func chooseSchema(after stored: StoredCollection?, keepsIDFields: Bool) throws -> CollectionSchema {
+        let schema: CollectionSchema = try seed.schema(
+            inferringIDsBeside: keepsIDFields ? stored?.schema : nil, environment: transaction.environment)
+        // A migration may have spelt the stored schema out, and that form stands until the manifest changes.
+        guard let stored, !isReset, stored.has(schema) else { return schema }
+        return stored.schema
+    }
+
+    private func fill(_ records: RecordScope, report: inout SeedReport) throws -> [InferredShape] {
+        var shapes: [InferredShape] = try SeedInserter.seedEmpty(seed, in: records)
+        // Only now are there defaults that could repeat a unique value.
+        if records.level.flattened.flatMap(\.filledFields).contains(where: \.isUnique) {
+            shapes = try StoredRecordCheck.run(on: records, shapes: shapes, isSchemaNew: true)
+        }
+        report.isFirst = true
+        report.count(.added, try records.totals.records)
+        return shapes
+    }
+
+    private func merge(
+        into records: RecordScope, after change: SchemaChange?, report: inout SeedReport
+    ) throws -> [InferredShape] {
+        let inserter = SeedInserter(records.level, isEmpty: false)
+        try change?.carry(records, inserter: inserter)
+        report.changesSchema = change != nil
+        var merge = Merge(of: records.level, formerSchema: change?.old, inserter: inserter, report: report)
+        let seedShapes: [InferredShape] = try merge.run(seed, on: records)
+        report = merge.report
+        return try StoredRecordCheck.run(on: records, shapes: seedShapes, isSchemaNew: change != nil)
+    }
+}
+
+extension CollectionSchema {
+    /// A release that empties a level says nothing about its ids.
+    fileprivate func keepIDShapes(of stored: StoredCollection, in shapes: inout [InferredShape]) {
+        for level in root.flattened where shapes[level.number].ids.seeded.isEmpty {
+            guard let former = counterpart(of: level, in: stored.schema).map({ stored.shapes[$0.number].ids }),
+                !former.seeded.isEmpty
+            else { continue }
+            shapes[level.number].ids = former
+        }
+    }
+
+    /// Throws if an id field was named that is not declared and that no seed has. A store that has it already goes on.
+    fileprivate func checkIDsWereFound(
+        among shapes: [InferredShape], source: (any RecordSource)?, formerly stored: CollectionSchema?
+    ) throws {
+        for level in root.flattened where level.idKey != "id" && level.fields[level.idKey] == nil {
+            let fields: KnownFields = level.knownFields(among: shapes)
+            let isAsBefore: Bool = stored.flatMap { counterpart(of: level, in: $0) }?.idKey == level.idKey
+            guard !fields.ids.seeded.isEmpty, !fields.ids.hasOwnIDs, !isAsBefore else { continue }
+            let advice: String = suggestion(for: level.idKey.utf8.text, among: fields.all.map(\.key.utf8.text))
+            throw SeedProblems([
+                "\(source?.filePaths.first ?? name): none of the \(level.name) has the id field \(level.idKey). \(advice) "
+                    + "To have them numbered under that name, declare it in the manifest's \"fields\"."
+            ])
+        }
+    }
+
+    /// A note for each field that the settings of an open level name and no record has, which is most likely a typo.
+    fileprivate func unseenFields(among shapes: [InferredShape]) -> [String] {
+        var notes: [String] = []
+        for level in root.flattened where level.fields.isOpen {
+            let fields: KnownFields = level.knownFields(among: shapes)
+            let seenNames: [String] = fields.all.filter { $0.declaration == nil }.map(\.key.utf8.text)
+            guard !seenNames.isEmpty, !fields.isPartial else { continue }
+            let namedKeys: [JSON] = level.match + level.sort.compactMap(\.path.first)
+            for key in namedKeys where key != level.idKey && key.dottedName == nil && fields[key] == nil {
+                let advice: String = suggestion(for: key.utf8.text, among: seenNames)
+                notes.append("\(level.name): no seed record has the field \(key). \(advice)")
+            }
+        }
+        return notes
+    }
+}

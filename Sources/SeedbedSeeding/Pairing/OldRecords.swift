@@ -1,0 +1,110 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+import SeedbedStore
+
+/// All that the store knows of one list: its rows in key order, and then its removed seeds. It holds hashes and not
+/// records, so that millions fit.
+struct OldRecords: RandomAccessCollection {
+    enum State: UInt8 {
+        case untouched, edited
+        /// By a client.
+        case created, deleted
+        /// An upgrade removed it, since it had left the seeds.
+        case hashed
+    }
+
+    struct Record {
+        var key: Int
+        /// A hash of its exact text, its children's included.
+        let text: Int
+        /// The id that the server gave it, or 0. Twins are in this order, which no later change of order disturbs.
+        let assignedID: Int
+        let state: State
+        /// Whether the last release had it.
+        let isInSeeds: Bool
+        let wasPulled: Bool
+        let hasSeedKey: Bool
+        var isPaired = false
+
+        var hasRow: Bool { state != .deleted && state != .hashed }
+        var hasLeft: Bool { !isInSeeds && state != .created }
+        var hasOwnID: Bool { assignedID == 0 && state != .created }
+
+        /// Lower for the likelier of two records that a new one could continue.
+        var rank: Int {
+            switch state {
+            case .edited where isInSeeds: 0
+            case .untouched where isInSeeds: 1
+            case .created where wasPulled: 2
+            case .deleted where isInSeeds: 3
+            case .untouched, .edited, .created: 4
+            case .deleted, .hashed: 5
+            }
+        }
+    }
+
+    let scope: RecordScope
+    private var all: [Record] = []
+
+    /// `visit` gets each one's index, and its id or `$key` as a hash, if the seeds can know it by that.
+    init(_ scope: RecordScope, visit: (_ index: Int, Record, _ identity: Int?) -> Void) throws {
+        self.scope = scope
+        func add(_ row: Row, _ origin: Origin, hasRow: Bool) {
+            let id: JSON = scope.id(of: row)
+            all.append(Self.record(row, origin, id: id, hasRow: hasRow))
+            visit(all.count - 1, all[all.count - 1], Self.identity(id: id, origin))
+        }
+        try scope.forEachEntry { add($0, $1, hasRow: true) }
+        try RemovedSeeds(scope).forEachEntry { add($0, $1, hasRow: false) }
+    }
+
+    var startIndex: Int { 0 }
+    var endIndex: Int { all.count }
+
+    subscript(index: Int) -> Record {
+        get { all[index] }
+        set { all[index] = newValue }
+    }
+
+    func entry(_ index: Int) throws -> Entry? {
+        try all[index].hasRow ? scope.entry(key: all[index].key) : RemovedSeeds(scope).entry(key: all[index].key)
+    }
+
+    /// Visits the records at these indexes, which are in order. Where they are many, it reads the list through.
+    func forEachEntry(at indexes: [Int], _ body: (Int, Row, Origin) throws -> Void) throws {
+        guard indexes.count > 16, indexes.count > all.count / 16 else {
+            for index in indexes { try entry(index).map { try body(index, $0.row, $0.origin) } }
+            return
+        }
+        var rest: ArraySlice<Int> = indexes[...]
+        func visit(_ row: Row, _ origin: Origin) throws {
+            if let index = rest.first, all[index].key == row.key { try body(rest.removeFirst(), row, origin) }
+        }
+        try scope.forEachEntry(visit)
+        try RemovedSeeds(scope).forEachEntry(visit)
+    }
+
+    @inline(__always) static func textHash(_ seed: JSON, seedKey: JSON?, treeHash: Int) -> Int {
+        RecordHash.text.of(seed.bytes, seedKey?.bytes ?? []) &+ treeHash
+    }
+
+    @inline(__always) private static func identity(id: JSON, _ origin: Origin) -> Int? {
+        guard origin.isSeeded else { return origin.pulled == nil ? nil : RecordHash.id.of(id.utf8) }
+        guard origin.hasAssignedID else { return RecordHash.id.of(id.utf8) }
+        return origin.seedKey.map { RecordHash.seedKey.of($0.identity[...]) }
+    }
+
+    @inline(__always) private static func record(_ row: Row, _ origin: Origin, id: JSON, hasRow: Bool) -> Record {
+        let state: State =
+            if !hasRow { origin.isHashed ? .hashed : .deleted } else if !origin.isSeeded { .created } else {
+                origin.isUntouched ? .untouched : .edited
+            }
+        let seed: JSON = origin.isSeeded ? origin.parts(of: origin.pristine ?? row.body).seed : row.body
+        return Record(
+            key: row.key, text: textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
+            assignedID: origin.hasAssignedID ? id.utf8.decimal ?? 0 : 0, state: state,
+            isInSeeds: origin.isSeeded && !origin.isAbsent, wasPulled: origin.pulled != nil,
+            hasSeedKey: origin.seedKey != nil)
+    }
+}

@@ -1,0 +1,49 @@
+import SeedbedSQL
+import SeedbedSchema
+
+/// Everyone's copies of one collection, for checking them against a new schema.
+package struct AllCopies {
+    /// The copies that have one schema.
+    package struct Group {
+        /// Theirs, and each that has followed.
+        package let schemas: [CollectionSchema]
+        fileprivate let root: Table
+    }
+
+    private let transaction: Transaction
+    private let collection: StoredCollection
+
+    /// Nil if nobody ever had one.
+    package init?(of name: String, in transaction: Transaction) {
+        guard let collection = transaction.catalog[name], collection.hasCopies else { return nil }
+        self.transaction = transaction
+        self.collection = collection
+    }
+
+    package var count: Int {
+        get throws {
+            try transaction.database.integer(
+                "SELECT count(*) FROM seedbed_copies WHERE level = \(text: collection.copies.name) AND owner > 0")
+        }
+    }
+
+    package var groups: [Group] {
+        get throws {
+            try collection.generations.enumerated().compactMap { number, generation in
+                guard let root = generation.root else { return nil }
+                let schemas: [CollectionSchema] = try collection.schemas(from: number)
+                return Group(schemas: schemas, root: root)
+            }
+        }
+    }
+
+    /// Visits a group's records at one of its levels, list by list, in the copies that have changed after a change's number.
+    package func forEachEntry(
+        of group: Group, at level: Level, changedAfter change: Int, _ body: (_ list: Int, Row, Origin) throws -> Void
+    ) throws {
+        let owners: SQL = """
+            SELECT owner FROM seedbed_tallies WHERE owner > 0 AND version > \(change) AND level = \(text: group.root.name)
+            """
+        try group.root.forEachEntry(at: level, owners: owners, in: transaction.database, body)
+    }
+}
