@@ -38,6 +38,15 @@ LINES = [
     Line("commands", "`seed`", TIME, SQLITE, 1 / 2),
     Line("commands", "`seed`", MEMORY, SQLITE, 64, absolute=True),
     Line("commands", "upgrade ten records", TIME, "first seeding", 2),
+    Line("upgrades", "upgrade ten records that have no ids", TIME, "first seeding", 2),
+    *(
+        Line("upgrades", f"{change} all, {ids} ids", TIME, "a tenth as many", 12)
+        for change in ("shuffle", "revise", "delete")
+        for ids in ("with", "without")
+    ),
+    Line("upgrades", "first boot with 2,000 collections", TIME, "a tenth as many", 12),
+    Line("upgrades", "later boot with 2,000 collections", TIME, "a tenth as many", 12),
+    Line("upgrades", "longest write while people's copies change schema", TIME, "with nobody", 1.25),
     Line("operations", "start to first 200", TIME, POCKETBASE, 1),
     Line("bundled", "reset the bundled seeds", TIME, "", 50, absolute=True),
     Line("bundled", "memory, idle", MEMORY, POCKETBASE, 20, absolute=True),

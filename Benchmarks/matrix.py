@@ -16,6 +16,7 @@ import operations
 import people
 import queries
 import trees
+import upgrades
 from cells import BASELINE, PEERS, POSTGRES, SEEDBED, Cell
 from datasets import Dataset
 from processes import Failure
@@ -33,6 +34,7 @@ SUITES: dict[str, Suite] = AT_EVERY_SIZE | {
     "bundled": bundled.suite,
     "operations": operations.suite,
     "people": people.suite,
+    "upgrades": upgrades.suite,
     "coredata": coredata.suite,
 }
 

@@ -37,6 +37,9 @@ package protocol Database: AnyObject {
     /// From now on, reading a value of more bytes throws `tooLarge`, where the database can tell that beforehand.
     func limitValues(to bytes: Int)
 
+    /// Where the database's cache is in this process.
+    func enlargeCacheUntilTransactionEnds() throws
+
     /// A hint that these will be scanned soon, so that they can share a round trip. Gives the first column, an integer,
     /// of all the rows that were fetched.
     @discardableResult
@@ -117,6 +120,7 @@ extension Database {
     }
 
     package func flush() throws {}
+    package func enlargeCacheUntilTransactionEnds() throws {}
     package func limitValues(to bytes: Int) {}
     package func prefetch(_ queries: [SQL]) throws -> [Int] { [] }
 

@@ -6,8 +6,19 @@ extension SQLite {
 
     /// A read that turns into a write fails at once if another has committed, so writes take the lock first.
     package func begin(_ mode: TransactionMode) throws { try run(mode == .read ? Self.beginRead : "BEGIN IMMEDIATE") }
-    package func commit() throws { try run("COMMIT") }
-    package func rollBack() throws { try run("ROLLBACK") }
+    package func commit() throws { try end(with: "COMMIT") }
+    package func rollBack() throws { try end(with: "ROLLBACK") }
+
+    /// To 128 MiB.
+    package func enlargeCacheUntilTransactionEnds() throws {
+        usualCacheSize = try usualCacheSize ?? integer("PRAGMA cache_size")
+        try run("PRAGMA cache_size = -131072")
+    }
+
+    private func end(with statement: SQL) throws {
+        try run(statement)
+        if let size = usualCacheSize.take() { try run("PRAGMA cache_size = \(SQL(constant: size))") }
+    }
 
     package func beginSavepoint() throws { try run(Self.savepoint) }
     package func releaseSavepoint() throws { try run(Self.release) }

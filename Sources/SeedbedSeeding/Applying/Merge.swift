@@ -71,7 +71,7 @@ struct Merge {
             )
         }
         if hasArrivals { pairing = try self.pairing(for: records) }
-        let incoming: [CheckedRecord] = try records.isPersonal ? given.map(pairing.avoidingOwnIDs) : given
+        let incoming: [CheckedRecord] = try records.isPersonal ? given.map { try pairing.avoidingOwnIDs($0) } : given
         try pairing.pairAll(incoming)
         try apply(&pairing, incoming.forEachNumbered, at: path, isNew: isNew)
     }

@@ -38,7 +38,7 @@ struct SeedApplication {
 
         let tables = CollectionTables(transaction)
         if isReset { try tables.empty(name) }
-        let records: RecordScope = try tables.define(schema)
+        let records: RecordScope = try tables.define(schema, isSmall: seed.isSmall)
         var shapes: [InferredShape] =
             try stored == nil || isReset
             ? fill(records, report: &report) : merge(into: records, after: change, report: &report)

@@ -57,7 +57,7 @@ final class SeedInserter {
         var pass = SeedPass(seed, level: records.level, environment: records.transaction.environment)
         var hasAssignedIDs = false
         do {
-            try BulkLoad.fill(records) {
+            try BulkLoad.fill(records, isSmall: seed.isSmall) {
                 try pass.run("Seeding") { incoming, _ in
                     if hasAssignedIDs, !areIDsReserved, let id = incoming.id?.utf8.decimal,
                         try id < records.totals.nextID

@@ -16,6 +16,8 @@ struct OldRecords: RandomAccessCollection {
 
     struct Record {
         var key: Int
+        /// A hash of its id or its `$key`, if the seeds can know it by that; else 0.
+        let identity: Int
         /// A hash of its exact text, its children's included.
         let text: Int
         /// The id that the server gave it, or 0. Twins are in this order, which no later change of order disturbs.
@@ -25,6 +27,8 @@ struct OldRecords: RandomAccessCollection {
         let isInSeeds: Bool
         let wasPulled: Bool
         let hasSeedKey: Bool
+        /// Whether it is untouched, has no id or `$key` of its own, and no twin with the same text.
+        fileprivate(set) var isKnownByText = false
         var isPaired = false
 
         var hasRow: Bool { state != .deleted && state != .hashed }
@@ -47,16 +51,18 @@ struct OldRecords: RandomAccessCollection {
     let scope: RecordScope
     private var all: [Record] = []
 
-    /// `visit` gets each one's index, and its id or `$key` as a hash, if the seeds can know it by that.
-    init(_ scope: RecordScope, visit: (_ index: Int, Record, _ identity: Int?) -> Void) throws {
+    init(_ scope: RecordScope) throws {
         self.scope = scope
-        func add(_ row: Row, _ origin: Origin, hasRow: Bool) {
-            let id: JSON = scope.id(of: row)
-            all.append(Self.record(row, origin, id: id, hasRow: hasRow))
-            visit(all.count - 1, all[all.count - 1], Self.identity(id: id, origin))
+        if scope.level.number == 0 { all.reserveCapacity(try scope.totals.records) }
+        try scope.forEachEntry { all.append(Self.record($0, $1, id: scope.id(of: $0), hasRow: true)) }
+        try RemovedSeeds(scope).forEachEntry { all.append(Self.record($0, $1, id: scope.id(of: $0), hasRow: false)) }
+
+        let texts: [Int] = all.lazy.filter { $0.identity == 0 && $0.isInSeeds }.map(\.text).sorted()
+        let repeated = Set(zip(texts, texts.dropFirst()).filter(==).map(\.0))
+        for index in all.indices
+        where all[index].identity == 0 && all[index].isInSeeds && all[index].state == .untouched {
+            all[index].isKnownByText = repeated.isEmpty || !repeated.contains(all[index].text)
         }
-        try scope.forEachEntry { add($0, $1, hasRow: true) }
-        try RemovedSeeds(scope).forEachEntry { add($0, $1, hasRow: false) }
     }
 
     var startIndex: Int { 0 }
@@ -102,7 +108,8 @@ struct OldRecords: RandomAccessCollection {
             }
         let seed: JSON = origin.isSeeded ? origin.parts(of: origin.pristine ?? row.body).seed : row.body
         return Record(
-            key: row.key, text: textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
+            key: row.key, identity: identity(id: id, origin) ?? 0,
+            text: textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
             assignedID: origin.hasAssignedID ? id.utf8.decimal ?? 0 : 0, state: state,
             isInSeeds: origin.isSeeded && !origin.isAbsent, wasPulled: origin.pulled != nil,
             hasSeedKey: origin.seedKey != nil)

@@ -14,16 +14,14 @@ extension Pairing {
         // The most that are in order already keep their keys, and the others go into the gaps between them.
         let keepsKey: [Bool] = Self.longestAscendingRun(in: numbers.map { indexInSeedOrder(of: Int($0)) })
         var newKeys: [Int: Int] = [:]
-        var movedKeys: [Int] = []
+        var moves: [(index: Int, key: Int)] = []
 
-        func give(_ key: Int, to number: Int32) throws {
-            guard let index = oldIndex(of: Int(number)), old[index].hasRow else {
+        func give(_ key: Int, to number: Int32) {
+            if let index = oldIndex(of: Int(number)), old[index].hasRow {
+                moves.append((index, key))
+            } else {
                 newKeys[Int(number)] = key
-                return
             }
-            try RowWriter(records).move(key: old[index].key, to: key)
-            if old[index].state != .created { movedKeys.append(key) }
-            old[index].key = key
         }
 
         var firstUnplaced = 0
@@ -40,12 +38,22 @@ extension Pairing {
                 // With no room, this record makes way too, and the gap goes on to the next.
                 crowdedStart = keys == nil ? gap.start : nil
                 guard let keys else { continue }
-                for (key, number) in zip(keys, numbers[firstUnplaced...]) { try give(key, to: number) }
+                for (key, number) in zip(keys, numbers[firstUnplaced...]) { give(key, to: number) }
             }
             firstUnplaced = kept + 1
         }
         for number in numbers[firstUnplaced...] { try give(inserter.nextKey(in: records), to: number) }
-        return (newKeys, movedKeys)
+        return (newKeys, try move(moves))
+    }
+
+    /// Gives the new keys of those that were seeds. Rows are taken in the order that they have, which is how they are stored.
+    private mutating func move(_ moves: [(index: Int, key: Int)]) throws -> [Int] {
+        if moves.count > 10_000 { try old.scope.transaction.expectScatteredWrites() }
+        for (index, key) in moves.sorted(by: <) {
+            try RowWriter(old.scope).move(key: old[index].key, to: key)
+            old[index].key = key
+        }
+        return moves.filter { old[$0.index].state != .created }.map(\.key)
     }
 
     /// False for a record that a client has deleted or moved.

@@ -31,24 +31,19 @@ struct Pairing {
     var createdKeys: [Int: Int] = [:]
     private(set) var sawRepeatedID = false
 
-    /// The old record that has an id, a `$key` or a text. It is `none` for an id that only the new release has, and for a
-    /// text that is not enough to go by.
-    private var known: [Int: Int32]
+    /// The old record that has an id or a `$key`, or `none` for an id that only the new release has. A release that keeps its
+    /// records and their order never needs it.
+    private lazy var known: [Int: Int32] = Self.index(old) { $0.identity == 0 ? nil : $0.identity }
+    /// The same for the texts that are enough to go by.
+    private lazy var knownTexts: [Int: Int32] = Self.index(old) { $0.isKnownByText ? $0.text : nil }
+    /// The old record after the last one that was paired.
+    private var expected = 0
+    private var missedTexts = 0
     private var hasLeftoverWithID = false
     private var hasLeftoverWithoutID = false
 
     init(_ records: RecordScope, formerChildKeys: [JSON] = []) throws {
-        var known: [Int: Int32] = [:]
-        if records.level.number == 0 { known.reserveCapacity(try records.totals.records) }
-        old = try OldRecords(records) { index, record, identity in
-            if let identity {
-                if known[identity] == nil { known[identity] = Int32(clamping: index) }
-            } else if record.isInSeeds {
-                let isPlain: Bool = record.state == .untouched && known[record.text] == nil
-                known[record.text] = isPlain ? Int32(clamping: index) : Self.none
-            }
-        }
-        self.known = known
+        old = try OldRecords(records)
         likeness = Likeness(at: records.level, ignoring: formerChildKeys)
     }
 
@@ -61,6 +56,7 @@ struct Pairing {
             return true
         }
         link(pairs.count - 1, to: index)
+        expected = index + 1
         return old[index].text != text || !old[index].isInSeeds
     }
 
@@ -80,15 +76,16 @@ struct Pairing {
     func oldIndex(of number: Int) -> Int? { pairs[number] == Self.none ? nil : Int(pairs[number]) }
 
     /// Whether the list has, or once had, a seed with this record's id or `$key`.
-    func knows(_ record: CheckedRecord) -> Bool {
+    mutating func knows(_ record: CheckedRecord) -> Bool {
         let identities: [Int?] = [
             record.id.map { RecordHash.id.of($0.utf8) }, record.seedKey.map { RecordHash.seedKey.of($0.identity[...]) },
         ]
+        let known: [Int: Int32] = known
         return identities.contains { $0.flatMap { known[$0] } ?? Self.none != Self.none }
     }
 
     /// A shared record, as a seed of a person's list. If they have used its id, it gets another, and the shared id is its `$key`.
-    func avoidingOwnIDs(_ shared: CheckedRecord) throws -> CheckedRecord {
+    mutating func avoidingOwnIDs(_ shared: CheckedRecord) throws -> CheckedRecord {
         guard let id = shared.id, !knows(shared) else { return shared }
         var renumbered: CheckedRecord = shared
         renumbered.id = nil
@@ -112,9 +109,34 @@ struct Pairing {
         createdKeys.isEmpty ? nil : likeness.match(of: Likeness.Version(body: body)).flatMap { createdKeys[$0] }
     }
 
+    /// A record that this misses is still paired by its content, so a few misses are no reason to index all the texts.
+    private mutating func index(withText text: Int) -> Int? {
+        if let index = upcoming.first(where: { old[$0].text == text && old[$0].isKnownByText && !old[$0].isPaired }) {
+            return index
+        }
+        missedTexts += 1
+        guard missedTexts > old.count / 100, let index = knownTexts[text].map(Int.init) else { return nil }
+        return old[index].isPaired ? nil : index
+    }
+
+    private var upcoming: Range<Int> { expected..<min(expected + 4, old.count) }
+
+    /// A row wins over a removed seed with the same hash.
+    private static func index(_ old: OldRecords, by hash: (OldRecords.Record) -> Int?) -> [Int: Int32] {
+        var index: [Int: Int32] = Dictionary(minimumCapacity: old.count { hash($0) != nil })
+        for position in old.indices.reversed() {
+            if let hash = hash(old[position]) { index[hash] = Int32(clamping: position) }
+        }
+        return index
+    }
+
     @inline(__always) private mutating func knownIndex(of incoming: CheckedRecord, text: Int) throws -> Int? {
         if let id = incoming.id {
             let identity: Int = RecordHash.id.of(id.utf8)
+            if let index = upcoming.first(where: { old[$0].identity == identity && old[$0].hasRow && !old[$0].isPaired }
+            ) {
+                return index
+            }
             if let index = known[identity].map(Int.init) {
                 if index != Self.none, !old[index].isPaired { return index }
                 sawRepeatedID = true
@@ -122,8 +144,10 @@ struct Pairing {
             }
             known[identity] = Self.none
         }
-        let identity: Int = incoming.seedKey.map { RecordHash.seedKey.of($0.identity[...]) } ?? text
-        guard let index = known[identity].map(Int.init), index != Self.none, !old[index].isPaired else { return nil }
+        guard let seedKey = incoming.seedKey else { return incoming.idKind == nil ? index(withText: text) : nil }
+        guard let index = known[RecordHash.seedKey.of(seedKey.identity[...])].map(Int.init), !old[index].isPaired else {
+            return nil
+        }
         guard let id = incoming.id else { return index }
         return id.utf8.decimal == old[index].assignedID ? index : nil
     }

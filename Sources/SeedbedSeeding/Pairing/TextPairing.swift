@@ -116,6 +116,7 @@ struct TextPairing {
             }
         }
         for field in Array(values.keys) {
+            // Sorted once here, they cost little to sort again in each.
             let sorted: [Int] = values.removeValue(forKey: field)?.sorted() ?? []
             columns[field]?.new.add(contentsOf: sorted)
             columns[field]?.old.add(contentsOf: sorted)

@@ -41,6 +41,9 @@ package struct Seed: Sendable {
 
     package var name: String { schema.name }
 
+    /// Whether it is a file of so few records that it does not matter how they are inserted.
+    var isSmall: Bool { (source as? FileSource).map { $0.extent <= 64 << 10 } ?? false }
+
     func with(_ source: (any RecordSource)?) -> Seed {
         var seed: Seed = self
         seed.source = source

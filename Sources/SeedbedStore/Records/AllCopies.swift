@@ -41,8 +41,10 @@ package struct AllCopies {
     package func forEachEntry(
         of group: Group, at level: Level, changedAfter change: Int, _ body: (_ list: Int, Row, Origin) throws -> Void
     ) throws {
+        // Said in this way, only the index of versions can serve it.
         let owners: SQL = """
-            SELECT owner FROM seedbed_tallies WHERE owner > 0 AND version > \(change) AND level = \(text: group.root.name)
+            SELECT owner FROM seedbed_tallies WHERE owner <> 0 AND owner <> \(Copy.formatOneOwner)
+            AND version > \(change) AND level = \(text: group.root.name)
             """
         try group.root.forEachEntry(at: level, owners: owners, in: transaction.database, body)
     }

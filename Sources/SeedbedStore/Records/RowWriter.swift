@@ -92,13 +92,15 @@ package struct RowWriter {
     /// Gives a record another place in the order.
     package func move(key: Int, to newKey: Int) throws {
         let database: any Database = records.database
-        try database.run("UPDATE \(table.sql) SET key = \(newKey) WHERE key = \(key) AND \(records.condition)")
+        let change: Int = records.isTopLevel ? try transaction.clock.tick(records.totalsKey) : 0
+        try database.run(
+            "UPDATE \(table.sql) SET key = \(newKey), changed = \(change) WHERE key = \(key) AND \(records.condition)")
         for children in records.children(of: key) {
             try database.run("UPDATE \(children.table.sql) SET parent = \(newKey) WHERE parent = \(key)")
             try RemovedSeeds(children).move(toParent: newKey)
         }
         try records.updateTotals { $0.lastID = .max }
-        try noteChange(to: newKey)
+        if !records.isTopLevel { try noteChange(to: newKey) }
     }
 
     /// Removes all the records, and all below them, without trace.

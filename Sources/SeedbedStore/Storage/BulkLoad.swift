@@ -1,19 +1,20 @@
 import SeedbedSQL
 
 /// The filling of an empty collection. An index that only grows at its end is kept up as the rows go in, beside the
-/// reading of the seeds. Any other is quicker to build afterwards.
+/// reading of the seeds. Any other is quicker to build afterwards, unless the seeds are small.
 package final class BulkLoad {
     private let records: RecordScope
     private let insert: BulkInsert
     /// One for each level.
     private let targets: [BulkInsert.Target]
-    private var hasIDIndex = true
+    private var mayDropIDIndex: Bool
 
     /// Runs `body`, which may do nothing with the store but `RowWriter.insert`. Throws a `constraint` error if two
     /// top-level records share an id.
-    package static func fill(_ records: RecordScope, _ body: () throws -> Void) throws {
+    package static func fill(_ records: RecordScope, isSmall: Bool, _ body: () throws -> Void) throws {
         let transaction: Transaction = records.transaction
-        let bulk = try BulkLoad(records)
+        let keepsIndexes: Bool = isSmall && !records.database.costs.hasRoundTrips
+        let bulk = try BulkLoad(records, keepsIndexes: keepsIndexes)
         transaction.bulk = bulk
         defer {
             bulk.insert.abandon()
@@ -21,6 +22,7 @@ package final class BulkLoad {
         }
         try body()
         try bulk.insert.finish()
+        guard !keepsIndexes else { return }
         // In PostgreSQL a repeated id would otherwise end the transaction, with other seeds still to be checked.
         try transaction.savepoint {
             for table in records.table.flattened { try table.finishFilling(in: records.database) }
@@ -28,7 +30,8 @@ package final class BulkLoad {
         }
     }
 
-    private init(_ records: RecordScope) throws {
+    private init(_ records: RecordScope, keepsIndexes: Bool) throws {
+        mayDropIDIndex = !keepsIndexes
         let insert = BulkInsert(records.database)
         self.records = records
         self.insert = insert
@@ -39,7 +42,7 @@ package final class BulkLoad {
         }
         if records.database.costs.hasRoundTrips {
             try dropIDIndex()
-        } else {
+        } else if !keepsIndexes {
             try records.table.dropIndexes(sparingID: true, in: records.database)
         }
     }
@@ -51,8 +54,8 @@ package final class BulkLoad {
 
     /// Drops the top level's index of ids. Children's indexes begin with their parent, and so always grow at the end.
     func dropIDIndex() throws {
-        guard hasIDIndex else { return }
-        hasIDIndex = false
+        guard mayDropIDIndex else { return }
+        mayDropIDIndex = false
         try insert.finish()
         try records.table.dropIndexes(in: records.database)
     }

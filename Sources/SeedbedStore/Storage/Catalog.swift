@@ -78,7 +78,7 @@ package struct Catalog: Sendable {
             id TEXT, key BIGINT NOT NULL, origin BIGINT NOT NULL, seed_key TEXT, pristine TEXT)
             """,
             "INDEX IF NOT EXISTS seedbed_tombstones_order ON seedbed_tombstones (level, parent, changed)",
-            "INDEX IF NOT EXISTS seedbed_tallies_recent ON seedbed_tallies (version) WHERE owner > 0",
+            "INDEX IF NOT EXISTS seedbed_tallies_recent ON seedbed_tallies (version) WHERE owner <> 0",
             """
             TABLE IF NOT EXISTS seedbed_removed (key \(database.dialect.key) PRIMARY KEY, owner BIGINT NOT NULL,
             level TEXT NOT NULL, parent BIGINT NOT NULL, origin BIGINT NOT NULL, seed_key TEXT, pristine TEXT,

@@ -9,8 +9,8 @@ package struct CollectionTables {
     package init(_ transaction: Transaction) { self.transaction = transaction }
 
     /// Adds a collection, or gives one a new schema. Shared records at levels that the new schema lacks are dropped.
-    package func define(_ schema: CollectionSchema) throws -> RecordScope {
-        guard let old = transaction.catalog[schema.name] else { return try add(schema) }
+    package func define(_ schema: CollectionSchema, isSmall: Bool) throws -> RecordScope {
+        guard let old = transaction.catalog[schema.name] else { return try add(schema, isSmall: isSmall) }
         guard old.schema.text != schema.text else {
             return RecordScope(in: transaction, table: old.commonTable, owner: 0)
         }
@@ -31,7 +31,7 @@ package struct CollectionTables {
     /// Adds a collection that another store has, with its records, their ids and all that upgrades know of them.
     package func takeOver(_ name: String, from source: Transaction) throws {
         guard let stored = source.catalog[name], let original = try source.records(of: name) else { return }
-        let records: RecordScope = try add(stored.schema)
+        let records: RecordScope = try add(stored.schema, isSmall: false)
         transaction.catalog.update(name) { collection in
             collection.shapes = stored.shapes
             collection.seedDigest = stored.seedDigest
@@ -48,9 +48,9 @@ package struct CollectionTables {
         }
     }
 
-    private func add(_ schema: CollectionSchema) throws -> RecordScope {
+    private func add(_ schema: CollectionSchema, isSmall: Bool) throws -> RecordScope {
         let new = StoredCollection(schema)
-        for table in new.commonTable.flattened { try table.create(in: database) }
+        for table in new.commonTable.flattened { try table.create(in: database, isSmall: isSmall) }
         transaction.catalog.add(new)
         let records = RecordScope(in: transaction, table: new.commonTable, owner: 0)
         try ChangeFeed(records).beginHistory()

@@ -83,13 +83,18 @@ final class Table: Sendable {
 
     func sortKey(_ index: Int, of body: JSON) -> SQLValue { .blob(level.indexes[index].key(of: body)[...]) }
 
-    func create(in database: any Database) throws {
+    /// One that `isSmall` is about to get few rows. In SQLite its two indexes are then part of the one statement, since each
+    /// CREATE reads the list of all tables, and there may be thousands. Such indexes cannot be dropped.
+    func create(in database: any Database, isSmall: Bool = false) throws {
+        let isWhole: Bool = isSmall && hasOneParent && keyNames.count == 1 && database is SQLite
         let keys = SQL(list: keyColumns.map { "\($0) \(database.dialect.blob)" })
+        let constraints: SQL = isWhole ? ", UNIQUE (parent, id), UNIQUE (parent, changed, key)" : ""
         try database.run(
             """
             CREATE TABLE \(sql) (key \(database.dialect.key) PRIMARY KEY, body TEXT, parent BIGINT, changed BIGINT,
-            origin BIGINT, seed_key TEXT, pristine TEXT, tree_hash BIGINT, \(keys))
+            origin BIGINT, seed_key TEXT, pristine TEXT, tree_hash BIGINT, \(keys)\(constraints))
             """)
+        guard !isWhole else { return }
         if level.number == 0 {
             try database.run("CREATE INDEX \(index("changed")) ON \(sql) (parent, changed) WHERE changed > 0")
         }

@@ -5,7 +5,14 @@ import SeedbedSQL
 package final class Transaction {
     let database: any Database
     package let environment: Environment
-    package var catalog: Catalog { didSet { isCatalogDirty = true } }
+    package var catalog: Catalog {
+        get { currentCatalog }
+        // In place: a setter would copy the list of collections for each change to one of them.
+        _modify {
+            isCatalogDirty = true
+            yield &currentCatalog
+        }
+    }
     package let budget: WorkBudget
     package let clock: ChangeClock
     let totals: TotalsCache
@@ -23,6 +30,7 @@ package final class Transaction {
 
     var lowestRemovedKey: Int?
 
+    private var currentCatalog: Catalog
     private var isCatalogDirty = false
 
     /// `known` is used in place of the stored catalog if it is still current.
@@ -30,7 +38,7 @@ package final class Transaction {
         let state = try Catalog.load(from: database, known: known)
         self.database = database
         self.environment = environment
-        catalog = state.catalog
+        currentCatalog = state.catalog
         budget = WorkBudget(database)
         totals = TotalsCache(database)
         clock = ChangeClock(at: state.clock, in: database, totals: totals)
@@ -55,6 +63,9 @@ package final class Transaction {
         catalog.storedFormat = Catalog.format
         try FormatOne.migrateTables(in: self)
     }
+
+    /// A hint that this transaction will change rows all over a table.
+    package func expectScatteredWrites() throws { try database.enlargeCacheUntilTransactionEnds() }
 
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
