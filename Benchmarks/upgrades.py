@@ -21,7 +21,7 @@ from processes import require, run, started
 from samples import Sample
 from stage import Jobs, Setup
 
-COLLECTIONS = 2000
+COLLECTIONS, WRITES = 2000, 3000
 A_TENTH = "a tenth as many"
 
 Change = Callable[[list[bytes]], list[bytes]]
@@ -109,7 +109,10 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         return Call(server, "/v1/_seed", method="POST", headers=seedbed.WRITER), seeds / "seedbed.json"
 
     def longest_write(people: int, name: str) -> Sample:
-        """While every level of the prayer lists gets an indexed field with a default."""
+        """While every level of the prayer lists gets an indexed field with a default.
+
+        The longest of many writes is longer than the longest of a few, so both sides make at least WRITES.
+        """
         reseed, path = server_with(people, name)
         manifest = json.loads(path.read_text())
         lists = manifest["collections"]["prayer-lists"]
@@ -122,7 +125,7 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         latencies: list[float] = []
         with ThreadPoolExecutor(1) as pool, closing(connect(reseed.server)) as connection:
             upgrading = pool.submit(reseed.answer)
-            while not upgrading.done() or not latencies:
+            while not upgrading.done() or len(latencies) < WRITES:
                 began = time.perf_counter()
                 answer = write.send(connection, len(latencies))
                 require(answer.read() and answer.status == 200, f"a write got {answer.status}")

@@ -16,9 +16,8 @@ struct WritableStoreUpdate {
 
     /// Does what it can of the work beforehand, so that writes do not wait for it.
     mutating func prepare(reading store: Store) throws {
-        guard plan.goal != .firstSeeding else { return }
-        copyCheck = try store.read { [self] in try givesWay(to: $0.catalog) ? CopyCheck() : CopyCheck(of: seeds, in: $0)
-        }
+        guard plan.goal != .firstSeeding, try !givesWay(to: store.read(\.catalog)) else { return }
+        copyCheck = try CopyCheck(of: seeds, in: store)
     }
 
     func apply(in transaction: Transaction) throws -> StoreHost.Outcome {

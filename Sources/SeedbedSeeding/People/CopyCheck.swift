@@ -1,47 +1,69 @@
+import Foundation
 import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// Checks that people's records can take a new schema, and changes none. The long part is done in a read, while writes
+/// Checks that people's records can take a new schema, and changes none. The long part is done in reads, while writes
 /// go on, and the upgrade itself looks only at the copies that have changed since.
 package struct CopyCheck: Sendable {
+    /// A change of schema that all the copies passed, as they were at a change's number or later.
     private struct Passed {
-        let schemaText: JSON
+        let schemaTexts: [JSON]
         let change: Int
         let people: Int
     }
+
+    /// One long read would keep the write-ahead log from being folded in.
+    private static let ownersInOneRead = 100
 
     private var passed: [String: Passed] = [:]
 
     package init() {}
 
     /// Throws if any of these seeds has a new schema that people's records do not fit.
-    package init(of seeds: Seeds, in transaction: Transaction) throws {
+    package init(of seeds: Seeds, in store: Store) throws {
+        let catalog: Catalog = try store.read(\.catalog)
         // An earlier format does not list the copies, until the upgrade's own transaction has migrated it.
-        guard transaction.catalog.isInLatestFormat else { return }
+        guard catalog.isInLatestFormat else { return }
         for seed in seeds.collections {
-            guard let stored = transaction.catalog[seed.name], stored.hasCopies else { continue }
+            guard let stored = catalog[seed.name], stored.hasCopies else { continue }
             let schema: CollectionSchema = try seed.schema(keepingIDsOf: stored.schema)
             guard !stored.has(schema) else { continue }
-            let people: Int = try people(taking: schema, in: transaction)
-            passed[seed.name] = Passed(schemaText: schema.text, change: transaction.clock.latest, people: people)
+            let (change, people, highestOwner) = try store.read { transaction in
+                let copies = AllCopies(of: seed.name, in: transaction)
+                return try (transaction.clock.latest, copies?.count ?? 0, copies?.highestOwner ?? 0)
+            }
+            for first in stride(from: 1, through: highestOwner, by: Self.ownersInOneRead) {
+                let logSize: Int = store.logSize
+                try store.read {
+                    try Self.check(.owners(first..<(first + Self.ownersInOneRead)), against: schema, in: $0)
+                }
+                // The log starts again only when a write finds a gap between reads.
+                if store.logSize > logSize { usleep(10_000) }
+            }
+            passed[seed.name] = Passed(schemaTexts: [stored.schema.text, schema.text], change: change, people: people)
         }
     }
 
     /// Checks the copies that have not been checked as they are, and says how many there are in all.
     func people(taking schema: CollectionSchema, in transaction: Transaction) throws -> Int {
-        guard let copies = AllCopies(of: schema.name, in: transaction) else { return 0 }
-        let earlier: Passed? = passed[schema.name].flatMap { $0.schemaText == schema.text ? $0 : nil }
+        let texts: [JSON?] = [transaction.catalog[schema.name]?.schema.text, schema.text]
+        let earlier: Passed? = passed[schema.name].flatMap { $0.schemaTexts == texts ? $0 : nil }
+        try Self.check(.changed(after: earlier?.change ?? 0), against: schema, in: transaction)
+        return try earlier?.people ?? AllCopies(of: schema.name, in: transaction)?.count ?? 0
+    }
+
+    private static func check(
+        _ selection: AllCopies.Selection, against schema: CollectionSchema, in transaction: Transaction
+    ) throws {
+        guard let copies = AllCopies(of: schema.name, in: transaction) else { return }
         for group in try copies.groups {
             for step in SchemaChange(from: group.schemas, to: schema).root.flattened {
                 var level = LevelCheck(step, levelCount: schema.root.flattened.count)
-                try copies.forEachEntry(of: group, at: step.old, changedAfter: earlier?.change ?? 0) {
-                    try level.check($1, $2, inList: $0)
-                }
+                try copies.forEachEntry(of: group, at: step.old, in: selection) { try level.check($1, $2, inList: $0) }
             }
         }
-        return try earlier?.people ?? copies.count
     }
 }
 

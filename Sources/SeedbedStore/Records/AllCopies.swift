@@ -10,6 +10,12 @@ package struct AllCopies {
         fileprivate let root: Table
     }
 
+    package enum Selection {
+        /// By the numbers that people have in the store, which run from 1 to `highestOwner`.
+        case owners(Range<Int>)
+        case changed(after: Int)
+    }
+
     private let transaction: Transaction
     private let collection: StoredCollection
 
@@ -27,6 +33,10 @@ package struct AllCopies {
         }
     }
 
+    package var highestOwner: Int {
+        get throws { try transaction.database.integer("SELECT max(owner) FROM seedbed_people") }
+    }
+
     package var groups: [Group] {
         get throws {
             try collection.generations.enumerated().compactMap { number, generation in
@@ -37,15 +47,17 @@ package struct AllCopies {
         }
     }
 
-    /// Visits a group's records at one of its levels, list by list, in the copies that have changed after a change's number.
+    /// Visits a group's records at one of its levels, list by list.
     package func forEachEntry(
-        of group: Group, at level: Level, changedAfter change: Int, _ body: (_ list: Int, Row, Origin) throws -> Void
+        of group: Group, at level: Level, in selection: Selection, _ body: (_ list: Int, Row, Origin) throws -> Void
     ) throws {
-        // Said in this way, only the index of versions can serve it.
-        let owners: SQL = """
-            SELECT owner FROM seedbed_tallies WHERE owner <> 0 AND owner <> \(Copy.formatOneOwner)
-            AND version > \(change) AND level = \(text: group.root.name)
-            """
+        let condition: SQL =
+            switch selection {
+            case .owners(let range): "owner >= \(range.lowerBound) AND owner < \(range.upperBound)"
+            // Said in this way, only the index of versions can serve it.
+            case .changed(let change): "owner <> 0 AND owner <> \(Copy.formatOneOwner) AND version > \(change)"
+            }
+        let owners: SQL = "SELECT owner FROM seedbed_tallies WHERE \(condition) AND level = \(text: group.root.name)"
         try group.root.forEachEntry(at: level, owners: owners, in: transaction.database, body)
     }
 }
