@@ -148,4 +148,6 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         fewer = {A_TENTH: partial(boot, COLLECTIONS // 10, is_first, SEEDBED)}
         jobs[f"{title} with {COLLECTIONS:,} collections"] = each(partial(boot, COLLECTIONS, is_first)) | fewer
     nobody = {"with nobody": partial(longest_write, 0, SEEDBED)}
-    return jobs | {"longest write while people's copies change schema": each(partial(longest_write, setup.people)) | nobody}
+    return jobs | {
+        "longest write while people's copies change schema": each(partial(longest_write, setup.people)) | nobody
+    }

@@ -26,6 +26,8 @@ def write_seeds(folder: Path) -> str:
         "many": {"readOnly": True, "generate": {"count": MANY, "record": {"name": "Row {n}"}}},
         "odd": {},
         "wide": {},
+        "wrapped": {},
+        "nested": {"id": "meta.code"},
         "secrets": {"private": True},
         "empty": {"fields": {"title": {"type": "string", "required": True}}},
     }
@@ -34,6 +36,8 @@ def write_seeds(folder: Path) -> str:
         "odd": f'[{ODD},{{"id":9007199254740993,"note":"big"}}]',
         "wide": json.dumps([{f"field {n}": n for n in range(300)}]),
         "secrets": '[{"id":"hidden"}]',
+        "wrapped": '[{"_id":{"$oid":"a1"},"note":"old"}]',
+        "nested": '[{"meta":{"code":"a1"},"note":"old"}]',
         "empty": "[]",
     }
     folder.mkdir()
@@ -194,6 +198,16 @@ def test_odd_data_is_shown_and_saved_unchanged(page: Browser, bundled: str, own:
     page.type("#field", "area [km2]")
     page.type("#operand", "1000" + Keys.ENTER)
     page.shows(IDS, "a/b ?#%'é", count=1)
+
+
+def test_wrapped_and_nested_ids(page: Browser, bundled: str, own: str) -> None:
+    for name in ("wrapped", "nested"):
+        page.open(f"{own}/#{name}", token=True)
+        page.click('[aria-label="Open a1"]')
+        page.type(field("note"), "new")
+        page.click("#save")
+        page.says("#records", "new")
+        assert '"note":"new"' in request(f"{own}/v1/{name}/a1").text
 
 
 def test_wide_and_empty_collections(page: Browser, bundled: str, own: str) -> None:

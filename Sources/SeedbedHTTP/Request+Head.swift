@@ -34,7 +34,8 @@ extension Request {
             guard isLink else { throw Problem.targetTooLong }
         }
         guard head.has(" ", at: space), end > space + 1, head.has(text: " HTTP/", at: end),
-            let next = head.lineEnd(at: end + 9), head[end + 6].isDigit, head[end + 7] == ".", head[end + 8].isDigit
+            let next = head.startOfNextLine(ifLineEndsAt: end + 9), head[end + 6].isDigit, head[end + 7] == ".",
+            head[end + 8].isDigit
         else {
             throw Problem.malformed("Start with a line like GET /path HTTP/1.1, with spaces and # in the URL escaped.")
         }
@@ -48,12 +49,12 @@ extension Request {
         let token: ByteSet = .token
         var lists: [HeaderName: Bytes]?
         var line: Int = first
-        while head.lineEnd(at: line) == nil {
+        while head.startOfNextLine(ifLineEndsAt: line) == nil {
             let colon: Int = head.end(from: line, while: token.contains)
             let start: Int = head.end(from: colon + 1) { $0.isBlank }
             var end: Int = head.end(
                 from: start, marks: { $0.marks(below: " ") | $0.marks(of: "\u{7F}") }, while: { $0.isFieldText })
-            guard colon > line, head.has(":", at: colon), let next = head.lineEnd(at: end) else {
+            guard colon > line, head.has(":", at: colon), let next = head.startOfNextLine(ifLineEndsAt: end) else {
                 throw Problem.malformed("Write each header as Name: value, on one line, with no control characters.")
             }
             defer { line = next }

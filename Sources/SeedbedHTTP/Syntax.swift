@@ -42,7 +42,7 @@ extension ByteView {
     }
 
     /// Where the next line starts, if a line ends at `index`.
-    @inline(__always) func lineEnd(at index: Int) -> Int? {
+    @inline(__always) func startOfNextLine(ifLineEndsAt index: Int) -> Int? {
         let feed: Int = has("\r", at: index) ? index + 1 : index
         return has("\n", at: feed) ? feed + 1 : nil
     }

@@ -56,7 +56,7 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
         hasher.combine(values)
     }
 
-    /// The same statement with as many other values, which spares building its text again.
+    /// The same statement with new values, one for each `?`, which spares building its text again.
     package func binding(_ values: [SQLValue]) -> SQL {
         var bound: SQL = self
         bound.values = values

@@ -56,6 +56,12 @@ package final class Level: Sendable {
         filledFields = fields.all.filter { $0.fill != nil }
     }
 
+    /// The levels from this one down to one at or below it.
+    package func lineage(of level: Level) -> [Level] {
+        let next: Level? = children.first { $0.flattened.contains { $0.number == level.number } }
+        return [self] + (next?.lineage(of: level) ?? [])
+    }
+
     /// This level and all below it, parents first.
     package var flattened: [Level] { [self] + children.flatMap(\.flattened) }
 

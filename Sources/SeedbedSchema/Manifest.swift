@@ -23,15 +23,7 @@ package struct CollectionSchema: Sendable {
     }
 
     /// The keys of the members that lead from a top-level record to one of its levels.
-    package func keys(to level: Level) -> [JSON] {
-        var keys: [JSON] = []
-        var outer: Level = root
-        while let inner = outer.children.last(where: { $0.number <= level.number }), outer !== level {
-            keys.append(inner.key)
-            outer = inner
-        }
-        return keys
-    }
+    package func keys(to level: Level) -> [JSON] { root.lineage(of: level).dropFirst().map(\.key) }
 
     /// The level of another schema that is under the same keys.
     package func counterpart(of level: Level, in other: CollectionSchema) -> Level? {

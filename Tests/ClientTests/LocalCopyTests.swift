@@ -26,6 +26,18 @@ import Testing
         #expect(try fixture.sandbox.read("app/copy").contains(#""secret":9007199254740993,"price":0.10"#))
     }
 
+    @Test(arguments: [("_id", #""_id":{"$oid":"ID"}"#), ("meta.code", #""meta":{"code":"ID"}"#)])
+    func idsMayBeWrappedOrNested(field: String, member: String) async throws {
+        let records = ["a", "b"].map { #"{\#(member.replacing("ID", with: $0)),"name":"\#($0)"}"# }
+        let fixture = try Fixture(["trees.json": "[\(records.joined(separator: ","))]"], flags: ["--id", field])
+        let trees = fixture.client.records("trees", as: Named.self)
+        let copy = try await Seedbed.LocalCopy(of: trees, file: fixture.file("copy"), idField: field)
+        try await copy.sync()
+        try await trees.delete("a")
+        try await copy.sync()
+        #expect(await copy.records.map(\.name) == ["b"])
+    }
+
     @Test func aBundledArrayIsReplacedByTheFirstSync() async throws {
         let fixture = try Fixture(
             ["trees.json": #"[{"code":7,"name":"Ash"},{"code":8,"name":"Oak"}]"#], flags: ["--id", "code"])

@@ -53,6 +53,7 @@ struct StoreMap {
     /// The tables that hold rows of the model.
     var tables: [String] { claimed.keys.sorted() }
 
+    /// Subentities share the table of their root entity.
     func table(of entity: Int) -> String { "Z" + model.entities[model.root(of: entity)].name.uppercased() }
 
     /// Inherited ones too.

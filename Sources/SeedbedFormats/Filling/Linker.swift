@@ -58,7 +58,7 @@ struct Linker {
         try database.run("CREATE INDEX temp.records_by_id ON records (root, id, entity, key)")
         try database.run("CREATE INDEX temp.links_by_relationship ON links (relationship)")
         try checkCopies()
-        for index in model.relationships.indices { try resolveIDs(of: index) }
+        for index in model.relationships.indices { try resolveIDs(ofRelationship: index) }
         for (index, relationship) in model.relationships.enumerated() {
             // The to-one side does all the storing, so with no limits to check this side needs nothing.
             let isMirror: Bool = relationship.inverse.map { model.relationships[$0].isToOne } ?? false
@@ -71,7 +71,7 @@ struct Linker {
                 UNION ALL SELECT target, owner FROM temp.links WHERE relationship = \(relationship.inverse ?? -1)
                 ORDER BY 1, 2
                 """)
-            try checkCounts(of: index)
+            try checkCounts(ofRelationship: index)
             try store(index)
             try database.run("DROP TABLE temp.pairs")
         }
@@ -91,8 +91,10 @@ struct Linker {
         }
     }
 
-    private func resolveIDs(of index: Int) throws {
+    /// Turns the ids in one relationship's links into the keys of their rows. An id must name exactly one.
+    private func resolveIDs(ofRelationship index: Int) throws {
         let destination: Int = model.relationships[index].destination
+        // The plus sign keeps SQLite from searching by entity, where the id narrows it far more.
         try database.run(
             """
             UPDATE temp.links SET target = (SELECT iif(count(key) = 1, max(key), NULL) FROM temp.records
@@ -108,7 +110,8 @@ struct Linker {
         }
     }
 
-    private func checkCounts(of index: Int) throws {
+    /// Throws if a row has more or fewer links than the model allows.
+    private func checkCounts(ofRelationship index: Int) throws {
         let relationship: Model.Relationship = model.relationships[index]
         let lowest: Int = max(relationship.minimum, relationship.isToOne ? 1 : 0)
         let highest: Int = relationship.maximum > 0 ? relationship.maximum : .max

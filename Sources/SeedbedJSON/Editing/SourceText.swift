@@ -73,11 +73,11 @@ package struct SourceText {
     /// Whether only blanks come before it on its line.
     func startsLine(_ offset: Int) -> Bool { bytes[..<startOfBlanks(before: offset)].last.map(\.endsLine) ?? true }
 
-    /// The blanks that the line of this offset starts with. A very long line has none, so that a file on one line is not
-    /// searched from its start for every change.
+    /// The blanks that the line of this offset starts with. The first line counts as having none. So does a very long
+    /// one, so that a file on one line is not searched from its start for every change.
     func indent(at offset: Int) -> ByteSlice {
-        guard let lineEnd = bytes[..<offset].suffix(1024).lastIndex(where: \.endsLine) else { return [] }
-        return bytes[(lineEnd + 1)..<endOfBlanks(from: lineEnd + 1)]
+        guard let lineBreak = bytes[..<offset].suffix(1024).lastIndex(where: \.endsLine) else { return [] }
+        return bytes[(lineBreak + 1)..<endOfBlanks(from: lineBreak + 1)]
     }
 
     /// Where the line ends, if it has nothing more than a comment from here on.

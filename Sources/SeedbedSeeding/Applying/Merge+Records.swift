@@ -55,7 +55,9 @@ extension Merge {
         }
 
         var label: RecordLabel { path.label(of: row, in: records) }
-        if merged.body != row.body, origin.isUntouched || !merged.body.means(row.body) {
+        // An edited record takes the seed's spelling when the seed catches up with it, which is no news.
+        let isOnlyRespelt: Bool = !origin.isUntouched && merged.body.means(row.body)
+        if merged.body != row.body, !isOnlyRespelt {
             report.note(.updated, SeedReport.Line(label: label, changes: row.body.changes(to: merged.body)))
         }
         for conflict in merged.conflicts {

@@ -16,6 +16,7 @@ struct StoredRecordCheck {
         return check.validator.shapes
     }
 
+    /// Checks one list, and the lists below it.
     private mutating func visit(_ records: RecordScope, at path: ListPath) throws {
         var unique = UniqueCheck(records)
         try records.forEachEntry(changedOnly: records.level.number == 0 && !isSchemaNew) { row, origin in

@@ -15,6 +15,19 @@ struct Leftover {
     var hasSeedKey = false
 }
 
+/// How many old and new records with one hash there may be, for them to be paired.
+private enum GroupSizes {
+    case oneEach, equal, any
+
+    func allow(_ old: Int, _ new: Int) -> Bool {
+        switch self {
+        case .oneEach: old == 1 && new == 1
+        case .equal: old == new
+        case .any: true
+        }
+    }
+}
+
 // Each step pairs some of what the one before has left, from the surest evidence to the least.
 extension Pairing {
     mutating func pairLeftovers(_ incoming: IncomingRecords, with candidates: [Int]) throws {
@@ -31,8 +44,8 @@ extension Pairing {
         var (earlier, otherVersions) = try leftovers(at: candidates)
 
         Self.chooseVersions(of: &earlier, from: otherVersions, by: { $0.content }, toSuit: new)
-        try pairGroups(&earlier, &new, by: { $0.tree == 0 ? nil : $0.content.mixed(with: $0.tree) }, where: ==)
-        try pairGroups(&earlier, &new, by: { $0.content }) { _, _ in true }
+        try pairGroups(&earlier, &new, by: { $0.tree == 0 ? nil : $0.content.mixed(with: $0.tree) }, where: .equal)
+        try pairGroups(&earlier, &new, by: \.content, where: .any)
 
         for match in earlier.filter({ old[$0.index].state == .created }) {
             if let hash = match.match { createdKeys[hash] = old[match.index].key }
@@ -41,7 +54,7 @@ extension Pairing {
         earlier.removeAll { old[$0.index].state == .created && !old[$0.index].wasPulled }
         Self.chooseVersions(of: &earlier, from: otherVersions, by: { $0.match }, toSuit: new)
         try withholdMatches(ofReturningTwins: &earlier, among: new)
-        try pairGroups(&earlier, &new, by: { $0.match }) { $0 == 1 && $1 == 1 }
+        try pairGroups(&earlier, &new, by: \.match, where: .oneEach)
 
         guard !earlier.isEmpty, !new.isEmpty else { return }
         for (number, index, field) in try TextPairing(self, earlier: earlier).pairs(among: incoming) {
@@ -94,16 +107,16 @@ extension Pairing {
         }
         for at in new.indices { new[at].content = beforeNew[new[at].index] }
 
-        try pairGroups(&earlier, &new, by: { $0.match?.mixed(with: $0.content) }, where: ==)
-        try pairGroups(&earlier, &new, by: { $0.match }) { _, _ in true }
+        try pairGroups(&earlier, &new, by: { $0.match?.mixed(with: $0.content) }, where: .equal)
+        try pairGroups(&earlier, &new, by: \.match, where: .any)
         for number in numbers where pairs[number] != Self.none { inferences[number] = .place }
     }
 
-    /// Pairs old and new records that have one hash, in order, where `isClear` says so of how many there are of each.
+    /// Pairs old and new records that have one hash, in order, where there are so many of each.
     /// Those that are paired leave the two arrays.
     private mutating func pairGroups(
         _ earlier: inout [Leftover], _ new: inout [Leftover], by hash: (Leftover) -> Int?,
-        where isClear: (Int, Int) -> Bool
+        where sizes: GroupSizes
     ) throws {
         func sorted(_ records: [Leftover]) -> ArraySlice<(hash: Int, position: Int)> {
             records.indices.compactMap { position in hash(records[position]).map { ($0, position) } }.sorted(by: <)[...]
@@ -113,7 +126,7 @@ extension Pairing {
             olds = olds.drop { $0.hash < wanted }
             let (oldGroup, newGroup) = (olds.prefix { $0.hash == wanted }, news.prefix { $0.hash == wanted })
             news = news.dropFirst(newGroup.count)
-            guard !oldGroup.isEmpty, isClear(oldGroup.count, newGroup.count) else { continue }
+            guard !oldGroup.isEmpty, sizes.allow(oldGroup.count, newGroup.count) else { continue }
             let chosen: [Int] = likeliest(newGroup.count, among: oldGroup.map { earlier[$0.position].index })
             for (index, record) in zip(chosen, newGroup) { try link(new[record.position], ifItMayContinue: index) }
         }
@@ -156,6 +169,7 @@ extension Pairing {
         var hasMoved: Set<Int> = []
         var full: Set<Int?> = [nil]
 
+        // `spare` is how many more new records than old ones have each hash. A hash is `full` if making room there has failed.
         func move(_ position: Int, depth: Int) -> Bool {
             guard depth < 32, !hasMoved.contains(position) else { return false }
             let present: Int? = hash(earlier[position])

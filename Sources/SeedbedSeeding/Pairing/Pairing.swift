@@ -130,6 +130,7 @@ struct Pairing {
         return index
     }
 
+    /// The old record with the same id, else `$key`, else exact text.
     @inline(__always) private mutating func knownIndex(of incoming: CheckedRecord, text: Int) throws -> Int? {
         if let id = incoming.id {
             let identity: Int = RecordHash.id.of(id.utf8)

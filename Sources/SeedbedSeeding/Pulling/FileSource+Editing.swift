@@ -47,6 +47,7 @@ extension FileSource {
 }
 
 extension TextEditor {
+    /// `itemIndex` gives the place among the list's items for a record's number.
     fileprivate mutating func apply(
         _ edit: ListEdit, to list: Container, within outer: Container?, itemIndex: (Int) -> Int, adding added: [NewItem]
     ) throws {

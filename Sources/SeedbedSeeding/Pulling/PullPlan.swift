@@ -111,6 +111,7 @@ struct PullPlan {
         return edit
     }
 
+    /// What has to change in the file's `record`, and below it, for it to say what the row does.
     private mutating func plan(
         _ record: CheckedRecord, toBe row: Row, _ origin: Origin, at place: Place
     ) throws -> RecordEdit {

@@ -40,6 +40,7 @@ package struct SeedReader {
         seeds.fileName = folder.onlyFile
     }
 
+    /// Finds the seed files, with the dataset's in place of those of the same name, and notes the others.
     private mutating func listFiles(dataset: String?) throws {
         files = try (folder.onlyFile.map { [$0] } ?? folder.entries(in: "")).map { ($0, $0) }
         if let dataset {
@@ -61,7 +62,8 @@ package struct SeedReader {
         let expected: [String] = ["datasets", "seedbed-data", "readme", "license", "licence", "notice"]
         for (name, path) in files where !SeedFolder.isSeedFile(name) {
             if name.lowercased().split(separator: ".").contains(where: { expected.contains(String($0)) }) { continue }
-            seeds.notes.append("\(folder.path(of: path)): ignored, since it is not a .json, .jsonl or .ndjson file.")
+            seeds.notes.append(
+                "\(folder.path(of: path)): ignored, since it is not a .json, .jsonc, .jsonl or .ndjson file.")
         }
         files.removeAll { !SeedFolder.isSeedFile($0.name) || $0.name == Manifest.fileName }
     }
@@ -161,6 +163,7 @@ package struct SeedReader {
         }
     }
 
+    /// With no manifest, every list of records in the files is a collection.
     private mutating func readFiles() throws {
         var origins: [String: String] = [:]
         for (_, path) in files {

@@ -134,6 +134,7 @@ package final class QueryExecutor {
         }
     }
 
+    /// For an order that no index gives: reads all the matches, and sorts those after `start`.
     private func sortMatches(
         of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
     ) throws -> Bool {

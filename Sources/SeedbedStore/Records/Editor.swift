@@ -32,6 +32,7 @@ package struct Editor {
     }
 
     private func create(_ sent: [CheckedRecord], at path: (CheckedRecord) -> JSONPath) throws -> [Row] {
+        // So that an earlier record is not given a later one's id.
         if sent.count > 1 {
             for record in sent { try IDAllocator(records).reserve(record.id, from: .client) }
         }

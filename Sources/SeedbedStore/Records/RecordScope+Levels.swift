@@ -29,11 +29,10 @@ extension RecordScope {
 }
 
 extension Table {
-    /// The tables from this one down to that of a level.
-    func lineage(of level: Level) -> [Table] {
-        [self]
-            + (children.last { $0.level.number <= level.number && self.level.number != level.number }?.lineage(
-                of: level) ?? [])
+    /// For a top-level table: those from it down to that of a level.
+    func lineage(of inner: Level) -> [Table] {
+        let all: [Table] = flattened
+        return level.lineage(of: inner).map { all[$0.number] }
     }
 
     /// For a top-level table: visits the records of a level, list by list. `owners` selects whose, if not everyone's.
