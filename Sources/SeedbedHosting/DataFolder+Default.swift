@@ -11,7 +11,8 @@ extension DataFolder {
     /// The default folder for the seeds or the store at `source`: `seedbed-data/NAME`, or `NAME.2` and so on if that
     /// belongs to others. `readSeeds` is called only to recognise a folder of version 1.0.0, which notes no source.
     package static func `default`(
-        named name: String, for source: String, environment: Environment, readSeeds: () throws -> Seeds
+        named name: String, for source: String, environment: Environment,
+        readSeeds: (_ seededNames: Set<String>) throws -> Seeds
     ) throws -> DataFolder {
         func folder(_ name: String) -> DataFolder {
             DataFolder(path: "\(parent)/\(name)", source: source, environment: environment)
@@ -20,7 +21,7 @@ extension DataFolder {
         let numbered: [String] = taken.filter { $0.fileStem == name && $0.fileExtension.utf8.decimal != nil }.sorted()
         if let own = ([name] + numbered).map(folder).first(where: { $0.belongs(to: source) }) { return own }
         let usual: DataFolder = folder(name)
-        if try usual.sourcePaths == nil && (!usual.exists || usual.holdsData(of: try? readSeeds(), at: source)) {
+        if try usual.sourcePaths == nil && (!usual.exists || usual.holdsData(of: readSeeds, at: source)) {
             return usual
         }
 
@@ -83,11 +84,12 @@ extension DataFolder {
 
     /// For a folder that notes no source: says by its collections whether these seeds made it, and throws if that is in
     /// doubt.
-    private func holdsData(of seeds: Seeds?, at source: String) throws -> Bool {
+    private func holdsData(of readSeeds: (Set<String>) throws -> Seeds, at source: String) throws -> Bool {
         let stored: [StoredCollection] = try stores().flatMap { store in
             let catalog: Catalog = try store.read(\.catalog)
             return catalog.collections.filter { catalog.served.isEmpty || catalog.served.contains($0.name) }
         }
+        let seeds: Seeds? = try? readSeeds(Set(stored.map(\.name)))
         let given: [Seed] = seeds?.collections ?? []
         let changed: [StoredCollection] = stored.filter { old in !given.contains { $0.hasRecords(of: old) } }
         let sharesRecords: Bool = changed.count < stored.count

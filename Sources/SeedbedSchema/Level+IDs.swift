@@ -12,11 +12,14 @@ extension Level {
 
     package func id(in record: JSON) -> JSON? { record.withView { id(in: $0).map(record.part) } }
 
+    package func hasWrappedIDs(fields: KnownFields) -> Bool {
+        fields[path: fields.keys(inName: idKey)]?.writableTypes.subtracting(.null) == .object
+    }
+
     /// `record` with this id, in the place and the form that its siblings have theirs.
     package func settingID(_ id: JSON, in record: JSON, fields: KnownFields) -> JSON {
         let path: [JSON] = fields.keys(inName: idKey)
-        let isWrapped: Bool = fields[path: path]?.writableTypes.subtracting(.null) == .object
-        let value: JSON = isWrapped ? ["$oid": id] : id
+        let value: JSON = hasWrappedIDs(fields: fields) ? ["$oid": id] : id
         guard path.count > 1 || record[idKey] != nil else { return record.prepending(idKey, value) }
         return record.patched(with: JSON(value, at: path))
     }

@@ -39,7 +39,7 @@ struct Command: Sendable {
         Command(
             name: "pull", operand: "SEEDS",
             summary: "Write clients' edits back into the seed files, also while they are served.",
-            flags: [.data, .databaseURL, .dryRun, .id, .json, .all], run: pull),
+            flags: [.data, .databaseURL, .dryRun, .dataset, .id, .json, .all], run: pull),
         Command(
             name: "check", operand: "[SEEDS or STORE]",
             summary: "List what is wrong with seeds or a store, writing nothing.",

@@ -101,7 +101,7 @@ enum Operand {
         }
         let name: String = try (storePath?.fileName ?? seedFolder().name) + (arguments[.dataset].map { "-\($0)" } ?? "")
         return try .default(named: name, for: source, environment: arguments.environment) {
-            try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id])
+            try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id], seededNames: $0)
         }
     }
 

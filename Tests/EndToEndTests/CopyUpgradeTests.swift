@@ -84,6 +84,22 @@ import Testing
         #expect(try server.get("/v1/me/things", token: person).column("v") == ["2", "", "3"])
     }
 
+    @Test(.sqliteOnly) func copyFollowsThroughAResetThatRenumbers() throws {
+        let sandbox = try Sandbox(
+            things: #"[{"t":"a"},{"t":"b"},{"t":"c"}]"#, manifest: #"{"personal":{"follow":true}}"#)
+        let (server, person) = (try sandbox.api("seeds", allowsReset: true, hasPeople: true), try sandbox.person("one"))
+        try server.send("PATCH", "/v1/me/things/1", #"{"note":"on a"}"#, token: person)
+        try server.send("DELETE", "/v1/me/things/2", token: person)
+        for (version, query) in ["?reset=true", ""].enumerated() {
+            try sandbox.setThings(
+                #"[{"t":"z"},{"t":"a"},{"t":"b","v":V},{"t":"c","v":V}]"#.replacing("V", with: "\(version)"))
+            try server.send("POST", "/v1/_seed\(query)")
+            #expect(
+                try server.get("/v1/me/things", token: person).text
+                    == #"[{"id":1,"t":"a","note":"on a"},{"id":3,"t":"c","v":\#(version)},{"id":2000000001,"t":"z"}]"#)
+        }
+    }
+
     @Test func changeThatWouldRepeatAUniqueValueHoldsUpNoOther() throws {
         let things = try Releases(
             #"[{"id":1,"name":"a"}]"#, manifest: manifest(#""name":{"unique":true}"#, personal: #"{"follow":true}"#))

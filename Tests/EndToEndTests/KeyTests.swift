@@ -67,7 +67,8 @@ import Testing
             try server.pages("/v1/things?sort=\(field)&limit=1").map(\.description)
                 == ["a", "b"].map { "[\(record($0))]" })
         #expect(try server.send("PUT", "/v1/things/c", #"{"v":1}"#).json.means(JSON(text: record("c"))))
-        #expect(try server.send("POST", "/v1/things", #"{"v":1}"#).headers["location"] == "/v1/things/1")
+        let created = field == "_id" ? "000000000000000000000001" : "1"
+        #expect(try server.send("POST", "/v1/things", #"{"v":1}"#).headers["location"] == "/v1/things/\(created)")
         #expect(try server.send("PATCH", "/v1/things/a", #"{"v":2}"#).text == record("a").replacing(":1", with: ":2"))
         #expect(try server.send("PUT", "/v1/things/a", record("b")).status == 422)
         #expect(try server.send("POST", "/v1/things", record("b")).code == "id_taken")
@@ -76,7 +77,7 @@ import Testing
         try sandbox.write("things.sqlite", bytes: server.get("/v1/_snapshots/things").body)
         #expect(
             try sandbox.shell(#"sqlite3 things.sqlite 'SELECT "\#(field)" FROM things ORDER BY 1'"#).output
-                == "1\na\nc\n")
+                == "\(created)\na\nc\n")
     }
 
     @Test func idFieldThatNoRecordHasIsAnError() throws {
@@ -102,6 +103,14 @@ import Testing
                 "shop.tea: 1 record"))
         try things.release(fixture(["tea"]))
         #expect(try things.server.get("/v1/shop.tea/1").status == 200)
+    }
+
+    @Test(.sqliteOnly) func fixtureThatIsOneCollectionInAFolderWithNoSourceStaysSo() throws {
+        let sandbox = try Sandbox(["f.json": #"[{"model":"a.b","pk":1,"fields":{}}]"#])
+        // A data folder of 1.0.0 does not say which seeds it belongs to.
+        try sandbox.shell("seedbed seed f.json --id id; rm seedbed-data/f.json/source")
+        try sandbox.write("f.json", #"[{"model":"a.b","pk":1,"fields":{}},{"model":"a.c","pk":1,"fields":{}}]"#)
+        #expect(try sandbox.serve("f.json", "--upgrade").get("/v1/f").column("id") == ["1", "2"])
     }
 
     @Test func createdRecordsAreNumberedOutOfTheSeedsWay() throws {

@@ -54,9 +54,9 @@ struct MergeModel {
         for record in records {
             var node = nodes[record.tag] ?? Node(parent: parent, values: record.values, state: .left)
             for (field, new) in record.values.enumerated() {
-                let base = node.pulled?[field] == new ? new : (node.seed ?? node.pulled)?[field]
+                let base = (node.seed?[field] == new ? node.seed : node.pulled ?? node.seed)?[field]
                 if node.state == .left || node.values[field] == base { node.values[field] = new }
-                if node.pulled?[field] == (node.seed ?? node.pulled)?[field] { node.pulled?[field] = new }
+                if node.pulled?[field] == base { node.pulled?[field] = new }
             }
             if node.values == record.values || node.pulled == record.values { node.pulled = nil }
             (node.parent, node.seed) = (parent, record.values)

@@ -31,6 +31,8 @@ import Testing
             #"[{"t":"a","s":"new"},{"t":"b"},{"t":"c"}]"#, #"[{"t":"z","s":"new"},{"t":"b"},{"t":"c"}]"#,
             ["4", "2", "3"]
         ),
+        // A usual key, in a store that numbered its records.
+        (#"[{"n":1},{"pk":2,"n":2},{"pk":3,"n":3}]"#, #"[{"pk":3,"n":8},{"pk":2,"n":9}]"#, ["3", "2"]),
         // And text that does decide: inside an object, and beside respelt records.
         (
             #"[{"name":{"en":"a","fr":"x"}},{"name":{"en":"b"}}]"#,

@@ -107,6 +107,27 @@ import Testing
         #expect(try things.sandbox.read("seeds/things.json") == #"[{"n":"a","v":1},{"n":"renamed","v":3}]"#)
     }
 
+    @Test func pulledValueMayBeCorrectedBeforeItIsReleased() throws {
+        let things = try Releases(#"[{"id":1,"t":"a","tags":["x",/* y */"y","z"]}]"#)
+        try things.server.send("PATCH", "/v1/things/1", #"{"t":"Teh","tags":["y","z","w"]}"#)
+        try things.sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try things.sandbox.read("seeds/things.json") == #"[{"id":1,"t":"Teh","tags":[/* y */"y","z","w"]}]"#)
+        try things.release(things.sandbox.read("seeds/things.json").replacing("Teh", with: "The"))
+        #expect(try things.server.get("/v1/things/1").json["t"] == "The")
+    }
+
+    @Test func jsonLinesStaySoAndAFixtureKeepsItsModels() throws {
+        let fixture = #"[{"model":"a.b","pk":1,"fields":{}},{"model":"a.c","pk":1,"fields":{}}]"#
+        let sandbox = try Sandbox(["seeds/things.jsonl": "{\"v\":1}\n", "seeds/fixture.json": fixture])
+        let server = try sandbox.api("seeds")
+        for path in ["things/1", "a.c/1"] { try server.send("DELETE", "/v1/\(path)") }
+        try sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try [sandbox.read("seeds/things.jsonl"), sandbox.read("seeds/fixture.json")] == ["[]\n", fixture])
+        try server.send("POST", "/v1/things", #"[{"v":2},{"v":3}]"#)
+        try sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try sandbox.read("seeds/things.jsonl") == "{\"v\":2}\n{\"v\":3}\n")
+    }
+
     @Test(.sqliteOnly) func pullFromABackupIsKnownByTheStoreThatItCameFrom() throws {
         let things = try edited(#"[{"n":"a","v":1},{"n":"b"},{"n":"c"},{"n":"d"}]"#)
         try things.server.send("PATCH", "/v1/things/3", #"{"n":"d"}"#)

@@ -57,6 +57,14 @@ package struct SourceText {
         return Container(kind: .sequence, inside: bytes.indices, items: items)
     }
 
+    /// Whether it has nothing but white space and comments.
+    package var isBlank: Bool {
+        get throws {
+            var reader: JSONReader = try reader(of: bytes.indices)
+            return try reader.peek() == nil
+        }
+    }
+
     package var wholeRange: Range<Int> { bytes.indices }
 
     // MARK: Between the values
@@ -65,6 +73,13 @@ package struct SourceText {
     func comma(after item: Item) -> Int? {
         var reader: JSONReader? = try? reader(of: item.valueRange.upperBound..<bytes.count, window: 64)
         return (try? reader?.peek()) == "," ? reader?.position.offset : nil
+    }
+
+    /// Outside its items.
+    func hasComments(between container: Container) -> Bool {
+        let starts: [Int] = [container.inside.lowerBound] + container.items.map(\.range.upperBound)
+        let ends: [Int] = container.items.map(\.range.lowerBound) + [container.inside.upperBound]
+        return zip(starts, ends).contains { bytes[$0..<$1].contains(ascii: "/") }
     }
 
     func endOfBlanks(from offset: Int) -> Int { bytes[offset...].firstIndex { !$0.isBlank } ?? bytes.count }

@@ -40,14 +40,24 @@ package struct TextEditor {
             let gone: [(JSON, JSON?)] = old.members.filter { new[$0.key] == nil }.map { ($0.key, nil) }
             return try set(gone + new.members.map { ($0, $1) }, in: container, within: outer)
         }
-        let (before, after) = (Array(old.elements), Array(new.elements))
-        let sameAtEnd: Int =
-            before.count > after.count ? zip(before.reversed(), after.reversed()).prefix { $0.means($1) }.count : 0
-        let rewritten: Int = min(before.count, after.count) - sameAtEnd
-        for index in 0..<rewritten { try rewrite(container.items[index], of: container, to: after[index]) }
-        try change(
-            container, within: outer, removing: Set(rewritten..<(before.count - sameAtEnd)),
-            appending: after.dropFirst(before.count).map { (nil, $0) })
+        try rewrite(container, within: outer, from: Array(old.elements), to: Array(new.elements))
+    }
+
+    /// Either elements are taken out and others appended, or each is rewritten in its place: whichever keeps more of them.
+    private mutating func rewrite(
+        _ array: Container, within outer: Container, from before: [JSON], to after: [JSON]
+    ) throws {
+        var kept = 0
+        var removed: Set<Int> = []
+        for (index, element) in before.enumerated() {
+            if kept < after.count, element.means(after[kept]) { kept += 1 } else { removed.insert(index) }
+        }
+        if kept <= zip(before, after).count(where: { $0.means($1) }) {
+            kept = min(before.count, after.count)
+            removed = Set(kept..<before.count)
+            for index in 0..<kept { try rewrite(array.items[index], of: array, to: after[index]) }
+        }
+        try change(array, within: outer, removing: removed, appending: after.dropFirst(kept).map { (nil, $0) })
     }
 
     /// Sets members of an object. A nil value removes one, and new ones go last.
@@ -74,6 +84,11 @@ package struct TextEditor {
     ) throws {
         guard !removing.isEmpty || !appending.isEmpty else { return }
         guard let last = container.items.last else { return try fill(container, within: outer, with: appending) }
+        if appending.isEmpty, removing.count == container.items.count, container.kind != .sequence,
+            !text.hasComments(between: container)
+        {
+            return replace(container.inside, with: [])
+        }
         let spacing: TextStyle.Spacing = style.spacing(of: container, within: spacing(of: outer))
         let indent: ByteSlice = text.indent(at: last.range.lowerBound)
         var added: ArraySlice<Bytes> = try appending.map {
@@ -111,8 +126,8 @@ package struct TextEditor {
             ? JSON(members: items.map { ($0.key ?? .null, $0.value) }) : JSON(elements: items.map(\.value))
         let start: Int = empty.inside.lowerBound
         let spelt: Bytes = try style.value(value, like: nil, within: spacing(of: outer), indent: text.indent(at: start))
-        let hasComment: Bool = text.bytes[empty.inside].contains(ascii: "/")
-        replace(hasComment ? start..<start : empty.inside, with: Bytes(spelt.dropFirst().dropLast()))
+        replace(
+            text.hasComments(between: empty) ? start..<start : empty.inside, with: Bytes(spelt.dropFirst().dropLast()))
     }
 
     /// With its comma, and with its lines if it has them to itself. One that `isAtEnd` has no item left after it.

@@ -56,18 +56,17 @@ extension JSON {
         }
     }
 
-    /// The base for a merge with a seed `file`, where this is the old seed. A value that `pull` wrote, and that the file
-    /// has, came from the store and is no change of the file's.
-    func taking(_ pulled: JSON?, whereAgreeingWith file: JSON) -> JSON {
+    /// The base for a merge with a seed `file`, where this is the old seed. Where the file no longer has the old value, it
+    /// has what `pull` wrote, or someone's correction of that. Where it still has, the pull was thrown away.
+    func taking(_ pulled: JSON?, whereChangedIn file: JSON) -> JSON {
         guard let pulled else { return self }
         let (own, written, found) = (dictionary, pulled.dictionary, file.dictionary)
         return JSON(
             members: keys(followedByThoseOf: pulled).compactMap { key in
-                if areSame(written[key], found[key]) { return written[key].map { (key, $0) } }
                 guard let inner = found[key], inner.kind == .object, written[key]?.kind == .object else {
-                    return own[key].map { (key, $0) }
+                    return (areSame(own[key], found[key]) ? own[key] : written[key]).map { (key, $0) }
                 }
-                return (key, (own[key] ?? .emptyObject).taking(written[key], whereAgreeingWith: inner))
+                return (key, (own[key] ?? .emptyObject).taking(written[key], whereChangedIn: inner))
             })
     }
 

@@ -128,12 +128,11 @@ private struct MergedRecord {
         origin = new.origin
         guard !old.isUntouched else { return }
 
-        var base: JSON = old.pristine?.taking(old.pulled, whereAgreeingWith: new.body) ?? new.body
-        if !old.isSeeded, let pulled = old.pulled {
-            base = try builder.build(
-                CheckedRecord(body: pulled, id: records.level.id(in: pulled)), id: id, earlier: defaults
-            ).body
+        // As it would be stored, with its id and its defaults.
+        let pulled: JSON? = try old.pulled.map {
+            try builder.build(CheckedRecord(body: $0, id: records.level.id(in: $0)), id: id, earlier: defaults).body
         }
+        let base: JSON = old.pristine?.taking(pulled, whereChangedIn: new.body) ?? pulled ?? new.body
         let merge = FieldMerge(ours: row.body, base: base, theirs: new.body)
         // Once the seeds say all that the edits did, the record counts as never edited.
         guard !merge.merged.means(new.body) || old.setAside != nil else { return }
@@ -149,7 +148,9 @@ extension Origin {
     /// What `pull` wrote, with the changes of a new seed. Nil once the seeds have it all.
     fileprivate func pulled(stillAheadOf newSeed: JSON) -> JSON? {
         guard let pulled, let seed else { return nil }
-        let rebased: JSON = FieldMerge(ours: pulled, base: seed, theirs: newSeed).merged
+        let rebased: JSON = FieldMerge(
+            ours: pulled, base: seed.taking(pulled, whereChangedIn: newSeed), theirs: newSeed
+        ).merged
         return rebased.means(newSeed) ? nil : rebased
     }
 }

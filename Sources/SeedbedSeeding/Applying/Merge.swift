@@ -117,8 +117,8 @@ struct Merge {
             unpaired.contains(where: { $0.isInSeeds && !$0.hasOwnID && !$0.hasSeedKey })
         {
             report.advise(
-                "Give the \(records.level.name) ids or a \"match\": without either, a changed record is known only by a "
-                    + "text that no other has.")
+                "A changed record of \(records.level.name) that has no id is known only by a text that no other has. Give each an id or a \"match\"."
+            )
         }
         guard !unpaired.isEmpty || !writtenKeys.isEmpty else { return }
         mergedLists.append(

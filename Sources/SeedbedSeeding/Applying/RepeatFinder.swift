@@ -58,7 +58,7 @@ struct RepeatFinder {
                 return true
             }
             let line =
-                "\(next.place(in: source)): \(next.value.brief) is also at \(earlier.place(in: source)). Change one."
+                "\(next.place(in: source)): \(next.value.brief) is also at \(earlier.place(in: source)). \(source.remedyForRepeats)"
             found.append((next.recordNumber, line))
             return found.count < Violation.limit
         }

@@ -135,7 +135,10 @@ struct TextPairing {
     private func forEachText(in body: JSONView, isHashed: Bool = false, _ visit: (_ field: Int, _ value: Int) -> Void) {
         let match: Int = pairing.likeness.match(of: body, isHashed: isHashed) ?? 0
         pairing.likeness.forEachLeaf(in: body, isHashed: isHashed) { leaf in
-            if leaf.isText { visit(leaf.field, match.mixed(with: leaf.value)) }
+            // A store that numbered its records itself may have their keys as plain fields, and those count even as numbers.
+            if leaf.isText || leaf.value != 0 && IDInference.usualKeys.contains(where: { leaf.key == $0 }) {
+                visit(leaf.field, match.mixed(with: leaf.value))
+            }
         }
     }
 }

@@ -11,31 +11,36 @@ extension People {
         guard try copy.isBehind else { return }
         if try Person.mayHold(copy.shared.sizeWithChildren) {
             if !copy.knowsItsSeeds { try copy.guessSeeds() }
-            try follow(copy, of: person)
+            let hasFollowed: Bool = try follow(copy, of: person)
+            // Until it has, its ids are still those from before the reset.
+            guard hasFollowed || !copy.hasMissedReset else { return }
         }
         try copy.noteFollowed()
     }
 
     /// Nobody can be asked to mend what the person's own records stand in the way of. So a change that would repeat a unique
     /// value is left out, and all of them are if they would break the quota. They are tried again with the next change.
-    private func follow(_ copy: Copy, of person: Person) throws {
+    private func follow(_ copy: Copy, of person: Person) throws -> Bool {
         let records: RecordScope = copy.records
-        let shared: [CheckedRecord] = try copy.shared.asSeeds()
+        let shared: [CheckedRecord] = try copy.shared.asSeeds(keepingNumbers: !copy.hasMissedReset)
         var skippedPaths: Set<String> = []
         while skippedPaths.count <= 20 {
             var merge = Merge(
                 of: records.level, inserter: SeedInserter(records.level, isEmpty: false), report: SeedReport(""))
             merge.skippedPaths = skippedPaths
             do {
-                return try records.transaction.savepoint {
+                try records.transaction.savepoint {
+                    if copy.hasMissedReset { try records.forgetSharedNumbers() }
                     try withinQuota(of: person) { try merge.run(shared, on: records) }
                 }
+                return true
             } catch let refusal as UpgradeRefusal {
-                guard let path = refusal.recordPath, skippedPaths.insert(path).inserted else { return }
+                guard let path = refusal.recordPath, skippedPaths.insert(path).inserted else { return false }
             } catch is Refusal {
-                return
+                return false
             }
         }
+        return false
     }
 }
 
@@ -84,13 +89,44 @@ extension Copy {
 }
 
 extension RecordScope {
-    fileprivate func asSeeds() throws -> [CheckedRecord] {
+    /// Whether the shared records of this level have ids that Seedbed gave them, which a reset may give to others.
+    private var isNumbered: Bool { !fields.ids.hasOwnIDs }
+
+    /// Unless it is `keepingNumbers`, an id that Seedbed gave becomes a `$key`, by which later changes will be known.
+    fileprivate func asSeeds(keepingNumbers: Bool) throws -> [CheckedRecord] {
         var seeds: [CheckedRecord] = []
+        let keepsIDs: Bool = keepingNumbers || !isNumbered
         try forEachEntry { row, _ in
-            var seed = CheckedRecord(body: row.body, id: id(of: row))
-            seed.children = try children(of: row.key).map { try $0.asSeeds() }
+            var seed: CheckedRecord =
+                keepsIDs
+                ? CheckedRecord(body: row.body, id: id(of: row))
+                : CheckedRecord(body: level.removingID(from: row.body, fields: fields), seedKey: id(of: row))
+            seed.children = try children(of: row.key).map { try $0.asSeeds(keepingNumbers: keepingNumbers) }
             seeds.append(seed)
         }
         return seeds
+    }
+
+    /// Has a copy's records keep their ids, and be paired with the shared ones as if they had none.
+    fileprivate func forgetSharedNumbers() throws {
+        var entries: [Entry] = []
+        try forEachEntry { entries.append(($0, $1)) }
+        try RemovedSeeds(self).forEachEntry { entries.append(($0, $1)) }
+        for (row, origin) in entries {
+            for children in children(of: row.key) { try children.forgetSharedNumbers() }
+            guard origin.isSeeded, isNumbered else { continue }
+            func withIDFirst(_ body: JSON) -> JSON {
+                level.removingID(from: body, fields: fields).prepending(level.idKey, id(of: row))
+            }
+            var detached: Origin = origin.keeping(origin.pristine.map(withIDFirst))
+            detached.hasAssignedID = true
+            detached.seedKey = nil
+            if row.key < 0 {
+                try RemovedSeeds(self).update(key: row.key, to: detached)
+            } else {
+                try RowWriter(self).update(
+                    row, to: origin.isUntouched ? withIDFirst(row.body) : row.body, origin: detached)
+            }
+        }
     }
 }

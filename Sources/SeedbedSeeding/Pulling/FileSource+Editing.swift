@@ -38,7 +38,7 @@ extension FileSource {
         case (.wrapper, .wrapper(let arrays, _)):
             newMember = arrays.first { $0.name == member?.name }
             guard newMember != nil else { return nil }
-        case (.array, .array), (.keyed, .keyed), (.sequence, .sequence), (.sequence, .array): break
+        case (.array, .array), (.keyed, .keyed), (.sequence, .sequence), (.sequence, .array), (.array, .sequence): break
         default: return nil
         }
         guard model == nil || new.models != nil else { return nil }

@@ -36,7 +36,7 @@ package struct Pull {
                 continue
             }
             let report = SeedReport(seed.name, isWhole: seeds.reportsEverything)
-            let plan = try PullPlan(seed.with(source), from: records, isKeyedByID: source.isKeyedByID, report: report)
+            let plan = try PullPlan(seed, in: source, from: records, report: report)
             reports.append(plan.report)
             if !plan.edit.isEmpty {
                 plans.append((Seed(schema: stored.schema, access: seed.access, source: source), source, plan))
@@ -66,8 +66,13 @@ package struct Pull {
         var editor = TextEditor(original)
         for part in parts { try part.source.apply(part.plan.edit, with: &editor) }
         var edited: Bytes = editor.result
-        // A file of records in a row cannot be empty.
-        if case .sequence = parts[0].source.summary.layout, try SourceText(edited).sequence().items.isEmpty {
+        if ["jsonl", "ndjson"].contains(file.path.fileExtension), case .array = parts[0].source.summary.layout,
+            parts[0].plan.recordCount == parts[0].plan.edit.added.count
+        {
+            edited = parts[0].plan.edit.added.flatMap { $0.bytes + "\n".utf8 }
+        }
+        // A file of records in a row cannot be empty, and holds [] until it has some again.
+        if try SourceText(edited).isBlank {
             edited += "[]\n".utf8
         }
 
@@ -83,9 +88,12 @@ package struct Pull {
                     "\(file.path) would have problems with the edits in it, so nothing was written:\n\(problems)")
             }
             guard count == plan.recordCount else {
+                let remedy: String =
+                    source.model.map { "Each must have \(JSON($0)) as its \"model\", and \"fields\"." }
+                    ?? "Put them in one array."
                 throw Failure(
-                    "with the edits in it, \(file.path) would be read in another way, so nothing was written. Put its records in one array."
-                )
+                    "with the edits in it, \(file.path) would give \(seed.name) \(counted(count, "record")) and not "
+                        + "\(plan.recordCount), so nothing was written. \(remedy)")
             }
         }
         return FileChange(path: file.path, original: file.stamp.isEmpty ? nil : original, edited: edited)

@@ -36,16 +36,15 @@ struct PullPlan {
     /// How many top-level records the file will have.
     private(set) var recordCount = 0
     private var notes: [Note] = []
-    private let isKeyedByID: Bool
+    private let source: FileSource
 
-    /// In a file that `isKeyedByID`, a record cannot be without one.
-    init(_ seed: Seed, from records: RecordScope, isKeyedByID: Bool, report: SeedReport) throws {
+    init(_ seed: Seed, in source: FileSource, from records: RecordScope, report: SeedReport) throws {
         self.report = report
-        self.isKeyedByID = isKeyedByID
+        self.source = source
         var changedKeys: Set<Int> = []
         try records.forEachEntry(changedOnly: true) { row, _ in changedKeys.insert(row.key) }
         var pairing = try Pairing(records)
-        let differing = try DifferingRecords(of: seed, pairing: &pairing) { _, key in
+        let differing = try DifferingRecords(of: seed.with(source), pairing: &pairing) { _, key in
             key < 0 || changedKeys.contains(key)
         }
         edit = try plan(
@@ -87,6 +86,8 @@ struct PullPlan {
             if row.key > 0 {
                 let change: RecordEdit = try plan(record, toBe: row, origin, at: place)
                 if !change.isEmpty { edit.changed[position] = change }
+            } else if source.model != nil, records.level.number == 0, edit.removed.count == pairing.pairs.count - 1 {
+                leave(row, at: place, "it was deleted, but without a record the fixture would lose this collection")
             } else if Self.isAsItWas(record, origin) {
                 edit.removed.insert(position)
                 report.note(.deleted, SeedReport.Line(label: place.label(of: row), record: record.body))
@@ -119,14 +120,14 @@ struct PullPlan {
         if !origin.isUntouched {
             let stored: JSON = seedForm(of: row, origin, in: place.records)
             let base: JSON =
-                origin.seed?.taking(origin.pulled, whereAgreeingWith: record.body) ?? origin.pulled ?? stored
+                origin.seed?.taking(origin.pulled, whereChangedIn: record.body) ?? origin.pulled ?? stored
             let merge = FieldMerge(ours: record.body, base: base, theirs: stored)
             let (before, after) = (record.body.dictionary, merge.merged.dictionary)
             edit.fields = record.body.keys(followedByThoseOf: merge.merged).filter { before[$0] != after[$0] }.map {
                 ($0, after[$0])
             }
             if !edit.fields.isEmpty {
-                note(row, as: stored, at: place)
+                note(row, as: FieldMerge(ours: base, base: record.body, theirs: merge.merged).merged, at: place)
                 report.note(
                     .updated,
                     SeedReport.Line(label: place.label(of: row), changes: record.body.changes(to: merge.merged)))
@@ -152,6 +153,10 @@ struct PullPlan {
     private mutating func written(_ row: Row, _ origin: Origin, at place: Place) throws -> JSON {
         var whole: JSON = seedForm(of: row, origin, in: place.records)
         note(row, as: whole, at: place)
+        if place.records.fields.ids.hasOwnIDs, place.records.level.id(in: whole) == nil {
+            report.advise(
+                "Created records are written without the ids above. To change one in the file, first give it its id.")
+        }
         for inner in place.children(of: row) {
             var children: [JSON] = []
             try inner.records.forEachEntry { children.append(try written($0, $1, at: inner)) }
@@ -164,13 +169,14 @@ struct PullPlan {
     /// recognised only because every record has it.
     private func seedForm(of row: Row, _ origin: Origin, in records: RecordScope) -> JSON {
         let needsID: Bool =
-            isKeyedByID && records.level.number == 0 || records.level.idKey != "id" && records.fields.ids.hasOwnIDs
+            source.isKeyedByID && records.level.number == 0
+            || records.level.idKey != "id" && records.fields.ids.hasOwnIDs
         return records.seedForm(of: row, origin, keepingID: needsID && !origin.isSeeded)
     }
 
     private static func isAsItWas(_ record: CheckedRecord, _ origin: Origin) -> Bool {
         let hasSameChildren: Bool = origin.treeHash == 0 || origin.treeHash == record.treeHash
-        return hasSameChildren && record.body.means(origin.seed?.taking(origin.pulled, whereAgreeingWith: record.body))
+        return hasSameChildren && record.body.means(origin.seed?.taking(origin.pulled, whereChangedIn: record.body))
     }
 
     private mutating func note(_ row: Row, as written: JSON, at place: Place) {

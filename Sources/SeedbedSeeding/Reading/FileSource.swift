@@ -15,6 +15,11 @@ struct FileSource: RecordSource {
     var extent: Int { file.size }
     var filePaths: [String] { [file.path] }
 
+    var remedyForRepeats: String {
+        let hasSeveralModels: Bool = model == nil && summary.models?.count ?? 0 > 1
+        return hasSeveralModels ? #"Give each model a collection in the manifest, with "from"."# : "Change one."
+    }
+
     func scan(_ body: (JSON, Position) throws -> Void) throws {
         guard let model = model.map({ JSON($0) }) else { return try scanAll(body) }
         try scanAll { record, position in if record["model"] == model { try body(record, position) } }

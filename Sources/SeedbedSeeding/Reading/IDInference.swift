@@ -48,6 +48,8 @@ struct IDInference {
     /// Ends the reading once no field can be.
     private struct NoCandidates: Error {}
 
+    static let usualKeys: [JSON] = ["_id", "Id", "ID", "iD", "pk", "uuid", "objectId"]
+
     /// Best first. Nil before the first record.
     private var candidates: [(key: JSON, values: DistinctValues)]?
 
@@ -73,7 +75,7 @@ struct IDInference {
 
     private mutating func observe(_ record: JSON, inList list: Int) throws {
         guard record.kind == .object else { return }
-        var remaining = candidates.take() ?? Self.likelyKeys(in: record).map { ($0, DistinctValues()) }
+        var remaining = candidates.take() ?? Self.usualKeys.filter { record[$0] != nil }.map { ($0, DistinctValues()) }
         record.withView { record in
             for index in remaining.indices.reversed() {
                 guard let id = record[remaining[index].key]?.unwrappedID, RecordValidator.objection(toID: id) == nil
@@ -86,10 +88,5 @@ struct IDInference {
         }
         guard !remaining.isEmpty, record["id"] == nil else { throw NoCandidates() }
         candidates = remaining
-    }
-
-    private static func likelyKeys(in record: JSON) -> [JSON] {
-        let likely: [JSON] = ["_id", "Id", "ID", "iD", "pk", "uuid", "objectId"]
-        return likely.filter { record[$0] != nil }
     }
 }

@@ -11,6 +11,8 @@ package protocol RecordSource: Sendable {
 
     /// The files that hold the records, for `--watch`.
     var filePaths: [String] { get }
+    /// What to do about two records with one id.
+    var remedyForRepeats: String { get }
     /// Streams the records. What stops it is thrown as `SeedProblems`.
     func scan(_ body: (JSON, Position) throws -> Void) throws
 
@@ -20,6 +22,7 @@ package protocol RecordSource: Sendable {
 
 extension RecordSource {
     package var filePaths: [String] { [] }
+    package var remedyForRepeats: String { "Change one." }
 }
 
 /// One collection, as the seeds give it.

@@ -41,6 +41,9 @@ package struct Copy {
 
     package var knowsItsSeeds: Bool { followedVersion != Self.unknownVersion }
 
+    /// Whether the shared records have been numbered afresh since it last took their changes.
+    package var hasMissedReset: Bool { collection.lastReset > max(0, followedVersion) }
+
     /// For one that does not know its seeds: the nearest thing to them.
     package var standInForSeeds: Copy? {
         get throws { try Copy(of: collection.name, owner: Self.formatOneOwner, in: transaction) }

@@ -70,7 +70,10 @@ package struct RecordBuilder {
         }
         let types: Types = idTypes ?? fields.idTypes(named: records.level.idKey)
         idTypes = types
-        return try IDAllocator(records).next(of: types, for: source)
+        let id: JSON = try IDAllocator(records).next(of: types, for: source)
+        guard source == .client, id.kind == .string, records.level.hasWrappedIDs(fields: fields) else { return id }
+        // MongoDB's own ids have 24 digits.
+        return JSON(String(repeating: "0", count: 24 - id.utf8.count) + id.utf8.text)
     }
 
     private mutating func defaults(for body: JSON, earlier: JSON?) throws -> [JSON.Member] {

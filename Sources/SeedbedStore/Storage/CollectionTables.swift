@@ -18,6 +18,7 @@ package struct CollectionTables {
         new.access = old.access
         new.seedDigest = old.seedDigest
         new.hasCopies = old.hasCopies
+        new.lastReset = old.lastReset
         try alter(old.commonTable.flattened, into: new.commonTable.flattened)
         for table in new.hasCopies ? new.copies.flattened : [] { try table.create(in: database) }
         transaction.catalog.update(schema.name) { $0 = new }
@@ -91,11 +92,13 @@ package struct CollectionTables {
             try drop(table)
             try table.create(in: database)
         }
+        try ChangeFeed(RecordScope(in: transaction, table: old.commonTable, owner: 0)).beginHistory()
+        let change: Int = transaction.clock.latest
         transaction.catalog.update(name) { collection in
             collection.shapes = old.shapes.map { _ in InferredShape() }
             collection.seedDigest = nil
+            collection.lastReset = change
         }
-        try ChangeFeed(RecordScope(in: transaction, table: old.commonTable, owner: 0)).beginHistory()
     }
 
     /// Takes a collection out of a pre-built store. A writable store never drops one.

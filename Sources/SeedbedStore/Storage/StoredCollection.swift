@@ -21,6 +21,8 @@ package struct StoredCollection: Sendable {
     package var schemaBeforeMigration: JSON?
     /// Of the seeds last applied; nil if it was never seeded.
     package var seedDigest: String?
+    /// The number of the change with which it was last reset, or 0.
+    var lastReset = 0
     /// Whether the tables for people's own copies exist.
     package internal(set) var hasCopies = false
     /// Those before the one of `copies`, by their numbers.
@@ -70,6 +72,7 @@ extension StoredCollection {
         schemaBeforeMigration = entry["schemaBeforeMigration"]
         seedDigest = entry["seeds"]?.string
         hasCopies = entry["copies"]?.boolean == true
+        lastReset = entry["reset"]?.integer ?? 0
     }
 
     var stored: JSON {
@@ -77,7 +80,7 @@ extension StoredCollection {
         return [
             "schema": schema.text, "shapes": JSON(elements: shapes.map(\.stored)), "access": access.stored,
             "seeds": seedDigest.map { JSON($0) }, "copies": JSON(hasCopies), "coreData": coreData,
-            "schemaBeforeMigration": schemaBeforeMigration,
+            "schemaBeforeMigration": schemaBeforeMigration, "reset": lastReset == 0 ? nil : JSON(lastReset),
             "generations": generations.isEmpty ? nil : JSON(elements: generations),
         ]
     }
