@@ -7,8 +7,10 @@ extension Store {
     private struct StoreHasChanged: Error {}
 
     /// Writes clients' changes into the seed files. A server may be using the store, and someone may be editing the files.
+    /// If it `mayMigrate`, no server is, and a store of an earlier format can be brought up to date.
     package func pull(
-        into folder: SeedFolder, idField: String?, isDryRun: Bool, reportsEverything: Bool, environment: Environment
+        into folder: SeedFolder, idField: String?, isDryRun: Bool, mayMigrate: Bool, reportsEverything: Bool,
+        environment: Environment
     ) throws -> Pull {
         for _ in 0..<3 {
             let catalog: Catalog = try read(\.catalog)
@@ -22,8 +24,13 @@ extension Store {
             let pull: Pull = try readInLatestFormat { try Pull(into: seeds, in: folder, from: $0) }
             guard !isDryRun, !pull.paths.isEmpty else { return pull }
             do {
-                if catalog.isInLatestFormat {
+                if catalog.isInLatestFormat || mayMigrate {
                     try write { if try !pull.noteWrittenRecords(in: $0) { throw StoreHasChanged() } }
+                }
+                if !catalog.isInLatestFormat, !mayMigrate {
+                    environment.log(
+                        "Seedbed 1.0.0 may be serving this store, so it cannot note the pull. Upgrade it before clients edit these records again."
+                    )
                 }
                 if try pull.writeFiles() { return pull }
             } catch is StoreHasChanged {

@@ -29,6 +29,7 @@ struct WritableStoreUpdate {
             return outcome
         }
         if isReset, settings.isEphemeral { try People(transaction).eraseEveryone() }
+        if plan.goal != .firstSeeding { try People(transaction).eraseStandInsIfUnneeded() }
         let wasBlank: Bool = transaction.catalog.isBlank
         let due: Seeds =
             plan.goal == .firstSeeding ? try seeds.filter { try $0.needsFirstSeeding(in: transaction) } : seeds

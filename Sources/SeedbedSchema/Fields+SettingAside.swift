@@ -6,22 +6,25 @@ extension Fields {
     /// They join `setAside`, which has the same structure, and out of which those return that are allowed again.
     package func conforming(_ object: JSON, setAside: inout JSON, reserved: [JSON] = []) -> JSON {
         var kept: [JSON.Member] = []
+        var aside: [JSON: JSON] = setAside.dictionary
         for (key, value) in object.members {
             if let field = self[key], value.kind == .object {
-                var inner: JSON = setAside[key].flatMap { $0.kind == .object ? $0 : nil } ?? .emptyObject
+                var inner: JSON = aside[key].flatMap { $0.kind == .object ? $0 : nil } ?? .emptyObject
                 kept.append((key, field.fields.conforming(value, setAside: &inner)))
-                setAside = setAside.setting(key, to: inner.isEmpty ? nil : inner)
+                aside[key] = inner.isEmpty ? nil : inner
             } else if isOpen || self[key] != nil || reserved.contains(key) {
                 kept.append((key, value))
             } else if value != .null {
-                setAside = setAside.setting(key, to: value)
+                aside[key] = value
             }
         }
-        for (key, value) in setAside.members where object[key] == nil && !reserved.contains(key) {
+        let taken: Set<JSON> = setAside.isEmpty ? [] : Set(object.members.map(\.key) + reserved)
+        for (key, value) in setAside.members where !taken.contains(key) {
             guard self[key].map({ value.withView($0.violations).isEmpty }) ?? isOpen else { continue }
             kept.append((key, value))
-            setAside = setAside.setting(key, to: nil)
+            aside[key] = nil
         }
+        setAside = JSON(members: aside.sorted { $0.key.bytes.compare($1.key.bytes) < 0 })
         return JSON(members: kept)
     }
 }

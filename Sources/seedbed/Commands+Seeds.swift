@@ -56,11 +56,14 @@ func pull(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     let folder: SeedFolder = try operand.seedFolder()
     let isDryRun: Bool = try arguments.isOn(.dryRun)
-    let store: Store =
-        try arguments.remoteStore(mayBeNew: false) ?? operand.dataFolder(arguments).peek(mayWrite: !isDryRun)
+    let remote: Store? = try arguments.remoteStore(mayBeNew: false)
+    let dataFolder: DataFolder? = remote == nil ? try operand.dataFolder(arguments) : nil
+    guard let store = try remote ?? dataFolder?.peek(mayWrite: !isDryRun) else { return }
+    let mayMigrate: Bool = try !isDryRun && !store.read(\.catalog.isInLatestFormat) && (try? dataFolder?.claim()) != nil
     defer { store.close() }
     let pull: Pull = try store.pull(
-        into: folder, idField: arguments[.id], isDryRun: isDryRun, reportsEverything: arguments.wantsEveryChange,
+        into: folder, idField: arguments[.id], isDryRun: isDryRun, mayMigrate: mayMigrate,
+        reportsEverything: arguments.wantsEveryChange,
         environment: arguments.environment)
     let written: [String] = pull.paths.isEmpty ? ["No file was changed."] : pull.paths.map { "Wrote \($0)" }
     try show(

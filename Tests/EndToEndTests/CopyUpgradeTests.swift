@@ -49,6 +49,24 @@ import Testing
         #expect(refusal.text.contains("a person's things") && !refusal.text.contains("secret"))
     }
 
+    @Test func copyOfSomeoneWhoWasAwayGoesThroughEachSchema() throws {
+        let things = try Releases(#"[{"id":1,"y":"text"}]"#, manifest: manifest(#""y":"string""#))
+        let person = try things.sandbox.person("one")
+        try things.server.send("GET", "/v1/me/things", token: person)
+        try things.release(#"[{"id":1}]"#, manifest: manifest(#""x":{"default":1}"#))
+        try things.release(#"[{"id":1,"x":2}]"#, manifest: manifest(#""x":{"required":true},"y":"integer""#))
+        #expect(try things.server.get("/v1/me/things", token: person).text == #"[{"id":1,"x":1}]"#)
+    }
+
+    @Test func levelMayGoWhereFollowingCopiesHaveNotTouchedIt() throws {
+        let things = try Releases(
+            #"[{"id":1,"lines":[{}]}]"#, manifest: #"{"personal":{"follow":true},"children":{"lines":{}}}"#)
+        let person = try things.sandbox.person("one")
+        try things.server.send("GET", "/v1/me/things", token: person)
+        try things.release(#"[{"id":1}]"#, manifest: #"{"personal":{"follow":true}}"#)
+        #expect(try things.server.get("/v1/me/things", token: person).text == #"[{"id":1}]"#)
+    }
+
     @Test func arraysBecomeChildrenInCopiesToo() throws {
         let records = #"[{"id":1,"lines":[{"v":1}]}]"#
         let things = try Releases(records, manifest: #"{"personal":true}"#)

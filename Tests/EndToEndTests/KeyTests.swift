@@ -101,6 +101,7 @@ import Testing
         #expect(
             try things.sandbox.shell("cp -R seeds copy; seedbed init copy; seedbed check copy").output.contains(
                 "shop.tea: 1 record"))
+        try things.release("[]")
         try things.release(fixture(["tea"]))
         #expect(try things.server.get("/v1/shop.tea/1").status == 200)
     }
@@ -122,8 +123,9 @@ import Testing
         #expect(try things.release(#"[{"id":1},{"id":2}]"#) == ["added things/2"])
         #expect(try created(#"{"id":\#(1 << 40)}"#) == JSON(1 << 40))
         #expect(try created() == JSON(1_000_000_002))
+        #expect(try things.release(#"[{"id":1},{"v":1}]"#).contains("added things/1000000003"))
         try things.release("[]")
-        #expect(try created() == JSON(1_000_000_003))
+        #expect(try created() == JSON(1_000_000_004))
         try things.release(#"[{"id":\#(1 << 41)}]"#)
         #expect(try created() == JSON(1 << 41 + 1))
         #expect(try Sandbox.serving("[{}]").send("POST", "/v1/things", "{}").json["id"] == JSON(2))

@@ -31,6 +31,9 @@ import Testing
             #"[{"t":"a","s":"new"},{"t":"b"},{"t":"c"}]"#, #"[{"t":"z","s":"new"},{"t":"b"},{"t":"c"}]"#,
             ["4", "2", "3"]
         ),
+        // In a list of one, any field is distinct.
+        (#"[{"item":"Rake","unit":"each"}]"#, #"[{"item":"Hoe","unit":"each"}]"#, ["2"]),
+        (#"[{"title":"Oak","text":"a"}]"#, #"[{"title":"Oak","text":"b"}]"#, ["1"]),
         // A usual key, in a store that numbered its records.
         (#"[{"n":1},{"pk":2,"n":2},{"pk":3,"n":3}]"#, #"[{"pk":3,"n":8},{"pk":2,"n":9}]"#, ["3", "2"]),
         // And text that does decide: inside an object, and beside respelt records.
@@ -91,6 +94,14 @@ import Testing
         try sandbox.setThings(#"[{"t":"b"},{"t":"withdrawn"}]"#)
         try sandbox.run("build", "seeds", "-o", "3.store", "--previous", "2.store")
         #expect(try sandbox.serve("3.store").ids("") == ["2", "1"])
+    }
+
+    @Test func recordThatLeftDoesNotHideAnotherWithOneTextOfIts() throws {
+        let things = try Releases(#"[{"t":"Oak","day":"Mon"},{"t":"Elm","day":"Tue"}]"#)
+        try things.server.send("DELETE", "/v1/things/2")
+        try things.release(#"[{"t":"Oak","day":"Mon"}]"#)
+        try things.release(#"[{"t":"Oak","day":"Mon"},{"t":"Fir","day":"Tue"}]"#)
+        #expect(try things.server.ids("") == ["1", "3"])
     }
 
     @Test func childIsFollowedToItsNewParent() throws {

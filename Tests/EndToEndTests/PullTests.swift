@@ -107,6 +107,51 @@ import Testing
         #expect(try things.sandbox.read("seeds/things.json") == #"[{"n":"a","v":1},{"n":"renamed","v":3}]"#)
     }
 
+    @Test func pullThatIsThrownAwayLosesNothing() throws {
+        let things = try Releases(#"[{"id":1},{"id":2,"n":"seed"}]"#)
+        try things.server.send("DELETE", "/v1/things/2")
+        try things.server.send("POST", "/v1/things", #"[{"id":2,"n":"mine"},{"id":3,"n":"mine too"}]"#)
+        let served = try things.server.things
+        try things.sandbox.run("pull", "seeds", "--data", "data")
+        try things.release(#"[{"id":1},{"id":2,"n":"seed"},{"id":3,"n":"new"}]"#)
+        #expect(try things.server.things == served)
+    }
+
+    @Test func earlierPullMayBeReleasedAfterALaterOne() throws {
+        let things = try Releases(#"[{"n":"a","p":1}]"#)
+        try things.server.send("POST", "/v1/things", #"{"n":"new"}"#)
+        var files: [String] = []
+        for (price, name) in [(2, "first"), (1, "second")] {
+            try things.server.send("PATCH", "/v1/things/1", #"{"p":\#(price)}"#)
+            try things.server.send("PATCH", "/v1/things/2", #"{"n":"\#(name)"}"#)
+            try things.sandbox.run("pull", "seeds", "--data", "data")
+            files.append(try things.sandbox.read("seeds/things.json"))
+        }
+        for file in files {
+            try things.release(file)
+            #expect(try things.server.things == #"[{"id":1,"n":"a","p":1},{"id":2,"n":"second"}]"#)
+        }
+    }
+
+    @Test func modelsOfOneFixtureShareItsCommas() throws {
+        func fixture(_ records: [(String, Int)]) -> String {
+            "[\n" + records.map { #"  {"model":"a.\#($0)","pk":\#($1),"fields":{}}"# }.joined(separator: ",\n") + "\n]"
+        }
+        let things = try Releases(fixture([("b", 1), ("c", 1), ("b", 2), ("c", 2)]))
+        for model in ["b", "c"] { try things.server.send("DELETE", "/v1/a.\(model)/2") }
+        try things.sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try things.sandbox.read("seeds/things.json") == fixture([("b", 1), ("c", 1)]))
+    }
+
+    @Test(.sqliteOnly) func storeOfFormatOneIsPulledAndRemembersIt() throws {
+        let sandbox = try Sandbox.firstRelease()
+        #expect(try sandbox.run("pull", "seeds").output.contains("Wrote seeds/things.json"))
+        #expect(
+            try sandbox.shell("sqlite3 seedbed-data/seeds/store.db 'SELECT format FROM seedbed_store'").output == "2\n")
+        let before = try sandbox.serve("seeds").get("/v1/things", token: Sandbox.token).json
+        #expect(try sandbox.serve("seeds", "--upgrade").get("/v1/things", token: Sandbox.token).json.means(before))
+    }
+
     @Test func pulledValueMayBeCorrectedBeforeItIsReleased() throws {
         let things = try Releases(#"[{"id":1,"t":"a","tags":["x",/* y */"y","z"]}]"#)
         try things.server.send("PATCH", "/v1/things/1", #"{"t":"Teh","tags":["y","z","w"]}"#)

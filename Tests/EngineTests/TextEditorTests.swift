@@ -37,8 +37,9 @@ import Testing
                 var editor = TextEditor(Bytes(text.utf8))
                 let list = try #require(try editor.text.container(in: editor.text.wholeRange))
                 try editor.rewrite(list.items[0], of: list, to: wanted)
-                let result = editor.result.text
-                let read = try? SourceText(editor.result).value(at: editor.result.indices)
+                let bytes = try editor.finish()
+                let result = bytes.text
+                let read = try? SourceText(bytes).value(at: bytes.indices)
                 try #require(read?.means([wanted, JSON(text: "1.5")]) == true, "\(text) to \(wanted) gave \(result)")
                 try #require(
                     wanted == old

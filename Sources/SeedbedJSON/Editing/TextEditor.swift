@@ -5,8 +5,17 @@ package struct TextEditor {
     package typealias Container = SourceText.Container
     package typealias NewItem = (key: JSON?, value: JSON)
 
+    private struct ListChange {
+        let container: Container
+        let outer: Container?
+        var removing: Set<Int> = []
+        var appending: [NewItem] = []
+    }
+
     package let text: SourceText
     private let style: TextStyle
+    /// By where the container's items start. They wait for the end, since a container's commas depend on all its changes.
+    private var listChanges: [Int: ListChange] = [:]
     private var replacements: [(range: Range<Int>, text: Bytes)] = []
 
     package init(_ bytes: Bytes) {
@@ -14,7 +23,9 @@ package struct TextEditor {
         style = TextStyle(of: text)
     }
 
-    package var result: Bytes {
+    package mutating func finish() throws -> Bytes {
+        for change in listChanges.values { try carryOut(change) }
+        listChanges = [:]
         var result: Bytes = []
         var position = 0
         // Removals may overlap. Insertions at one place stay in their order.
@@ -37,7 +48,8 @@ package struct TextEditor {
             return replace(item.valueRange, with: spelt)
         }
         guard new.kind == .array else {
-            let gone: [(JSON, JSON?)] = old.members.filter { new[$0.key] == nil }.map { ($0.key, nil) }
+            let kept = Set(new.members.map(\.key))
+            let gone: [(JSON, JSON?)] = old.members.filter { !kept.contains($0.key) }.map { ($0.key, nil) }
             return try set(gone + new.members.map { ($0, $1) }, in: container, within: outer)
         }
         try rewrite(container, within: outer, from: Array(old.elements), to: Array(new.elements))
@@ -78,11 +90,22 @@ package struct TextEditor {
         try change(object, within: outer, removing: removed, appending: added)
     }
 
-    /// Removes and adds items, and keeps the commas right. It may be called once for each container.
+    /// Removes and adds items.
     package mutating func change(
         _ container: Container, within outer: Container?, removing: Set<Int>, appending: [NewItem]
     ) throws {
         guard !removing.isEmpty || !appending.isEmpty else { return }
+        var change: ListChange =
+            listChanges[container.inside.lowerBound] ?? ListChange(container: container, outer: outer)
+        change.removing.formUnion(removing)
+        change.appending += appending
+        listChanges[container.inside.lowerBound] = change
+    }
+
+    private mutating func carryOut(_ change: ListChange) throws {
+        let (container, outer, removing, appending) = (
+            change.container, change.outer, change.removing, change.appending
+        )
         guard let last = container.items.last else { return try fill(container, within: outer, with: appending) }
         if appending.isEmpty, removing.count == container.items.count, container.kind != .sequence,
             !text.hasComments(between: container)

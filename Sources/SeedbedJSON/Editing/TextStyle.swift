@@ -56,9 +56,9 @@ struct TextStyle {
     func item(
         _ key: JSON?, _ value: JSON, in container: SourceText.Container?, spacing: Spacing, indent: ByteSlice
     ) throws -> Bytes {
+        let near: ArraySlice<SourceText.Item> = container?.items.suffix(256) ?? []
         let model: SourceText.Item? =
-            container?.items.last { $0.key == key }
-            ?? container?.items.last { text.bytes[$0.valueRange.lowerBound] == value.bytes.first }
+            near.last { $0.key == key } ?? near.last { text.bytes[$0.valueRange.lowerBound] == value.bytes.first }
         var inner: Spacing = spacing
         if container?.kind == .sequence { inner.isOpen = false }
         let label: Bytes = key.map { scalar($0) + spacing.colon } ?? []

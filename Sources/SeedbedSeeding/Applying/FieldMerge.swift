@@ -56,20 +56,6 @@ extension JSON {
         }
     }
 
-    /// The base for a merge with a seed `file`, where this is the old seed. Where the file no longer has the old value, it
-    /// has what `pull` wrote, or someone's correction of that. Where it still has, the pull was thrown away.
-    func taking(_ pulled: JSON?, whereChangedIn file: JSON) -> JSON {
-        guard let pulled else { return self }
-        let (own, written, found) = (dictionary, pulled.dictionary, file.dictionary)
-        return JSON(
-            members: keys(followedByThoseOf: pulled).compactMap { key in
-                guard let inner = found[key], inner.kind == .object, written[key]?.kind == .object else {
-                    return (areSame(own[key], found[key]) ? own[key] : written[key]).map { (key, $0) }
-                }
-                return (key, (own[key] ?? .emptyObject).taking(written[key], whereChangedIn: inner))
-            })
-    }
-
     /// Each key of the two objects, once.
     func keys(followedByThoseOf other: JSON) -> [JSON] {
         var seen: Set<JSON> = []

@@ -73,19 +73,17 @@ extension Merge {
         var builder = RecordBuilder(for: records, from: .seed)
         let new: NewRecord = try builder.build(incoming, id: records.id(of: row), earlier: row.body)
         var newOrigin: Origin = new.origin.keeping(new.body)
-        newOrigin.pulled = origin.pulled(stillAheadOf: incoming.body)
+        newOrigin.pulls = origin.pulls(stillAheadOf: incoming.body)
         if newOrigin != origin { try RemovedSeeds(records).update(key: row.key, to: newOrigin) }
     }
 
     /// For a seed that the new release does not have. It goes, unless it or something below it was edited.
     mutating func noteAbsence(ofKey key: Int, from records: RecordScope, at path: ListPath) throws {
-        guard let (row, origin) = try key < 0 ? RemovedSeeds(records).entry(key: key) : records.entry(key: key) else {
-            return
-        }
+        guard let (row, origin) = try records.anyEntry(key: key) else { return }
         var absent: Origin = origin
         absent.isAbsent = true
-        if key < 0 {
-            if absent != origin { try RemovedSeeds(records).update(key: key, to: absent) }
+        if row.isRemoved {
+            if absent != origin { try records.rewrite(row, origin: absent) }
         } else if try records.isUntouchedThroughout(row, origin) {
             try RowWriter(records).delete(key: key) { row, origin, scope in
                 // A record that brings its id, and has no defaults and no children, can return with no help.
@@ -94,7 +92,7 @@ extension Merge {
             }
             report.note(.deleted, SeedReport.Line(label: path.label(of: row, in: records), record: row.body))
         } else {
-            if absent != origin { try RowWriter(records).update(row, to: row.body, origin: absent) }
+            if absent != origin { try records.rewrite(row, origin: absent) }
             report.note(
                 .kept,
                 SeedReport.Line(
@@ -122,14 +120,14 @@ private struct MergedRecord {
         var builder = RecordBuilder(for: records, from: .seed)
         let id: JSON = records.id(of: row)
         let defaults: JSON =
-            old.isSeeded ? old.parts(of: old.pristine ?? row.body).defaults : old.createdDefaults ?? row.body
+            old.isSeeded ? old.parts(of: row).defaults : old.createdDefaults ?? row.body
         let new: NewRecord = try builder.build(incoming, id: id, earlier: defaults)
         body = new.body
         origin = new.origin
         guard !old.isUntouched else { return }
 
         // As it would be stored, with its id and its defaults.
-        let pulled: JSON? = try old.pulled.map {
+        let pulled: JSON? = try old.pulled(nearestTo: incoming.body).map {
             try builder.build(CheckedRecord(body: $0, id: records.level.id(in: $0)), id: id, earlier: defaults).body
         }
         let base: JSON = old.pristine?.taking(pulled, whereChangedIn: new.body) ?? pulled ?? new.body
@@ -140,18 +138,7 @@ private struct MergedRecord {
         conflicts = merge.conflicts
         origin.pristine = new.body
         origin.setAside = old.setAside
-        origin.pulled = old.pulled(stillAheadOf: incoming.body)
-    }
-}
-
-extension Origin {
-    /// What `pull` wrote, with the changes of a new seed. Nil once the seeds have it all.
-    fileprivate func pulled(stillAheadOf newSeed: JSON) -> JSON? {
-        guard let pulled, let seed else { return nil }
-        let rebased: JSON = FieldMerge(
-            ours: pulled, base: seed.taking(pulled, whereChangedIn: newSeed), theirs: newSeed
-        ).merged
-        return rebased.means(newSeed) ? nil : rebased
+        origin.pulls = old.pulls(stillAheadOf: incoming.body)
     }
 }
 

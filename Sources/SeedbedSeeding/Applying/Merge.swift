@@ -97,7 +97,7 @@ struct Merge {
                 try add(
                     record, to: records, key: key, returning: entry, createdKey: createdKey, at: path,
                     isReported: !isNew)
-            } else if let (row, origin) = entry, row.key < 0 {
+            } else if let (row, origin) = entry, row.isRemoved {
                 try updateDeleted(row, origin, to: record, in: records)
             } else if let (row, origin) = entry {
                 try update(row, origin, to: record, in: records, at: path)

@@ -11,22 +11,31 @@ struct SchemaChange {
         let old: Level
         /// Nil if the level goes.
         let new: Level?
-        /// One for each schema on the way.
-        fileprivate let renamings: [Renaming]
+        /// The level as each later schema has it, the new one last, and the new names that it brings.
+        fileprivate let stages: [(level: Level, renaming: Renaming)]
         /// One for each of the old level's children.
         fileprivate(set) var children: [Step] = []
 
         var flattened: [Step] { [self] + children.flatMap(\.flattened) }
         fileprivate var goneKeys: [JSON] { children.filter { $0.new == nil }.map(\.old.key) }
 
-        fileprivate func renamed(_ body: JSON) -> JSON { renamings.reduce(body) { $1.apply(to: $0) } }
+        fileprivate var renames: Bool { stages.contains { !$0.renaming.isEmpty } }
 
-        /// A person's record under the new names, and with only the fields that the new level has.
-        func conformed(_ body: JSON, setAside: inout JSON) -> JSON {
-            guard let new else { return body }
-            setAside = renamed(setAside)
-            return new.fields.conforming(
-                renamed(body).removing(goneKeys), setAside: &setAside, reserved: [new.idKey] + new.children.map(\.key))
+        fileprivate func renamed(_ body: JSON) -> JSON { stages.reduce(body) { $1.renaming.apply(to: $0) } }
+
+        /// A person's record under the new names, and with only the fields that the new level has. It goes through each schema
+        /// on the way, so that it does not matter when its owner last came.
+        func conformed(_ original: JSON, setAside: inout JSON) -> JSON {
+            var body: JSON = original.removing(goneKeys)
+            for (level, renaming) in stages {
+                setAside = renaming.apply(to: setAside)
+                let reserved: [JSON] = [level.idKey] + (level.children + old.children).map(\.key)
+                body = level.fields.conforming(renaming.apply(to: body), setAside: &setAside, reserved: reserved)
+                for field in level.filledFields where level !== new && body[field.key] == nil {
+                    body = body.setting(field.key, to: field.fill?.constant)
+                }
+            }
+            return body
         }
     }
 
@@ -36,16 +45,17 @@ struct SchemaChange {
     /// `schemas` are the one that the records have, and any that have come between that and the new one.
     init(from schemas: [CollectionSchema], to new: CollectionSchema) {
         let old: CollectionSchema = schemas.first ?? new
-        func renamings(of level: Level) -> [Renaming] {
-            let fields: [Fields] = (schemas + [new]).compactMap { old.counterpart(of: level, in: $0)?.fields }
-            return zip(fields, fields.dropFirst()).map(Renaming.init).filter { !$0.isEmpty }
+        func stages(of level: Level) -> [(level: Level, renaming: Renaming)] {
+            let levels: [Level] = (schemas + [new]).compactMap { old.counterpart(of: level, in: $0) }
+            return zip(levels, levels.dropFirst()).map { ($1, Renaming(from: $0.fields, to: $1.fields)) }
         }
         func step(from level: Level, to newLevel: Level?) -> Step {
-            var result = Step(old: level, new: newLevel, renamings: renamings(of: level))
+            var result = Step(old: level, new: newLevel, stages: stages(of: level))
             result.children = level.children.map { step(from: $0, to: newLevel?.child(continuing: $0)) }
             return result
         }
-        let keepsIDs: Bool = renamings(of: old.root).reduce(old.root.idKey) { $1.newKey(for: $0) } == new.root.idKey
+        let keepsIDs: Bool =
+            stages(of: old.root).reduce(old.root.idKey) { $1.renaming.newKey(for: $0) } == new.root.idKey
         self.old = old
         root = step(from: old.root, to: keepsIDs ? new.root : nil)
     }
@@ -66,7 +76,7 @@ struct SchemaChange {
     /// for the shared ones, that is the merge's work.
     func carry(_ records: RecordScope, inserter: SeedInserter) throws {
         let changesRecords: Bool = root.flattened.contains {
-            !$0.renamings.isEmpty || $0.new?.children.count != $0.children.count || $0.new == nil
+            $0.renames || $0.new?.children.count != $0.children.count || $0.new == nil
         }
         guard root.new != nil, changesRecords || records.isPersonal else { return }
         try carry(
@@ -116,12 +126,12 @@ struct SchemaChange {
             }
             try carryChildren(of: row)
         }
-        guard step.flattened.contains(where: { !$0.renamings.isEmpty }) else { return }
+        guard step.flattened.contains(where: { $0.renames }) else { return }
         var removed: [Entry] = []
         try RemovedSeeds(records).forEachEntry { removed.append(($0, $1)) }
         for (row, origin) in removed {
             var renamed: Origin = origin.keeping(step.renamed(row.body))
-            renamed.pulled = origin.pulled.map(step.renamed)
+            renamed.pulls = origin.pulls.map(step.renamed)
             try RemovedSeeds(records).update(key: row.key, to: renamed)
             try carryChildren(of: row)
         }
@@ -140,7 +150,7 @@ private struct CarriedRecord {
         let pristine: JSON = old.pristine ?? row.body
         let oldDefaults: JSON = old.parts(of: pristine).defaults
         origin = old
-        origin.pulled = old.pulled.map(step.renamed)
+        origin.pulls = old.pulls.map(step.renamed)
         origin.createdDefaults = old.createdDefaults.map(step.renamed)
         defaults = step.renamed(oldDefaults)
         seed = pristine.removing(oldDefaults.members.map(\.key))
@@ -171,10 +181,10 @@ private struct CarriedRecord {
     mutating func addDefaults(in records: RecordScope) throws {
         let filled: JSON = try RecordBuilder.addingDefaults(
             to: body, in: records, from: origin.isSeeded ? .seed : .client)
-        seed = seed.joined(
-            with: JSON(
-                members: filled.members.filter { body[$0.key] == nil && seed[$0.key] == nil && defaults[$0.key] == nil }
-            ))
+        for key in records.level.filledFields.map(\.key)
+        where body[key] == nil && seed[key] == nil && defaults[key] == nil {
+            seed = seed.setting(key, to: filled[key])
+        }
         body = filled
     }
 

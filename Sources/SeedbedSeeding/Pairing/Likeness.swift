@@ -74,7 +74,7 @@ struct Likeness {
     /// What is kept of a record that has left the seeds: its id and its defaults, and in place of each other member the
     /// paths and values of its leaves. So a release that drops some text does not carry it along.
     func hashed(_ row: Row, _ origin: Origin) -> Origin {
-        let (seed, defaults) = origin.parts(of: origin.pristine ?? row.body)
+        let (seed, defaults) = origin.parts(of: row)
         var members: [JSON.Member] = [(level.idKey, level.id(in: row.body) ?? .null)]
         for (key, value) in seed.members where !ignoredKeys.contains(key) {
             var numbers: [JSON] = []

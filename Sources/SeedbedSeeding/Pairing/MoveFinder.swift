@@ -49,15 +49,14 @@ struct MoveFinder {
         guard let identity = Self.identity(id: incoming.id, seedKey: incoming.seedKey) else { return nil }
         let index: LevelIndex = try index(of: list)
         guard let key = index.keys[identity]?.key, key != 0, isDistinct(identity, at: list.level) else { return nil }
-        let lists: [RecordScope] = key < 0 ? [] : try list.lists(leadingTo: key) ?? []
-        let entry: Entry? =
-            try key < 0 ? RemovedSeeds(list).entry(key: key, inAnyList: true) : lists.last?.entry(key: key)
+        let lists: [RecordScope] = try list.lists(leadingTo: key) ?? []
+        let entry: Entry? = try lists.last?.entry(key: key) ?? RemovedSeeds(list).entry(key: key, inAnyList: true)
         guard let (row, origin) = entry, Self.identity(of: row, origin, in: list) == identity else { return nil }
 
         let id: JSON = list.id(of: row)
         guard incoming.id?.utf8 ?? id.utf8 == id.utf8, try list.row(id: id.utf8) == nil else { return nil }
         // Where each parent counts for itself, a number can pass from one to another by chance.
-        guard !index.hasRepeats || Self.areAlike(incoming, row, origin, in: list) else { return nil }
+        guard !index.hasRepeats || list.isMostly(row, origin, like: incoming.body) else { return nil }
         if let source = lists.last {
             try RowWriter(list).take(key: key, from: source)
         } else {
@@ -96,20 +95,5 @@ struct MoveFinder {
     private static func identity(of row: Row, _ origin: Origin, in list: RecordScope) -> Int? {
         guard origin.isSeeded else { return nil }
         return identity(id: origin.hasAssignedID ? nil : list.id(of: row), seedKey: origin.seedKey)
-    }
-
-    /// Whether more than half of the new record's values are as they were.
-    private static func areAlike(_ incoming: CheckedRecord, _ row: Row, _ origin: Origin, in list: RecordScope) -> Bool
-    {
-        let likeness = Likeness(at: list.level)
-        var earlier: Set<Int> = []
-        for version in list.versions(of: row, origin) {
-            likeness.forEachLeaf(in: version) { earlier.insert($0.field.mixed(with: $0.value)) }
-        }
-        var (same, different) = (0, 0)
-        likeness.forEachLeaf(in: Likeness.Version(body: incoming.body)) {
-            if earlier.contains($0.field.mixed(with: $0.value)) { same += 1 } else { different += 1 }
-        }
-        return same > different
     }
 }

@@ -32,6 +32,7 @@ struct OldRecords: RandomAccessCollection {
         var isPaired = false
 
         var hasRow: Bool { state != .deleted && state != .hashed }
+        var isSeededRow: Bool { state == .untouched || state == .edited }
         var hasLeft: Bool { !isInSeeds && state != .created }
         var hasOwnID: Bool { assignedID == 0 && state != .created }
 
@@ -74,7 +75,7 @@ struct OldRecords: RandomAccessCollection {
     }
 
     func entry(_ index: Int) throws -> Entry? {
-        try all[index].hasRow ? scope.entry(key: all[index].key) : RemovedSeeds(scope).entry(key: all[index].key)
+        try scope.anyEntry(key: all[index].key)
     }
 
     /// Visits the records at these indexes, which are in order. Where they are many, it reads the list through.
@@ -96,7 +97,7 @@ struct OldRecords: RandomAccessCollection {
     }
 
     @inline(__always) private static func identity(id: JSON, _ origin: Origin) -> Int? {
-        guard origin.isSeeded else { return origin.pulled == nil ? nil : RecordHash.id.of(id.utf8) }
+        guard origin.isSeeded else { return origin.pulls.isEmpty ? nil : RecordHash.id.of(id.utf8) }
         guard origin.hasAssignedID else { return RecordHash.id.of(id.utf8) }
         return origin.seedKey.map { RecordHash.seedKey.of($0.identity[...]) }
     }
@@ -106,12 +107,12 @@ struct OldRecords: RandomAccessCollection {
             if !hasRow { origin.isHashed ? .hashed : .deleted } else if !origin.isSeeded { .created } else {
                 origin.isUntouched ? .untouched : .edited
             }
-        let seed: JSON = origin.isSeeded ? origin.parts(of: origin.pristine ?? row.body).seed : row.body
+        let seed: JSON = origin.isSeeded ? origin.parts(of: row).seed : row.body
         return Record(
             key: row.key, identity: identity(id: id, origin) ?? 0,
             text: textHash(seed, seedKey: origin.seedKey, treeHash: origin.treeHash),
             assignedID: origin.hasAssignedID ? id.utf8.decimal ?? 0 : 0, state: state,
-            isInSeeds: origin.isSeeded && !origin.isAbsent, wasPulled: origin.pulled != nil,
+            isInSeeds: origin.isSeeded && !origin.isAbsent, wasPulled: !origin.pulls.isEmpty,
             hasSeedKey: origin.seedKey != nil)
     }
 }

@@ -7,12 +7,14 @@ import SeedbedStore
 struct Leftover {
     /// Its index among the old records, or its number among the new ones.
     let index: Int
-    var content: Int
+    let content: Int
     var match: Int?
     let tree: Int
     /// For a new record: a hash of its id, and whether it has a `$key`.
     var id: Int?
     var hasSeedKey = false
+    /// For twins: the old index of the nearest paired record before it, or -1 at the start. Nil if it has no place in the list.
+    var predecessor: Int?
 }
 
 /// How many old and new records with one hash there may be, for them to be paired.
@@ -43,7 +45,7 @@ extension Pairing {
         }
         var (earlier, otherVersions) = try leftovers(at: candidates)
 
-        Self.chooseVersions(of: &earlier, from: otherVersions, by: { $0.content }, toSuit: new)
+        earlier = VersionChoice(earlier, versions: otherVersions, toSuit: new, by: \.content).chosen
         try pairGroups(&earlier, &new, by: { $0.tree == 0 ? nil : $0.content.mixed(with: $0.tree) }, where: .equal)
         try pairGroups(&earlier, &new, by: \.content, where: .any)
 
@@ -52,15 +54,14 @@ extension Pairing {
         }
         // A created record that no seed file has had is the same as a seed only if it is equal to it.
         earlier.removeAll { old[$0.index].state == .created && !old[$0.index].wasPulled }
-        Self.chooseVersions(of: &earlier, from: otherVersions, by: { $0.match }, toSuit: new)
+        earlier = VersionChoice(earlier, versions: otherVersions, toSuit: new, by: \.match).chosen
         try withholdMatches(ofReturningTwins: &earlier, among: new)
         try pairGroups(&earlier, &new, by: \.match, where: .oneEach)
 
         guard !earlier.isEmpty, !new.isEmpty else { return }
-        for (number, index, field) in try TextPairing(self, earlier: earlier).pairs(among: incoming) {
-            if try link(new[new.indices.firstPassing { new[$0].index >= number }], ifItMayContinue: index) {
-                inferences[number] = .text(field: field)
-            }
+        for found in try TextPairing(self, earlier: earlier).pairs(among: incoming) {
+            let record: Leftover = new[new.indices.firstPassing { new[$0].index >= found.number }]
+            if try link(record, ifItMayContinue: found.index) { inferences[found.number] = .text(field: found.field) }
         }
         try pairTwinsByPlace(&earlier, &new)
     }
@@ -102,12 +103,13 @@ extension Pairing {
         for index in old.indices { beforeOld.append(old[index].isPaired ? index : beforeOld[index]) }
         var beforeNew: [Int] = [-1]
         for number in pairs.indices { beforeNew.append(oldIndex(of: number) ?? beforeNew[number]) }
-        for at in earlier.indices {
-            earlier[at].content = old[earlier[at].index].hasRow ? beforeOld[earlier[at].index] : -2
+        for at in earlier.indices where old[earlier[at].index].hasRow {
+            earlier[at].predecessor = beforeOld[earlier[at].index]
         }
-        for at in new.indices { new[at].content = beforeNew[new[at].index] }
+        for at in new.indices { new[at].predecessor = beforeNew[new[at].index] }
 
-        try pairGroups(&earlier, &new, by: { $0.match?.mixed(with: $0.content) }, where: .equal)
+        try pairGroups(
+            &earlier, &new, by: { twin in twin.predecessor.flatMap { twin.match?.mixed(with: $0) } }, where: .equal)
         try pairGroups(&earlier, &new, by: \.match, where: .any)
         for number in numbers where pairs[number] != Self.none { inferences[number] = .place }
     }
@@ -152,43 +154,5 @@ extension Pairing {
         }
         link(record.index, to: index)
         return true
-    }
-
-    /// Where the new release has too few records like an old one, turns that one into another of its versions that the
-    /// release has. This may take the place of a third, if that can move on in the same way.
-    private static func chooseVersions(
-        of earlier: inout [Leftover], from versions: [Int: [Leftover]], by hash: (Leftover) -> Int?,
-        toSuit new: [Leftover]
-    ) {
-        let flexible: [Int] = earlier.indices.filter { versions[earlier[$0].index] != nil }
-        guard !flexible.isEmpty else { return }
-        var spare: [Int?: Int] = [:]
-        for record in new { spare[hash(record), default: 0] += 1 }
-        for record in earlier { spare[hash(record), default: 0] -= 1 }
-        let holders: [Int?: [Int]] = Dictionary(grouping: flexible) { hash(earlier[$0]) }
-        var hasMoved: Set<Int> = []
-        var full: Set<Int?> = [nil]
-
-        // `spare` is how many more new records than old ones have each hash. A hash is `full` if making room there has failed.
-        func move(_ position: Int, depth: Int) -> Bool {
-            guard depth < 32, !hasMoved.contains(position) else { return false }
-            let present: Int? = hash(earlier[position])
-            for version in versions[earlier[position].index] ?? [] {
-                guard let wanted = hash(version), wanted != present else { continue }
-                if spare[wanted, default: 0] <= 0 {
-                    guard spare[wanted] == 0, full.insert(wanted).inserted,
-                        holders[wanted]?.contains(where: { move($0, depth: depth + 1) }) == true
-                    else { continue }
-                    full.remove(wanted)
-                }
-                spare[wanted, default: 0] -= 1
-                spare[present, default: 0] += 1
-                earlier[position] = version
-                hasMoved.insert(position)
-                return true
-            }
-            return false
-        }
-        for position in flexible where spare[hash(earlier[position]), default: 0] < 0 { _ = move(position, depth: 0) }
     }
 }

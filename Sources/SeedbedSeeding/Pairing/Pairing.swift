@@ -33,7 +33,13 @@ struct Pairing {
 
     /// The old record that has an id or a `$key`, or `none` for an id that only the new release has. A release that keeps its
     /// records and their order never needs it.
-    private lazy var known: [Int: Int32] = Self.index(old) { $0.identity == 0 ? nil : $0.identity }
+    private lazy var known: [Int: Int32] = Self.index(old) {
+        $0.identity == 0 || $0.state == .created ? nil : $0.identity
+    }
+    /// The same for the ids of created records that have been pulled.
+    private lazy var knownPulled: [Int: Int32] = Self.index(old) {
+        $0.state == .created && $0.wasPulled ? $0.identity : nil
+    }
     /// The same for the texts that are enough to go by.
     private lazy var knownTexts: [Int: Int32] = Self.index(old) { $0.isKnownByText ? $0.text : nil }
     /// The old record after the last one that was paired.
@@ -109,6 +115,16 @@ struct Pairing {
         createdKeys.isEmpty ? nil : likeness.match(of: Likeness.Version(body: body)).flatMap { createdKeys[$0] }
     }
 
+    /// The pull may have been thrown away, and the id then be another record's.
+    private mutating func pulledIndex(of incoming: CheckedRecord, identity: Int) throws -> Int? {
+        guard let index = knownPulled[identity].map(Int.init), !old[index].isPaired,
+            let (row, origin) = try old.entry(index),
+            old.scope.isMostly(row, origin, like: incoming.body)
+        else { return nil }
+        if known[identity] == nil { known[identity] = Self.none }
+        return index
+    }
+
     /// A record that this misses is still paired by its content, so a few misses are no reason to index all the texts.
     private mutating func index(withText text: Int) -> Int? {
         if let index = upcoming.first(where: { old[$0].text == text && old[$0].isKnownByText && !old[$0].isPaired }) {
@@ -134,10 +150,12 @@ struct Pairing {
     @inline(__always) private mutating func knownIndex(of incoming: CheckedRecord, text: Int) throws -> Int? {
         if let id = incoming.id {
             let identity: Int = RecordHash.id.of(id.utf8)
-            if let index = upcoming.first(where: { old[$0].identity == identity && old[$0].hasRow && !old[$0].isPaired }
-            ) {
+            if let index = upcoming.first(where: {
+                old[$0].identity == identity && old[$0].isSeededRow && !old[$0].isPaired
+            }) {
                 return index
             }
+            if let index = try pulledIndex(of: incoming, identity: identity) { return index }
             if let index = known[identity].map(Int.init) {
                 if index != Self.none, !old[index].isPaired { return index }
                 sawRepeatedID = true

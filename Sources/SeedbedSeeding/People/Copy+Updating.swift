@@ -121,12 +121,7 @@ extension RecordScope {
             var detached: Origin = origin.keeping(origin.pristine.map(withIDFirst))
             detached.hasAssignedID = true
             detached.seedKey = nil
-            if row.key < 0 {
-                try RemovedSeeds(self).update(key: row.key, to: detached)
-            } else {
-                try RowWriter(self).update(
-                    row, to: origin.isUntouched ? withIDFirst(row.body) : row.body, origin: detached)
-            }
+            try rewrite(row, to: origin.isUntouched ? withIDFirst(row.body) : nil, origin: detached)
         }
     }
 }

@@ -60,7 +60,9 @@ package struct CopyCheck: Sendable {
         guard let copies = AllCopies(of: schema.name, in: transaction) else { return }
         for group in try copies.groups {
             for step in SchemaChange(from: group.schemas, to: schema).root.flattened {
-                var level = LevelCheck(step, levelCount: schema.root.flattened.count)
+                var level = LevelCheck(
+                    step, levelCount: schema.root.flattened.count,
+                    copiesFollow: transaction.catalog[schema.name]?.access.copiesFollow == true)
                 try copies.forEachEntry(of: group, at: step.old, in: selection) { try level.check($1, $2, inList: $0) }
             }
         }
@@ -70,17 +72,20 @@ package struct CopyCheck: Sendable {
 /// No refusal of its own may show a person's text, nor the keys inside their fields.
 private struct LevelCheck {
     private let step: SchemaChange.Step
+    private let copiesFollow: Bool
     private var validator: RecordValidator
     private var list = 0
     private var distinctValues: Set<Bytes> = []
 
-    init(_ step: SchemaChange.Step, levelCount: Int) {
+    init(_ step: SchemaChange.Step, levelCount: Int, copiesFollow: Bool) {
+        self.copiesFollow = copiesFollow
         self.step = step
         validator = RecordValidator(
             shapes: Array(repeating: InferredShape(), count: levelCount), source: .store, learns: false)
     }
 
     mutating func check(_ row: Row, _ origin: Origin, inList list: Int) throws {
+        if step.new == nil, copiesFollow, origin.isUntouched { return }
         guard let level = step.new else { throw UpgradeRefusal(loss: "people have their own \(step.old.name)") }
         var setAside: JSON = origin.setAside ?? .emptyObject
         var body: JSON = step.conformed(row.body, setAside: &setAside)

@@ -65,7 +65,7 @@ package struct Pull {
         let original: Bytes = try file.content()
         var editor = TextEditor(original)
         for part in parts { try part.source.apply(part.plan.edit, with: &editor) }
-        var edited: Bytes = editor.result
+        var edited: Bytes = try editor.finish()
         if ["jsonl", "ndjson"].contains(file.path.fileExtension), case .array = parts[0].source.summary.layout,
             parts[0].plan.recordCount == parts[0].plan.edit.added.count
         {

@@ -45,7 +45,7 @@ struct PullPlan {
         try records.forEachEntry(changedOnly: true) { row, _ in changedKeys.insert(row.key) }
         var pairing = try Pairing(records)
         let differing = try DifferingRecords(of: seed.with(source), pairing: &pairing) { _, key in
-            key < 0 || changedKeys.contains(key)
+            Row.isRemoved(key: key) || changedKeys.contains(key)
         }
         edit = try plan(
             pairing, differing.forEach, at: Place(records: records, path: ListPath(seed.name), childIndexes: []))
@@ -62,7 +62,7 @@ struct PullPlan {
                 list.id(of: row) == note.id, !origin.isUntouched
             else { return false }
             var noted: Origin = origin
-            noted.pulled = note.written
+            noted.pulls = origin.pulls.filter { $0 != note.written } + [note.written]
             try RowWriter(list).update(row, to: row.body, origin: noted)
         }
         return true
@@ -83,7 +83,7 @@ struct PullPlan {
                 if let key = sameID?.key ?? pairing.createdKey(matching: record.body) { blockedKeys.insert(key) }
                 return
             }
-            if row.key > 0 {
+            if !row.isRemoved {
                 let change: RecordEdit = try plan(record, toBe: row, origin, at: place)
                 if !change.isEmpty { edit.changed[position] = change }
             } else if source.model != nil, records.level.number == 0, edit.removed.count == pairing.pairs.count - 1 {
@@ -92,7 +92,7 @@ struct PullPlan {
                 edit.removed.insert(position)
                 report.note(.deleted, SeedReport.Line(label: place.label(of: row), record: record.body))
             } else {
-                leave(row, at: place, "it was deleted, but the file has changed it")
+                leave(row, at: place, "it was deleted, but the file has changed it since the last upgrade")
             }
         }
         let unpaired: [Int] = pairing.old.indices.filter { !pairing.old[$0].isPaired && pairing.old[$0].hasRow }
@@ -120,7 +120,7 @@ struct PullPlan {
         if !origin.isUntouched {
             let stored: JSON = seedForm(of: row, origin, in: place.records)
             let base: JSON =
-                origin.seed?.taking(origin.pulled, whereChangedIn: record.body) ?? origin.pulled ?? stored
+                origin.base(for: record.body) ?? stored
             let merge = FieldMerge(ours: record.body, base: base, theirs: stored)
             let (before, after) = (record.body.dictionary, merge.merged.dictionary)
             edit.fields = record.body.keys(followedByThoseOf: merge.merged).filter { before[$0] != after[$0] }.map {
@@ -174,9 +174,10 @@ struct PullPlan {
         return records.seedForm(of: row, origin, keepingID: needsID && !origin.isSeeded)
     }
 
+    /// A tree's hash is 0 where it is not known, which matches only a record with no children.
     private static func isAsItWas(_ record: CheckedRecord, _ origin: Origin) -> Bool {
-        let hasSameChildren: Bool = origin.treeHash == 0 || origin.treeHash == record.treeHash
-        return hasSameChildren && record.body.means(origin.seed?.taking(origin.pulled, whereChangedIn: record.body))
+        let hasNoChildren: Bool = record.children.allSatisfy { $0?.isEmpty != false }
+        return (hasNoChildren || origin.treeHash == record.treeHash) && record.body.means(origin.base(for: record.body))
     }
 
     private mutating func note(_ row: Row, as written: JSON, at place: Place) {

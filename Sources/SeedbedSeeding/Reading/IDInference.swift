@@ -48,7 +48,7 @@ struct IDInference {
     /// Ends the reading once no field can be.
     private struct NoCandidates: Error {}
 
-    static let usualKeys: [JSON] = ["_id", "Id", "ID", "iD", "pk", "uuid", "objectId"]
+    private static let usualKeys: [JSON] = ["_id", "Id", "ID", "iD", "pk", "uuid", "objectId"]
 
     /// Best first. Nil before the first record.
     private var candidates: [(key: JSON, values: DistinctValues)]?
@@ -71,6 +71,23 @@ struct IDInference {
         }
         var candidates = inference.candidates ?? []
         return candidates.indices.first { candidates[$0].values.areDistinct() }.map { candidates[$0].key }
+    }
+
+    /// Names like `userId` are left out: more often than not they point at another collection. Digits are
+    /// ignored, so that the usual names of ISO codes, such as `alpha2` and `cca3`, count.
+    static func soundsLikeID(_ key: JSON) -> Bool {
+        let name: String = key.utf8.map(\.lowercased).filter { $0 != "_" && $0 != "-" && !$0.isDigit }.text
+        return ["id", "pk", "objectid", "uuid", "guid", "key", "slug", "sku", "isbn", "iso", "alpha", "cca"].contains(
+            name)
+            || name.hasSuffix("code")
+    }
+
+    static func soundsLikeIDOrName(_ key: JSON) -> Bool {
+        soundsLikeID(key) || ["name", "title"].contains(key.utf8.text.lowercased())
+    }
+
+    @inline(__always) static func isUsualKey(_ key: JSONView) -> Bool {
+        usualKeys.indices.contains { key == usualKeys[$0] }
     }
 
     private mutating func observe(_ record: JSON, inList list: Int) throws {

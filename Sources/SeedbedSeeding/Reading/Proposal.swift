@@ -79,7 +79,8 @@ private struct Proposal {
     private func chooseID(in shape: InferredShape) throws -> JSON {
         guard idKey == "id" else { return idKey }
         guard shape[idKey] != nil else {
-            return try shape.keys.first { try Self.soundsLikeID($0) && identifies($0, mayBeMissing: false) } ?? idKey
+            return try shape.keys.first { try IDInference.soundsLikeID($0) && identifies($0, mayBeMissing: false) }
+                ?? idKey
         }
         guard try !identifies(idKey, mayBeMissing: true) else { return idKey }
         // The field of that name cannot be the id, so the server is to number the records under another.
@@ -112,15 +113,6 @@ private struct Proposal {
                 && seen.insert(ByteKey(value.utf8).hashValue &+ parent.hashValue).inserted
         }
         return identifies
-    }
-
-    /// Names like `userId` are left out: more often than not they point at another collection. Digits are
-    /// ignored, so that the usual names of ISO codes, such as `alpha2` and `cca3`, count.
-    private static func soundsLikeID(_ key: JSON) -> Bool {
-        let name: String = key.utf8.map(\.lowercased).filter { $0 != "_" && $0 != "-" && !$0.isDigit }.text
-        return ["id", "pk", "objectid", "uuid", "guid", "key", "slug", "sku", "isbn", "iso", "alpha", "cca"].contains(
-            name)
-            || name.hasSuffix("code")
     }
 
     /// Adds the paths of the times that have a fraction of a second. A null step stands for an array's elements.

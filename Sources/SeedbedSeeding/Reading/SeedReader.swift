@@ -202,8 +202,11 @@ package struct SeedReader {
             seeds.notes.append(Self.noRecords(in: file, because: member))
             return []
         default:
-            let models: [String] = seededNames.contains(file.path.fileStem) ? [] : summary.models ?? []
-            guard models.count > 1 || models.contains(where: seededNames.contains) else {
+            let models: [String] = summary.models ?? []
+            guard
+                models.contains(where: seededNames.contains)
+                    || models.count > 1 && !seededNames.contains(file.path.fileStem)
+            else {
                 return [(file.path.fileStem, FileSource(file: file, summary: summary, member: nil, idKey: idKey))]
             }
             return models.map { ($0, FileSource(file: file, summary: summary, member: nil, idKey: idKey, model: $0)) }

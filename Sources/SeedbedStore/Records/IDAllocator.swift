@@ -38,8 +38,8 @@ package struct IDAllocator {
     }
 
     /// A number that no record of this level has had, as a string if its ids cannot be integers.
-    package func next(of types: Types, for source: RecordBuilder.Source) throws -> JSON {
-        let lowest: Int = source == .client || records.isPersonal ? lowestCreatedID : 1
+    func next(of types: Types) throws -> JSON {
+        let lowest: Int = lowestID
         var number = 0
         repeat {
             try records.updateTotals { totals in
@@ -50,7 +50,8 @@ package struct IDAllocator {
         return types.contains(.integer) ? JSON(number) : JSON(String(number))
     }
 
-    private var lowestCreatedID: Int {
+    /// A first seeding has seen no ids yet, and so counts on from the file's own.
+    private var lowestID: Int {
         if records.isPersonal, records.stored?.access.copiesFollow == true { return Self.firstIDInFollowingCopy }
         return records.fields.ids.hasOwnNumbers ? Self.firstCreatedID : 1
     }

@@ -48,10 +48,10 @@ package struct Origin: Sendable, Equatable {
         notes = parts.next()
     }
 
-    /// The record as `pull` last wrote it into a seed file, which may or may not be released.
-    package var pulled: JSON? {
-        get { notes?["pulled"] }
-        set { note("pulled", newValue) }
+    /// The record as the last few runs of `pull` wrote it into a seed file, the oldest first. Any of them may be released.
+    package var pulls: [JSON] {
+        get { notes?["pulls"].map { Array($0.elements) } ?? [] }
+        set { note("pulls", newValue.isEmpty ? nil : JSON(elements: Array(newValue.suffix(8)))) }
     }
 
     /// The defaults that a created record was given.
@@ -78,6 +78,9 @@ package struct Origin: Sendable, Equatable {
         let members = Array(withoutID.members)
         return (JSON(members: Array(members.dropLast(filledCount))), JSON(members: Array(members.suffix(filledCount))))
     }
+
+    /// The same for a stored record, whether it has been edited or not.
+    package func parts(of row: Row) -> (seed: JSON, defaults: JSON) { parts(of: pristine ?? row.body) }
 
     /// The same origin with another pristine record, or with none.
     package func keeping(_ pristine: JSON?) -> Origin {

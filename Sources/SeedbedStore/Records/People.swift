@@ -62,7 +62,16 @@ package struct People {
 
     /// For a reset that keeps nothing.
     package func eraseEveryone() throws {
-        for owner in try owners() { try erase(owner: owner) }
+        for owner in try owners() + [Copy.formatOneOwner] { try erase(owner: owner) }
+    }
+
+    /// Erases the copies that the migration from format 1 made, once no person's copy can need them.
+    package func eraseStandInsIfUnneeded() throws {
+        let standIn: SQL = "SELECT 1 FROM seedbed_copies WHERE owner = \(Copy.formatOneOwner) LIMIT 1"
+        let inNeed: SQL = "SELECT 1 FROM seedbed_copies WHERE followed = \(Copy.unknownVersion) LIMIT 1"
+        if try database.integer(standIn) == 1, try database.integer(inNeed) == 0 {
+            try erase(owner: Copy.formatOneOwner)
+        }
     }
 
     private func owners() throws -> [Int] {

@@ -70,7 +70,7 @@ package struct RecordBuilder {
         }
         let types: Types = idTypes ?? fields.idTypes(named: records.level.idKey)
         idTypes = types
-        let id: JSON = try IDAllocator(records).next(of: types, for: source)
+        let id: JSON = try IDAllocator(records).next(of: types)
         guard source == .client, id.kind == .string, records.level.hasWrappedIDs(fields: fields) else { return id }
         // MongoDB's own ids have 24 digits.
         return JSON(String(repeating: "0", count: 24 - id.utf8.count) + id.utf8.text)

@@ -25,6 +25,10 @@ package struct Row: Sendable {
     /// From the columns `key, body`.
     init(_ row: any SQLRow) { self.init(key: row.integer(0), body: JSON(trusting: row.bytes(1)[...])) }
 
+    /// Whether it is one of the `RemovedSeeds`, and not a row of its table.
+    package var isRemoved: Bool { Self.isRemoved(key: key) }
+    package static func isRemoved(key: Int) -> Bool { key < 0 }
+
     package func withView<Result>(_ use: (RowView) throws -> Result) rethrows -> Result {
         try body.withView { try use(RowView(key: key, body: $0)) }
     }

@@ -194,8 +194,9 @@ extension Origin {
         var kept: Origin = self
         kept.setAside = nil
         guard !isSeeded else { return kept.keeping(pristine ?? row.body) }
-        guard let pulled else { return nil }
+        guard let pulled = pulls.last else { return nil }
         kept = Origin(isSeeded: true)
+        kept.pulls = pulls
         kept.isAbsent = true
         kept.hasAssignedID = records.level.id(in: pulled) == nil
         return kept.keeping(kept.hasAssignedID ? pulled.prepending(records.level.idKey, records.id(of: row)) : pulled)

@@ -27,7 +27,6 @@ extension FormatOne {
             """,
             "DELETE FROM seedbed_tombstones WHERE id IS NULL",
             "UPDATE seedbed_tombstones SET origin = 0, seed_key = NULL, pristine = NULL WHERE pristine IS NOT NULL",
-            "DROP INDEX IF EXISTS seedbed_tombstones_place",
         ]
         for statement in statements { try database.run(statement) }
     }
