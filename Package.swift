@@ -4,7 +4,7 @@ import PackageDescription
 // Each target lists all that stands below it. SwiftPM rebuilds a target only when a direct dependency changes, and a
 // release build that misses a change to the layout of a type crashes.
 let belowStore: [Target.Dependency] = ["SeedbedBase", "SeedbedJSON", "SeedbedCrypto", "SeedbedSQL", "SeedbedSchema"]
-let belowSeeding: [Target.Dependency] = belowStore + ["SeedbedStore"]
+let belowSeeding: [Target.Dependency] = belowStore + ["SeedbedStore", "SeedbedCSV"]
 let belowFormats: [Target.Dependency] = belowSeeding + ["SeedbedSeeding", "SeedbedGzip"]
 let belowHosting: [Target.Dependency] = belowFormats + ["SeedbedFormats"]
 let belowAPI: [Target.Dependency] = belowHosting + ["SeedbedHosting", "SeedbedHTTP", "SeedbedServer"]
@@ -29,6 +29,7 @@ let package = Package(
 
         .target(name: "SeedbedBase", dependencies: ["CSeedbedSystem"]),
         .target(name: "SeedbedJSON", dependencies: ["SeedbedBase"]),
+        .target(name: "SeedbedCSV", dependencies: ["SeedbedBase", "SeedbedJSON"]),
         .target(name: "SeedbedCrypto", dependencies: ["SeedbedBase", "CSeedbedOpenSSL"]),
         .target(name: "SeedbedGzip", dependencies: ["SeedbedBase", "CSeedbedZlib"]),
 

@@ -1667,6 +1667,448 @@ paths:
           description: "Erased."
         default:
           $ref: "#/components/responses/Problem"
+  "/v1/countries.csv":
+    get:
+      operationId: exportCountries
+      summary: "List countries as CSV"
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: string
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: continent
+          in: query
+          schema:
+            type: string
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/users.csv":
+    get:
+      operationId: exportUsers
+      summary: "List users as CSV"
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/prayer-lists.csv":
+    get:
+      operationId: exportPrayerLists
+      summary: "List prayer-lists as CSV"
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/prayer-lists/{id}/subjects.csv":
+    parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+    get:
+      operationId: exportPrayerListsSubjects
+      summary: "List subjects as CSV"
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/prayer-lists/{id}/subjects/{id2}/prayers.csv":
+    parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: id2
+        in: path
+        required: true
+        schema:
+          type: integer
+    get:
+      operationId: exportPrayerListsSubjectsPrayers
+      summary: "List prayers as CSV"
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/me/prayer-lists.csv":
+    get:
+      operationId: exportMyPrayerLists
+      summary: "List prayer-lists as CSV"
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/me/prayer-lists/{id}/subjects.csv":
+    parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+    get:
+      operationId: exportMyPrayerListsSubjects
+      summary: "List subjects as CSV"
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  "/v1/me/prayer-lists/{id}/subjects/{id2}/prayers.csv":
+    parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: id2
+        in: path
+        required: true
+        schema:
+          type: integer
+    get:
+      operationId: exportMyPrayerListsSubjectsPrayers
+      summary: "List prayers as CSV"
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Sort"
+        - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - $ref: "#/components/parameters/Count"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          description: "The matches, under a row of headings."
+          content:
+            text/csv:
+              schema:
+                type: string
+          headers:
+            Link:
+              description: "The next page, if more follow."
+              schema:
+                type: string
+            X-Total-Count:
+              description: "The number of matches, with count=true."
+              schema:
+                type: integer
+        "304":
+          $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
 components:
   securitySchemes:
     token:

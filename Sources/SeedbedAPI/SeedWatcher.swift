@@ -28,7 +28,7 @@ struct SeedWatcher {
         appliedStamp = stamp
         do {
             let outcome: StoreHost.Outcome = try api.changingStores { try $0.reseed(StoreHost.Reseeding()) }
-            for report in outcome.reports where !report.isEmpty { api.environment.log(report.description) }
+            for report in outcome.reports { report.log(to: api.environment) }
         } catch {
             api.environment.log("\(error)\nThe last good data is still being served.")
         }

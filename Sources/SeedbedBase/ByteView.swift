@@ -99,6 +99,10 @@ import Foundation
         return prefix(count)
     }
 
+    @inlinable @inline(__always) package mutating func takeDigits() -> ByteView {
+        take(end(from: startIndex) { $0.isDigit } &- startIndex)
+    }
+
     /// Negative, zero or positive, as `memcmp` orders the two.
     @inlinable package func compare(_ other: ByteView) -> Int {
         let order = Int(memcmp(address, other.address, Swift.min(count, other.count)))

@@ -15,7 +15,8 @@ extension UInt8 {
     /// Whether it goes on with a character of UTF-8 that an earlier byte began.
     @inlinable package var isContinuation: Bool { self & 0xC0 == 0x80 }
     /// Whether it is ASCII that a JSON string can hold with no escape.
-    @inlinable package var isPlainInJSON: Bool { isASCII && !isControl && self != "\"" && self != "\\" }
+    @inlinable package var isPlainInJSON: Bool { isASCII && !isEscapedInJSON }
+    @inlinable package var isEscapedInJSON: Bool { isControl || self == "\"" || self == "\\" }
 
     /// Only A to Z change.
     @inlinable package var lowercased: UInt8 { self &- UInt8(ascii: "A") < 26 ? self | 0x20 : self }

@@ -9,6 +9,8 @@ extension UInt64 {
         ((self &- .ones &* UInt64(bound.value)) & ~self).marksBeyondASCII
     }
 
+    @inlinable package var marksEscapedInJSON: UInt64 { marks(of: "\"") | marks(of: "\\") | marks(below: " ") }
+
     @inlinable package func marks(of byte: Unicode.Scalar) -> UInt64 {
         (self ^ (.ones &* UInt64(byte.value))).marks(below: "\u{1}")
     }

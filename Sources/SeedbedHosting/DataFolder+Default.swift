@@ -12,7 +12,7 @@ extension DataFolder {
     /// belongs to others. `readSeeds` is called only to recognise a folder of version 1.0.0, which notes no source.
     package static func `default`(
         named name: String, for source: String, environment: Environment,
-        readSeeds: (_ seededNames: Set<String>) throws -> Seeds
+        readSeeds: (EarlierReadings) throws -> Seeds
     ) throws -> DataFolder {
         func folder(_ name: String) -> DataFolder {
             DataFolder(path: "\(parent)/\(name)", source: source, environment: environment)
@@ -84,12 +84,12 @@ extension DataFolder {
 
     /// For a folder that notes no source: says by its collections whether these seeds made it, and throws if that is in
     /// doubt.
-    private func holdsData(of readSeeds: (Set<String>) throws -> Seeds, at source: String) throws -> Bool {
+    private func holdsData(of readSeeds: (EarlierReadings) throws -> Seeds, at source: String) throws -> Bool {
         let stored: [StoredCollection] = try stores().flatMap { store in
             let catalog: Catalog = try store.read(\.catalog)
             return catalog.collections.filter { catalog.served.isEmpty || catalog.served.contains($0.name) }
         }
-        let seeds: Seeds? = try? readSeeds(Set(stored.map(\.name)))
+        let seeds: Seeds? = try? readSeeds(EarlierReadings(in: stored))
         let given: [Seed] = seeds?.collections ?? []
         let changed: [StoredCollection] = stored.filter { old in !given.contains { $0.hasRecords(of: old) } }
         let sharesRecords: Bool = changed.count < stored.count

@@ -64,7 +64,9 @@ struct OpenStores {
     ) throws -> StoreHost.Outcome {
         guard let source = settings.seeds else { return StoreHost.Outcome() }
         let summaries = FileSummaries(keptAt: folder.summariesPath)
-        var read: Seeds = try read(source, dataset: chooseDataset(for: goal, asked: dataset), summaries: summaries)
+        let earlier = EarlierReadings(in: goal == .reset ? [] : try catalogs().own.flatMap(\.collections))
+        var read: Seeds = try read(
+            source, dataset: chooseDataset(for: goal, asked: dataset), summaries: summaries, earlier: earlier)
         read.reportsEverything = reportsEverything
         let plan = SeedingPlan(
             goal, seeds: read, catalogs: try catalogs(), privateNames: seeds.privateNames, settings: settings)
@@ -122,12 +124,13 @@ struct OpenStores {
     }
 
     /// Where the manifest's file is missing, the one that the stores remember stands in.
-    private func read(_ source: SeedFolder, dataset: String?, summaries: FileSummaries) throws -> Seeds {
-        let seededNames = Set(try catalogs().own.flatMap(\.collections).map(\.name))
+    private func read(
+        _ source: SeedFolder, dataset: String?, summaries: FileSummaries, earlier: EarlierReadings
+    ) throws -> Seeds {
         func read(lastManifest: JSON?) throws -> Seeds {
             try SeedReader.read(
-                source, dataset: dataset, idField: settings.idField, summaries: summaries, lastManifest: lastManifest,
-                seededNames: seededNames)
+                source, dataset: dataset, options: settings.reading, summaries: summaries, lastManifest: lastManifest,
+                earlier: earlier)
         }
         let remembered: [Catalog] = try catalogs().remembered
         // Seeds that replicas brought before there was a manifest are whole without one.

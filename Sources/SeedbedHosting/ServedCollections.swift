@@ -9,9 +9,12 @@ package struct ServedCollections: Sendable {
         package let name: String
         package let store: Store
         package let access: Access
+        /// Its own and those of its children.
+        package let levelNames: [Bytes]
 
-        init(name: String, store: Store, access: Access) {
-            self.name = name
+        init(_ schema: CollectionSchema, store: Store, access: Access) {
+            name = schema.name
+            levelNames = schema.root.flattened.map { Bytes($0.name.utf8) }
             self.store = store
             self.access = access
         }
@@ -41,14 +44,16 @@ package struct ServedCollections: Sendable {
             .union(stores.seeds.privateNames).union(stores.privatePrebuiltNames)
         var seen: Set<String> = []
         let entries: [Entry] = named.compactMap { name, declared in
-            guard seen.insert(name).inserted, let store = open.first(where: { $0.catalog[name] != nil })?.store else {
+            guard seen.insert(name).inserted, let (store, catalog) = open.first(where: { $0.catalog[name] != nil }),
+                let stored = catalog[name]
+            else {
                 return nil
             }
             var access: Access = declared
             access.isReadOnly = access.isReadOnly || settings.isReadOnly || !store.isWritable
             access.isPrivate = settings.isPrivate || privateNames.contains(name)
             access.isPersonal = access.isPersonal && store.isWritable
-            return Entry(name: name, store: store, access: access)
+            return Entry(stored.schema, store: store, access: access)
         }
         self.init(entries, writable: stores.writable)
     }

@@ -9,14 +9,14 @@ extension Store {
     /// Writes clients' changes into the seed files. A server may be using the store, and someone may be editing the files.
     /// If it `mayMigrate`, no server is, and a store of an earlier format can be brought up to date.
     package func pull(
-        into folder: SeedFolder, idField: String?, isDryRun: Bool, mayMigrate: Bool, reportsEverything: Bool,
+        into folder: SeedFolder, options: SeedReader.Options, isDryRun: Bool, mayMigrate: Bool, reportsEverything: Bool,
         environment: Environment
     ) throws -> Pull {
         for _ in 0..<3 {
             let catalog: Catalog = try read(\.catalog)
             var seeds: Seeds = try SeedReader.read(
-                folder, dataset: catalog.dataset, idField: idField, lastManifest: catalog.manifest,
-                seededNames: Set(catalog.collections.map(\.name)))
+                folder, dataset: catalog.dataset, options: options, lastManifest: catalog.manifest,
+                earlier: EarlierReadings(in: catalog.collections))
             seeds.reportsEverything = reportsEverything
             guard seeds.names.isEmpty || seeds.names.contains(where: { catalog[$0] != nil }) else {
                 throw Failure("\(name) has none of these collections. Name the seeds that it was made from.")
@@ -29,8 +29,8 @@ extension Store {
                 }
                 if !catalog.isInLatestFormat, !mayMigrate {
                     environment.log(
-                        "Seedbed 1.0.0 may be serving this store, so it cannot note the pull. Upgrade it before clients edit these records again."
-                    )
+                        "Seedbed 1.0.0 may be serving this store, so it cannot note the pull. "
+                            + "Upgrade it before clients edit these records again.")
                 }
                 if try pull.writeFiles() { return pull }
             } catch is StoreHasChanged {

@@ -11,7 +11,7 @@ package final class StoreHost: Sendable {
         /// Nil to serve only the pre-built store.
         package var seeds: SeedFolder?
         package var dataset: String?
-        package var idField: String?
+        package var reading = SeedReader.Options()
         /// The store that `--store` names.
         package var prebuiltPath: String?
         /// Takes the place of the writable store in the data folder.
@@ -136,7 +136,7 @@ package final class StoreHost: Sendable {
     private func applyAndLog(_ goal: SeedingPlan.Goal) throws {
         let outcome: Outcome = try change { try $0.apply(goal) }
         for note in outcome.notes { folder.environment.log(note) }
-        for report in outcome.reports where !report.isEmpty { folder.environment.log(report.description) }
+        for report in outcome.reports { report.log(to: folder.environment) }
     }
 
     /// `served` is renewed even if `body` fails, which may yet have made a collection private.

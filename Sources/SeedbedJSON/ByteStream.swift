@@ -5,6 +5,8 @@ package struct Position: Sendable, Codable, Equatable {
     package var offset: Int = 0
     package var line: Int = 1
     package var column: Int = 1
+    /// For a record, which element of its array it is.
+    package var element: Int = 0
 
     package init() {}
 }
@@ -67,11 +69,8 @@ struct ByteStream {
 
     /// Advances within the window, over ASCII that a string can hold as it is.
     @inline(__always) mutating func advanceOverPlainText() {
-        func specialBytes(in word: UInt64) -> UInt64 {
-            word.marks(of: "\"") | word.marks(of: "\\") | word.marks(below: " ") | word.marksBeyondASCII
-        }
         index = window.withView { [index] in
-            $0.end(from: index, marks: specialBytes(in:)) { $0.isPlainInJSON }
+            $0.end(from: index, marks: { $0.marksEscapedInJSON | $0.marksBeyondASCII }, while: { $0.isPlainInJSON })
         }
     }
 

@@ -25,7 +25,7 @@ package struct JSONError: Error, Sendable, CustomStringConvertible {
         } else if hasWideByteOrderMark || ahead.prefix(2).contains(0) {
             self.init(position, "the encoding looks like UTF-16 or UTF-32, or the data is not text. Save it as UTF-8.")
         } else if position.offset == 0, known == nil, ahead.contains(where: { $0 == "," || $0 == "\t" || $0 == ";" }) {
-            self.init(position, "this looks like CSV or other text, not JSON. Convert it to an array of objects.")
+            self.init(position, "this looks like CSV or other text, not JSON. If it is CSV, end its name in .csv.")
         } else {
             self.init(position, known ?? "expected \(expected) but found \(found).")
         }

@@ -16,16 +16,7 @@ import SeedbedBase
         right.withView { $0 == left }
     }
 
-    @inlinable @inline(__always) package var kind: JSON.Kind {
-        switch bytes.first ?? 0 {
-        case "\"": .string
-        case "{": .object
-        case "[": .array
-        case "t", "f": .boolean
-        case "n": .null
-        default: .number
-        }
-    }
+    @inlinable @inline(__always) package var kind: JSON.Kind { JSON.Kind(firstByte: bytes.first ?? 0) }
 
     @inlinable package var boolean: Bool? { kind == .boolean ? bytes.count == 4 : nil }
 
@@ -152,6 +143,20 @@ import SeedbedBase
         @inlinable package mutating func next() -> JSONView? {
             rest.isEmpty ? nil : JSONView(trusting: rest.takeItem(upTo: rest.endOfValue))
         }
+    }
+}
+
+extension JSON.Kind {
+    @inlinable @inline(__always) package init(firstByte: UInt8) {
+        self =
+            switch firstByte {
+            case "\"": .string
+            case "{": .object
+            case "[": .array
+            case "t", "f": .boolean
+            case "n": .null
+            default: .number
+            }
     }
 }
 

@@ -84,3 +84,29 @@ extension JSONView {
         return left < right
     }
 }
+
+extension ByteView {
+    /// Whether it is spelt as JSON spells a number, with `point` as its decimal mark.
+    @inline(__always) package func isNumber(point: Unicode.Scalar = ".") -> Bool {
+        var rest: ByteView = dropFirst(first == "-" ? 1 : 0)
+        let whole: ByteView = rest.takeDigits()
+        guard whole.count == 1 || whole.count > 1 && whole.first != "0" else { return false }
+        if rest.first == point {
+            rest = rest.dropFirst()
+            guard !rest.takeDigits().isEmpty else { return false }
+        }
+        guard rest.first?.lowercased == "e" else { return rest.isEmpty }
+        rest = rest.dropFirst()
+        if rest.first == "+" || rest.first == "-" { rest = rest.dropFirst() }
+        return !rest.takeDigits().isEmpty && rest.isEmpty
+    }
+
+    /// Whether it is a decimal numeral as people write one: it may have a plus sign and leading zeros, and no exponent.
+    @inline(__always) package var isNumeral: Bool {
+        var rest: ByteView = dropFirst(first == "-" || first == "+" ? 1 : 0)
+        let whole: ByteView = rest.takeDigits()
+        guard rest.first == "." else { return !whole.isEmpty && rest.isEmpty }
+        rest = rest.dropFirst()
+        return !rest.takeDigits().isEmpty && rest.isEmpty
+    }
+}

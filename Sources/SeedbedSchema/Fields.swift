@@ -14,7 +14,7 @@ package struct Fields: Sendable {
 
     package subscript(key: JSON) -> Field? { key.withView(index).map { all[$0] } }
 
-    func types(at path: ArraySlice<JSON>) -> Types {
+    package func types(at path: ArraySlice<JSON>) -> Types {
         guard let index = path.first?.withView(index) else { return .any }
         return path.count == 1 ? all[index].types : all[index].fields.types(at: path.dropFirst())
     }

@@ -2,7 +2,7 @@ import SeedbedJSON
 
 /// The fields of a record, or of an object inside one: those that the manifest declares, and then those that were seen
 /// in the data. No field is both. Queries, OpenAPI and exports all see a level through this.
-package struct KnownFields {
+package struct KnownFields: Sendable {
     package let declared: Fields
     private let inferred: InferredShape
 
@@ -32,7 +32,7 @@ package struct KnownFields {
 
     package var ids: IDShape { inferred.ids }
 
-    subscript(path path: [JSON]) -> KnownField? {
+    package subscript(path path: [JSON]) -> KnownField? {
         guard let field = path.first.flatMap({ self[$0] }) else { return nil }
         return path.count == 1 ? field : field.members[path: Array(path.dropFirst())]
     }

@@ -45,9 +45,12 @@ package struct Manifest: Sendable {
     package struct Item: Sendable {
         package let schema: CollectionSchema
         package let access: Access
-        package let seedFile: String?
-        /// The member of the seed file's object that holds the records.
-        package let seedMember: String?
+        /// Paths or globs.
+        package let seedFiles: [String]
+        /// The dotted path to the records in each file, or their model in a Django fixture.
+        package let from: String?
+        package let layout: Layout?
+        package let csv: CSVSettings
         package let generated: (count: Int, record: JSON)?
         /// Overrides for matching fields to a Core Data model.
         package let coreData: JSON?
@@ -61,7 +64,7 @@ package struct Manifest: Sendable {
     package private(set) var violations: [Violation] = []
 
     private static let settings: [JSON] = [
-        "seed", "from", "generate", "readOnly", "private", "personal", "cacheSeconds", "coreData",
+        "seed", "from", "layout", "csv", "generate", "readOnly", "private", "personal", "cacheSeconds", "coreData",
     ]
 
     package init(_ text: JSON) {
@@ -84,11 +87,21 @@ package struct Manifest: Sendable {
             items.append(
                 Item(
                     schema: CollectionSchema(root: root, text: text), access: Access(declared: entry.value),
-                    seedFile: reader.expect(entry["seed"], .string)?.string,
-                    seedMember: reader.expect(entry["from"], .string)?.string,
+                    seedFiles: reader.strings(entry["seed"]).map(\.utf8.text),
+                    from: reader.expect(entry["from"], .string)?.string,
+                    layout: Self.layout(entry["layout"], reader: &reader),
+                    csv: CSVSettings(entry["csv"], for: root, reader: &reader),
                     generated: Self.generated(by: entry, reader: &reader), coreData: entry["coreData"]?.value))
         }
         violations = reader.violations
+    }
+
+    private static func layout(_ entry: ManifestEntry?, reader: inout ManifestReader) -> Layout? {
+        guard let entry, let name = reader.expect(entry, .string)?.string else { return nil }
+        if let layout = Layout(rawValue: name), layout != .collections { return layout }
+        let advice: String = suggestion(for: name, among: Layout.names.filter { $0 != Layout.collections.rawValue })
+        reader.report(at: entry, "\(entry.value.brief) is not a layout of one collection. \(advice)")
+        return nil
     }
 
     private static func generated(by entry: ManifestEntry, reader: inout ManifestReader) -> (count: Int, record: JSON)?

@@ -185,7 +185,7 @@ struct ManifestReader {
         return offset.first == "-" ? -amount * unit : amount * unit
     }
 
-    private mutating func types(_ entry: ManifestEntry) -> Types {
+    mutating func types(_ entry: ManifestEntry) -> Types {
         let types: [Types] = entry.oneOrMany.map { part in
             let name = part.value.utf8.text
             if let known = Types.named.first(where: { $0.name == name }) { return known.types }
@@ -212,6 +212,11 @@ struct ManifestReader {
         if types.contains(Types(of: entry.value)) { return entry.value }
         report(at: entry, "must be \(types.phrase), not \(entry.value.brief).")
         return nil
+    }
+
+    /// One string, or a list of them.
+    mutating func strings(_ entry: ManifestEntry?) -> [JSON] {
+        (entry?.oneOrMany ?? []).compactMap { expect($0, .string) }
     }
 
     mutating func flag(_ entry: ManifestEntry?) -> Bool? { expect(entry, .boolean)?.boolean }

@@ -28,6 +28,8 @@ package struct SortTerm: Sendable, Equatable {
     package let path: [JSON]
     package var isDescending: Bool
     package let collation: Collation
+    /// Whether text such as "4.50" has the key of its number. No stored index does this.
+    package var readsNumerals = false
 
     init(_ path: [JSON], isDescending: Bool = false, in fields: Fields, idKey: JSON) {
         self.path = path
@@ -65,6 +67,8 @@ package struct SortTerm: Sendable, Equatable {
         case .boolean:
             key.append(Tag.boolean)
             key.append(value.boolean == true ? 1 : 0)
+        case .string where readsNumerals && value.unquoted.isNumeral:
+            Number.appendKey(of: JSONView(trusting: value.unquoted), to: &key)
         case .string:
             if collation == .instants, let instant = value.timestamp {
                 key.append(Tag.instant)
@@ -107,6 +111,9 @@ package struct SortTerm: Sendable, Equatable {
         guard text.find("\0") != nil else { return }
         for index in start..<key.count where key[index] == 0 { key[index] = 1 }
     }
+
+    /// The keys of all text.
+    package static var textRange: (lowest: Bytes, beyond: Bytes) { typeRange(of: [Tag.text]) }
 
     /// The keys of all values of the same type as the one with this key.
     package static func typeRange(of key: Bytes) -> (lowest: Bytes, beyond: Bytes) {

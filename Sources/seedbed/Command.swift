@@ -28,29 +28,31 @@ struct Command: Sendable {
                 """, run: serve),
         Command(
             name: "build", operand: "[SEEDS or STORE]", summary: "Make a read-only store.",
-            flags: [.output, .only, .previous, .dataset, .id, .isPrivate], run: build),
+            flags: [.output, .only, .previous, .dataset, .id, .from, .layout, .isPrivate], run: build),
         Command(
             name: "seed", operand: "[SEEDS]", summary: "Seed, upgrade or reset the writable store.",
-            flags: [.data, .databaseURL, .dryRun, .reset, .yes, .dataset, .id, .json, .all], run: seed),
+            flags: [.data, .databaseURL, .dryRun, .reset, .yes, .dataset, .id, .from, .layout, .json, .all], run: seed),
         Command(
             name: "diff", operand: "OLD NEW", summary: "Show what a release of the seeds changes, record by record.",
-            flags: [.exitCode, .dataset, .id, .json, .all],
+            flags: [.exitCode, .dataset, .id, .from, .layout, .json, .all],
             details: "OLD and NEW are each a seed file or a folder of them.", run: diff),
         Command(
             name: "pull", operand: "SEEDS",
             summary: "Write clients' edits back into the seed files, also while they are served.",
-            flags: [.data, .databaseURL, .dryRun, .dataset, .id, .json, .all], run: pull),
+            flags: [.data, .databaseURL, .dryRun, .dataset, .id, .from, .layout, .json, .all], run: pull),
         Command(
             name: "check", operand: "[SEEDS or STORE]",
             summary: "List what is wrong with seeds or a store, writing nothing.",
-            flags: [.dataset, .id], run: check),
+            flags: [.dataset, .id, .from, .layout], run: check),
         Command(
             name: "init", operand: "[SEEDS]",
             summary: "Write a manifest for your files, or copy the bundled seeds to ./Seeds.",
-            flags: [.id], run: initialize),
+            flags: [.id, .from, .layout], run: initialize),
         Command(
             name: "export", operand: "[SEEDS or STORE or DIR]", summary: "Write collections out in another format.",
-            flags: [.format, .output, .withPrivate, .template, .dryRun, .databaseURL, .only, .dataset, .id],
+            flags: [
+                .format, .output, .withPrivate, .template, .dryRun, .databaseURL, .only, .dataset, .id, .from, .layout,
+            ],
             details: "DIR is a data folder. JSON goes into a new folder, or into one file if PATH ends in .json.",
             run: export),
         Command(
@@ -61,7 +63,7 @@ struct Command: Sendable {
             flags: [.data, .databaseURL], run: restore),
         Command(
             name: "openapi", operand: "[SEEDS or STORE]", summary: "Print the OpenAPI document.",
-            flags: [.dataset, .id], run: openAPI),
+            flags: [.dataset, .id, .from, .layout], run: openAPI),
         Command(
             name: "healthcheck", operand: "", summary: "Exit with 0 if the server on this machine is ready.",
             flags: [.host, .port, .tlsCertificate], run: healthcheck),

@@ -5,7 +5,7 @@ import SeedbedJSON
 import SeedbedSQL
 import SeedbedStore
 
-private enum ExportFormat: String, CaseIterable { case json, sqlite, coredata }
+private enum ExportFormat: String, CaseIterable { case json, csv, sqlite, coredata }
 
 func export(_ arguments: Arguments) throws {
     let formatName: String = try arguments.required(.format)
@@ -15,17 +15,23 @@ func export(_ arguments: Arguments) throws {
         throw UsageError("--template and --dry-run go with --format coredata.")
     }
     let name: String = try arguments.required(.output)
-    let isFolder: Bool = format == .json && name.fileExtension != "json"
+    let isFolder: Bool = (format == .json || format == .csv) && name.fileExtension != formatName
     let path: String
     let write: ([RecordScope], String) throws -> Void
     switch format {
-    case .json:
+    case .json, .csv:
         // An empty folder is fine to fill, and renaming onto it does that.
         if !isFolder || (try? FileManager.default.contentsOfDirectory(atPath: name).isEmpty) != true {
             try refuseToOverwrite(name)
         }
         path = name.realPath ?? name
-        write = { try isFolder ? JSONExport.write($0, toFolder: $1) : JSONExport.write($0, toFile: $1) }
+        write =
+            switch (format, isFolder) {
+            case (.csv, true): CSVExport.write(_:toFolder:)
+            case (.csv, false): writeOneCSVFile
+            case (_, true): JSONExport.write(_:toFolder:)
+            case (_, false): JSONExport.write(_:toFile:)
+            }
     case .sqlite:
         path = try outputFile(arguments, isEarlierOutput: hasTable("seedbed_sync"))
         write = SQLiteExport.write
@@ -42,6 +48,13 @@ func export(_ arguments: Arguments) throws {
         for records in collections { try output("\(records.level.name): \(counted(records.totals.records, "record"))") }
     }
     try output("Wrote \(name)")
+}
+
+private func writeOneCSVFile(_ collections: [RecordScope], to path: String) throws {
+    guard collections.count == 1 else {
+        throw UsageError("a CSV file holds one collection. Choose it with --only, or name a folder with -o.")
+    }
+    try CSVExport.write(collections[0], toFile: path)
 }
 
 private func fillTemplate(_ arguments: Arguments) throws {

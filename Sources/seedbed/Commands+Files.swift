@@ -15,7 +15,7 @@ func build(_ arguments: Arguments) throws {
     }
     var seeds: Seeds = try Operand(arguments).seeds(
         arguments, published: true, replaces: Store.catalog(ofFile: path),
-        continuing: previous?.read(\.catalog.collections).map(\.name) ?? [])
+        continuing: EarlierReadings(in: previous?.read(\.catalog.collections) ?? []))
     if try arguments.isOn(.isPrivate) {
         for index in seeds.collections.indices { seeds.collections[index].access.isPrivate = true }
     }
@@ -29,7 +29,7 @@ func build(_ arguments: Arguments) throws {
 func check(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     do {
-        try operand.withCollections(arguments) { collections in
+        let reports: [SeedReport] = try operand.withCollections(arguments) { collections in
             var checked: Set<ObjectIdentifier> = []
             for records in collections {
                 if operand.isStored {
@@ -41,6 +41,7 @@ func check(_ arguments: Arguments) throws {
                 try output("\(records.level.name): \(counted(records.totals.records, "record")), no problems")
             }
         }
+        for origin in reports.compactMap(\.origin) { log(origin) }
     } catch let problems as SeedProblems {
         try output("\(problems)")
         throw Failure("found \(counted(problems.lines.count, "problem")).")

@@ -18,7 +18,7 @@ func seed(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     var settings = StoreHost.Settings()
     settings.seeds = try operand.seedFolder()
-    settings.idField = arguments[.id]
+    settings.reading = try arguments.readingOptions
     settings.skipsReadOnlyCollections = true
     settings.isForDryRun = request.isDryRun
     settings.remote = try arguments.remoteStore(mayBeNew: true)
@@ -29,6 +29,7 @@ func seed(_ arguments: Arguments) throws {
     let host = try StoreHost(settings, folder: folder)
     defer { host.close() }
     let outcome: StoreHost.Outcome = try host.reseed(request)
+    for origin in outcome.reports.compactMap(\.origin) { log(origin) }
     if host.isRemote, request.isReset { log("A reset cannot save a backup of a store in PostgreSQL.") }
     try show(
         outcome, flags: ["dryRun": JSON(request.isDryRun), "reset": JSON(request.isReset)],
@@ -41,7 +42,9 @@ struct ReleasesDiffer: Error {}
 func diff(_ arguments: Arguments) throws {
     guard arguments.operands.count == 2 else { throw UsageError("name the old seeds and the new ones.") }
     let old: Seeds = try Operand(arguments).seeds(arguments)
-    var new: Seeds = try Operand(arguments, at: 1).seeds(arguments, continuing: old.names)
+    let later = try Operand(arguments, at: 1)
+    let readings = EarlierReadings(of: old, nextFile: (try? later.seedFolder())?.onlyFile)
+    var new: Seeds = try later.seeds(arguments, continuing: readings)
     new.reportsEverything = try arguments.wantsEveryChange
     let reports: [SeedReport] = try old.changes(to: new, environment: arguments.environment)
     let differs: Bool = reports.contains { !$0.isEmpty }
@@ -62,7 +65,7 @@ func pull(_ arguments: Arguments) throws {
     let mayMigrate: Bool = try !isDryRun && !store.read(\.catalog.isInLatestFormat) && (try? dataFolder?.claim()) != nil
     defer { store.close() }
     let pull: Pull = try store.pull(
-        into: folder, idField: arguments[.id], isDryRun: isDryRun, mayMigrate: mayMigrate,
+        into: folder, options: arguments.readingOptions, isDryRun: isDryRun, mayMigrate: mayMigrate,
         reportsEverything: arguments.wantsEveryChange,
         environment: arguments.environment)
     let written: [String] = pull.paths.isEmpty ? ["No file was changed."] : pull.paths.map { "Wrote \($0)" }

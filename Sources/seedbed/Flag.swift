@@ -27,6 +27,8 @@ struct Flag: Sendable {
         "store", "FILE", "A pre-built, SQLite or Core Data store, which replaces seeds of the same name.")
     static let dataset = Flag("dataset", "NAME", "Use the files in datasets/NAME in place of those of the same name.")
     static let id = Flag("id", "FIELD", "The field that holds ids, such as meta.code, in files with no manifest.")
+    static let from = Flag("from", "PATH", "Where the records are, such as data.items, in files with no manifest.")
+    static let layout = Flag("layout", "NAME", "How those files hold records, such as keyed, in place of a guess.")
     static let readOnly = Flag("read-only", nil, "Make every collection read-only.")
     static let isPrivate = Flag("private", nil, "Make every collection need a token to be read.")
     static let upgrade = Flag("upgrade", nil, "Apply changed seeds at boot.")
@@ -45,7 +47,8 @@ struct Flag: Sendable {
     static let drain = Flag("drain", "SECONDS", "How long to go on serving after SIGTERM (default: 2; on loopback 0).")
 
     static let serving: [Flag] = [
-        host, port, data, databaseURL, ephemeral, store, dataset, id, readOnly, isPrivate, upgrade, watch, allowReset,
+        host, port, data, databaseURL, ephemeral, store, dataset, id, from, layout, readOnly, isPrivate, upgrade, watch,
+        allowReset,
         tlsCertificate,
         tlsKey, cors, allowHost, jwtKeys, jwtIssuer, jwtAudience, workers, accessLog, drain,
     ]
@@ -60,7 +63,7 @@ struct Flag: Sendable {
     static let reset = Flag("reset", nil, "Discard all edits and seed afresh, after saving a backup.")
     static let yes = Flag("yes", nil, "Confirm a reset.")
     static let format = Flag(
-        "format", "FORMAT", "json for seed files; sqlite or coredata for a file that an app can bundle.")
+        "format", "FORMAT", "json or csv for seed files; sqlite or coredata for a file that an app can bundle.")
     static let template = Flag("template", "FILE", "For coredata: an empty store that the app made.")
     static let withPrivate = Flag(
         "with-private", nil, "Put private collections into a one-file export too, which only its owner can then read.")

@@ -67,9 +67,10 @@ enum Operand {
 
     /// Reads the seeds, and logs their notes. If they are to be `published`, a collection stays private where one of
     /// their data folders has it so, or the store that the output `replaces`. These also stand in for a missing manifest.
-    /// The collections that they are `continuing` keep their names.
+    /// The collections that they are `continuing` are read as they were.
     func seeds(
-        _ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil, continuing: [String] = []
+        _ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil,
+        continuing: EarlierReadings = EarlierReadings()
     ) throws -> Seeds {
         var remembered: [Catalog] = replaces.map { [$0] } ?? []
         var seeds: Seeds
@@ -82,8 +83,8 @@ enum Operand {
                 remembered += DataFolder.catalogs(ofSource: folder.location, environment: arguments.environment)
             }
             seeds = try SeedReader.read(
-                folder, dataset: arguments[.dataset], idField: arguments[.id], lastManifest: remembered.lastManifest,
-                seededNames: Set(continuing))
+                folder, dataset: arguments[.dataset], options: arguments.readingOptions,
+                lastManifest: remembered.lastManifest, earlier: continuing)
         }
         seeds.keepPrivate(asIn: remembered)
         for note in seeds.notes { log(note) }
@@ -101,22 +102,23 @@ enum Operand {
         }
         let name: String = try (storePath?.fileName ?? seedFolder().name) + (arguments[.dataset].map { "-\($0)" } ?? "")
         return try .default(named: name, for: source, environment: arguments.environment) {
-            try SeedReader.read(seedFolder(), dataset: arguments[.dataset], idField: arguments[.id], seededNames: $0)
+            try SeedReader.read(
+                seedFolder(), dataset: arguments[.dataset], options: arguments.readingOptions, earlier: $0)
         }
     }
 
     /// Reads the shared collections, wherever they are. Seeds go through a store that is gone afterwards.
+    @discardableResult
     func withCollections(
         _ arguments: Arguments, published: Bool = false, _ body: ([RecordScope]) throws -> Void
-    ) throws {
+    ) throws -> [SeedReport] {
         var stores: [Store] = []
         switch self {
         case .seeds, .foreign:
             let seeds: Seeds = try seeds(arguments, published: published)
-            try seeds.build(at: nil, environment: arguments.environment) { transaction in
+            return try seeds.build(at: nil, environment: arguments.environment) { transaction in
                 try body(seeds.collections.compactMap { try transaction.records(of: $0.name) })
             }
-            return
         case .store(let path): stores = [try Store.prebuilt(at: path, environment: arguments.environment)]
         case .data(let folder): stores = try folder.stores()
         case .remote(let store): stores = [store]
@@ -131,6 +133,7 @@ enum Operand {
         let wanted: [String] = try Self.names(among: all.map(\.level.name), by: arguments)
         try body(all.filter { wanted.contains($0.level.name) })
         for (store, transaction) in zip(stores, transactions) { try store.endRead(transaction) }
+        return []
     }
 
     private static func chosen(from seeds: Seeds, by arguments: Arguments) throws -> Seeds {
@@ -143,5 +146,17 @@ enum Operand {
         let wanted: [String] = arguments.list(.only)
         guard let unknown = wanted.first(where: { !all.contains($0) }) else { return wanted.isEmpty ? all : wanted }
         throw Failure("there is no collection \"\(unknown)\". \(suggestion(for: unknown, among: all))")
+    }
+}
+
+extension Arguments {
+    var readingOptions: SeedReader.Options {
+        get throws {
+            let layout: Layout? = try self[.layout].map { name in
+                if let layout = Layout(rawValue: name) { return layout }
+                throw UsageError("\"\(name)\" is not a layout. \(suggestion(for: name, among: Layout.names))")
+            }
+            return SeedReader.Options(idField: self[.id], from: self[.from], layout: layout)
+        }
     }
 }

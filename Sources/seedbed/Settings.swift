@@ -94,7 +94,7 @@ extension StoreHost.Settings {
             prebuiltPath = arguments[.store]
         }
         dataset = arguments[.dataset]
-        idField = arguments[.id]
+        reading = try arguments.readingOptions
         isReadOnly = try arguments.isOn(.readOnly)
         isPrivate = try arguments.isOn(.isPrivate)
         isEphemeral = try arguments.isOn(.ephemeral)

@@ -40,7 +40,7 @@ import Testing
         try first.send("DELETE", "/v1/things/1")
         #expect(try first.things == "[]")
         #expect(try second.things == #"[{"id":1},{"id":2}]"#)
-        #expect(lines.current == ["things: seeded with 1 record", "Data folder: \(sandbox.path)/data"])
+        #expect(lines.current.dropFirst() == ["things: seeded with 1 record", "Data folder: \(sandbox.path)/data"])
     }
 
     @Test func stoppingEndsItsThreadsAndFreesItsFolder() throws {

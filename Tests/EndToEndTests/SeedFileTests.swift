@@ -38,16 +38,15 @@ import Testing
         let late = (1...200).map { $0 == 151 ? #"{"late":true}"# : "{}" }.joined(separator: ",")
         let sandbox = try Sandbox([
             "s/keyed.json": #"{"NA":{"name":"Namibia"},"7":{"id":7}}"#, "s/db.json": #"{"none":[],"profile":{"a":1}}"#,
-            "s/mixed.json": #"[{},{"id":1},{},{"id":5}]"#, "s/late.json": "[\(late)]", "s/table.csv": "a,b",
+            "s/mixed.json": #"[{},{"id":1},{},{"id":5}]"#, "s/late.json": "[\(late)]", "s/table.yml": "a: b",
             "codes.txt": #"[{"code":"FR","id":null}]"#,
         ])
         let server = try sandbox.serve("s")
-        #expect(try server.get("/v1").column("name") == ["none", "keyed", "late", "mixed"])
+        #expect(try server.get("/v1").column("name") == ["none", "profile", "keyed", "late", "mixed"])
         #expect(try server.get("/v1/keyed").text == #"[{"id":"NA","name":"Namibia"},{"id":7}]"#)
         #expect(try server.get("/v1/mixed").column("id") == ["6", "1", "7", "5"])
         #expect(try server.get("/v1/late?late=true").column("id") == ["151"])
-        #expect(server.child.errors.contains("table.csv: ignored"))
-        #expect(server.child.errors.contains(#"skipped "profile""#))
+        #expect(server.child.errors.contains("table.yml: ignored, since it is YAML"))
         #expect(try sandbox.serve("codes.txt", "--id", "code").get("/v1/codes/FR").text == #"{"code":"FR","id":null}"#)
     }
 
@@ -58,7 +57,7 @@ import Testing
         ("[{'a':1}]", "1:3: JSON strings and keys take straight double"),
         ("[{\"a\":" + String(repeating: "[", count: 200), "1:134: this is nested more than 128 deep"),
         ("[\n  {\"id\": null}\n]", "2:10: [0].id: an id must be a string or an integer"),
-        ("[1]", "1:2: [0]: a record must be an object"),
+        ("[null,{},1]", "1:10: [2]: a record must be an object"),
         ("[{\"id\":7},\n{\"id\":\"7\"}]", "2:7: [1].id: \"7\" is also at seeds/things.json:1:8"),
         ("[{\"id\":7},\n{\"id\":7}]", "2:7: [1].id: 7 is also at seeds/things.json:1:8"),
         ("[{\"a\":1,\n\"\\u0061\":2}]", "2:1: the key \"a\" is also at line 1, column 3"),
@@ -131,11 +130,11 @@ import Testing
 
     @Test func likelyMistakesAreNamed() throws {
         let sandbox = try Sandbox([
-            "keyed.json": #"{"FR":{},"DE":{},"XX":null}"#, "table.csv": "a,b\n1,2",
+            "keyed.json": #"{"FR":{},"DE":{},"XX":null}"#, "table.json": "a,b\n1,2",
             "codes.json": #"[{"alpha_2":"FR"}]"#,
         ])
-        #expect(try sandbox.run("check", "keyed.json").all.contains(#"keyed.json:1:23: skipped this file: "XX""#))
-        #expect(try sandbox.run("check", "table.csv").all.contains("looks like CSV"))
+        #expect(try sandbox.run("check", "keyed.json").output == "keyed: 2 records, no problems\n")
+        #expect(try sandbox.run("check", "table.json").all.contains("looks like CSV"))
         #expect(try sandbox.run("check", "codes.json", "--id", "alpha2").all.contains(#"Did you mean "alpha_2"?"#))
         try sandbox.setThings(
             #"[{},{"u":0}]"#, manifest: #"{"fields":{"u":{"type":"integer","unique":true,"fill":"last"}}}"#)

@@ -143,7 +143,7 @@ import Testing
         try sandbox.setThings(
             #"[{"id":"7","lines":[{"k":"a"}]},{"id":"10"}]"#, manifest: #"{"children":{"lines":{"id":"k"}}}"#)
         try server.send("POST", "/v1/_seed")
-        #expect(try server.ids("sort=id") == ["10", "7"])
+        #expect(try server.ids("sort=id") == ["7", "10"])
         #expect(try server.ids("id=7") == ["7"])
         #expect(try server.get("/v1/things/7/lines/a").status == 200)
         try sandbox.setThings("[]", manifest: #"{"id":"code"}"#)

@@ -31,7 +31,7 @@ import Testing
         let parameters = text.split(separator: "&").map { $0.split(separator: "=").map { Bytes($0.utf8) } }
         let finder = FieldFinder(
             level: statistics.level, fields: statistics.level.knownFields(among: []), isPersonal: false,
-            isEmpty: { false }, idTypes: { .anyID })
+            isEmpty: { false }, idTypes: { .anyID }, textKind: { _ in .words })
         return try QueryPlanner(Query(parameters.map { ($0[0], $0[1]) }, finder: finder), statistics: statistics)
     }
 

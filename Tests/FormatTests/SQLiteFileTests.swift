@@ -55,12 +55,21 @@ import Testing
         #expect(records.column("k") == [String(repeating: "x", count: 2000) + "é"])
     }
 
+    @Test(arguments: ["fts3", "fts4", "fts5"]) func rowsOfAFullTextTableAreRead(module: String) throws {
+        let box = try Sandbox()
+        try box.sql(
+            "a.db",
+            "CREATE VIRTUAL TABLE verses USING \(module)(sura, text); INSERT INTO verses (rowid, sura, text) VALUES (7, 1, 'é');"
+        )
+        #expect(try box.exported("a.db").0.description == #"{"verses":[{"id":7,"sura":1,"text":"é"}]}"#)
+    }
+
     @Test func whatCannotBeReadIsSkippedByName() throws {
         let box = try Sandbox()
         try box.sql(
             "a.db",
             """
-            CREATE TABLE me (a); INSERT INTO me VALUES (3); CREATE TABLE "_a/b" (a); CREATE VIRTUAL TABLE search USING fts5(a);
+            CREATE TABLE me (a); INSERT INTO me VALUES (3); CREATE TABLE "_a/b" (a); CREATE VIRTUAL TABLE search USING fts5(a, content='me');
             CREATE VIEW twice AS SELECT a * 2 AS b FROM me; CREATE VIEW broken AS SELECT missing(a) FROM me;
             CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n;
             CREATE VIEW zed AS SELECT 'k' AS id;
@@ -70,7 +79,7 @@ import Testing
             read.description
                 == #"{"table-_a-b":[],"table-me":[{"id":1,"a":3}],"twice":[{"id":1,"b":6}],"zed":[{"id":"k"}]}"#)
         for part in [
-            "\"search\": it is a virtual", "\"search_data\"", "no such function: missing", "\"endless\": it is endless",
+            "\"search\": it is a virtual", "no such function: missing", "\"endless\": it is endless",
         ] {
             #expect(log.contains(part), "\(log)")
         }

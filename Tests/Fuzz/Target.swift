@@ -5,7 +5,7 @@ import SeedbedBase
 struct Target: Sendable {
     static let all: [String: Target] = [
         "http": .http, "json": .json, "query": .query, "body": .body, "manifest": .manifest, "jwt": .jwt, "jwks": .jwks,
-        "model": .model,
+        "model": .model, "csv": .csv, "layout": .layout, "plist": .propertyList,
     ]
     static let chosen = CommandLine.arguments.dropFirst().first.flatMap { all[$0] }
 

@@ -7,6 +7,7 @@ import SeedbedStore
 /// Writes the OpenAPI 3.1 document for a set of collections.
 package struct OpenAPI {
     private var paths: [JSON.Member] = []
+    private var csvPaths: [JSON.Member] = []
     private var schemas: [JSON.Member] = []
     /// Each level's name in schemas and operation ids.
     private var names: [ObjectIdentifier: String] = [:]
@@ -20,6 +21,9 @@ package struct OpenAPI {
                 ["204": ["description": "Erased."]])
             api.paths.append(("/v1/me", ["delete": erase]))
         }
+        // A collection may itself be called "things.csv".
+        let taken = Set(api.paths.map(\.key))
+        api.paths += api.csvPaths.filter { !taken.contains($0.key) }
         let document: JSON = [
             "openapi": "3.1.0",
             "info": ["title": "Seedbed", "version": "1", "description": "A JSON API made from seed files."],
@@ -101,16 +105,21 @@ package struct OpenAPI {
                     verb + noun, summary, needs: $0, shared: ["IfMatch", "IdempotencyKey"], body: body, responses)
             }
         }
-        let list: JSON = [
-            "parameters": scope.ids.isEmpty ? nil : JSON(elements: scope.ids),
-            "get": Self.operation(
-                "list\(noun)", "List \(level.name)", needs: scope.reader,
+        func listing(_ verb: String, _ summary: String, _ matches: JSON) -> JSON {
+            Self.operation(
+                verb + noun, summary, needs: scope.reader,
                 shared: ["Search", "Sort", "Fields", "Limit", "Offset", "Count", "Cursor", "IfNoneMatch"],
                 own: Self.filters(for: schema),
-                [
-                    "200": Self.response("The matches.", records).setting("headers", to: Self.listHeaders),
-                    "304": unchanged,
-                ]),
+                ["200": matches.setting("headers", to: Self.listHeaders), "304": unchanged])
+        }
+        let rows: JSON = Self.response("The matches, under a row of headings.", ["type": "string"], type: "text/csv")
+        let csv: JSON = [
+            "parameters": scope.ids.isEmpty ? nil : JSON(elements: scope.ids),
+            "get": listing("export", "List \(level.name) as CSV", rows),
+        ]
+        let list: JSON = [
+            "parameters": scope.ids.isEmpty ? nil : JSON(elements: scope.ids),
+            "get": listing("list", "List \(level.name)", Self.response("The matches.", records)),
             "post": write(
                 "create", "Create one record, or all of an array",
                 body: ["anyOf": [input, ["type": "array", "items": input]]],
@@ -131,6 +140,7 @@ package struct OpenAPI {
                 "delete", "Delete a record and its children", body: nil, ["204": ["description": "Deleted."]]),
         ]
         paths += [(JSON(path), list), ("\(path)/{\(idName)}", one)]
+        csvPaths.append(("\(path).csv", csv))
         for child in level.children {
             addRoutes(of: child, at: "\(path)/{\(idName)}/\(ByteSlice(child.name.utf8).percentEncoded)", inner)
         }

@@ -6,11 +6,16 @@ import SeedbedStore
 // The handlers of the routes that read records.
 extension ReadBatch {
     func list(_ routed: RoutedRequest) throws -> Outcome {
-        try render(routed) { records, spool in
+        let isCSV: Bool = try routed.target.isCSV
+        return try render(routed) { records, spool in
             let query = try Query(routed.request.parameters(), over: records)
             let executor = try QueryExecutor(query, over: records)
             var headers: Headers = [:]
-            if let cursor = try spool.appendArray(of: records, projection: query.projection, executor.page) {
+            let cursor: String? =
+                try isCSV
+                ? spool.appendCSV(of: records, projection: query.projection, executor.page)
+                : spool.appendArray(of: records, projection: query.projection, executor.page)
+            if let cursor {
                 headers.add("Link", try routed.target.link(to: cursor, following: routed.request))
             }
             if query.wantsCount { headers.add("X-Total-Count", String(try executor.count())) }
@@ -65,7 +70,7 @@ extension ReadBatch {
             // Compressing may take long, and an open read keeps the WAL from being folded in.
             if tier != .quick { endReads() }
             let answer = try Representation(
-                content, headers: headers,
+                content, type: resource.isCSV ? "text/csv; charset=utf-8" : "application/json", headers: headers,
                 caching: clientsMayReuse || resource.needsToken ? resource.caching : .revalidate,
                 gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil, within: limit)
             return .representation(answer, resource)

@@ -1,6 +1,10 @@
 import SeedbedBase
+import SeedbedFormats
 import SeedbedJSON
 import SeedbedStore
+
+/// Gives some rows to its argument.
+typealias Rows<Result> = ((RowView) throws -> Void) throws -> Result
 
 extension Spool {
     mutating func append(_ row: RowView, of records: RecordScope, projection: Projection?) throws {
@@ -31,23 +35,44 @@ extension Spool {
 
     /// Appends, as an array, the rows that `rows` gives to its argument.
     mutating func appendArray<Result>(
-        of records: RecordScope, projection: Projection? = nil, _ rows: ((RowView) throws -> Void) throws -> Result
+        of records: RecordScope, projection: Projection? = nil, _ rows: @escaping Rows<Result>
     ) throws -> Result {
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")
         defer { text.append(ascii: "]") }
-        func add(_ row: RowView) throws {
+        return try records.visit(rows, withChildren: projection == nil) { row in
             if text.last != UInt8(ascii: "[") { text.append(ascii: ",") }
             try append(row, of: records, projection: projection)
             try spillIfLarge()
         }
-        guard records.prefetchesChildren else { return try rows(add) }
+    }
 
-        // Rows are held back in groups, so that each group's children come in one round trip.
+    /// The same as CSV. It may ask for the rows twice.
+    mutating func appendCSV<Result>(
+        of records: RecordScope, projection: Projection?, _ rows: @escaping Rows<Result>
+    ) throws -> Result {
+        let columns: [OutputColumn] = try OutputColumn.all(of: records, at: projection?.paths) { _ = try rows($0) }
+        var writer = CSVWriter(columns)
+        writer.appendHeadings(to: &text)
+        return try records.visit(rows, withChildren: projection == nil) { row in
+            // A small record among many columns is more work than its size shows.
+            try records.transaction.budget.spend(columns.count)
+            try writer.append(row, of: records, to: &text)
+            try spillIfLarge()
+        }
+    }
+}
+
+extension RecordScope {
+    /// Passes rows on to `add`. Where children take a round trip, rows are held back in groups that share one.
+    @inline(__always) fileprivate func visit<Result>(
+        _ rows: @escaping Rows<Result>, withChildren: Bool, _ add: (RowView) throws -> Void
+    ) throws -> Result {
+        guard prefetchesChildren else { return try rows(add) }
         var held: [Row] = []
         var size: Int = 0
         func appendHeldRows() throws {
-            if projection == nil { try records.prefetchChildren(of: held.map(\.key)) }
+            if withChildren { try prefetchChildren(of: held.map(\.key)) }
             for row in held { try row.withView(add) }
             held = []
             size = 0

@@ -14,11 +14,14 @@ final class Resource: Sendable {
     let isPersonal: Bool
     /// What follows the collection's name: an id, the name of a child level, an id, and so on.
     let path: ArraySlice<Bytes>
+    /// Whether the list's name was followed by ".csv".
+    let isCSV: Bool
 
-    init(entry: ServedCollections.Entry, isPersonal: Bool, path: ArraySlice<Bytes>) {
+    init(entry: ServedCollections.Entry, isPersonal: Bool, path: ArraySlice<Bytes>, isCSV: Bool = false) {
         self.entry = entry
         self.isPersonal = isPersonal
         self.path = path
+        self.isCSV = isCSV
     }
 
     /// Nil for a list.
@@ -43,7 +46,7 @@ final class Resource: Sendable {
 
     /// The `Link` header for the next page of a list.
     func link(to cursor: String, following request: Request) -> String {
-        "<\(listPath)?\(request.query(without: ["cursor", "offset"]).text)cursor=\(cursor)>; rel=\"next\""
+        "<\(listPath)\(isCSV ? ".csv" : "")?\(request.query(without: ["cursor", "offset"]).text)cursor=\(cursor)>; rel=\"next\""
     }
 
     /// The list, or the list that the record is in.

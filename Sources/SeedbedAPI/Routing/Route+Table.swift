@@ -7,6 +7,7 @@ extension Route {
     /// The whole API. The same rows give 404, 405, `Allow` and the answer to OPTIONS.
     static let table: [Route] = [
         Route(get, "/v1", .record, for: .anyone, .read { try $0.record($1) }),
+        Route(get, "/v1", .csvList, for: .anyone, .read { try $0.list($1) }),
         Route(get, "/v1", .list, for: .anyone, .read { try $0.list($1) }),
         Route([.post], "/v1", .list, for: .writer, .write { try $0.edit($1) }),
         Route(change, "/v1", .record, for: .writer, .write { try $0.edit($1) }),
@@ -14,6 +15,7 @@ extension Route {
         Route(get, "/v1/_snapshots", .collection, for: .anyone, .read { try $0.snapshot($1) }),
 
         Route(get, "/v1/me", .record, for: .person, .read { try $0.record($1) }),
+        Route(get, "/v1/me", .csvList, for: .person, .read { try $0.list($1) }),
         Route(get, "/v1/me", .list, for: .person, .read { try $0.list($1) }),
         Route([.post], "/v1/me", .list, for: .person, .write { try $0.edit($1) }),
         Route(change, "/v1/me", .record, for: .person, .write { try $0.edit($1) }),

@@ -14,6 +14,8 @@ final class Route: Sendable {
         case collection
         /// A collection's name, and any number of pairs of an id and a child level.
         case list
+        /// A list, with ".csv" after its name.
+        case csvList
         /// A list and an id.
         case record
     }
@@ -74,17 +76,25 @@ final class Route: Sendable {
             switch target {
             case .nothing: restCount == 0
             case .collection: restCount == 1
-            case .list: restCount > 0 && restCount % 2 == 1
+            case .list, .csvList: restCount > 0 && restCount % 2 == 1
             case .record: restCount > 0 && restCount % 2 == 0
             }
         guard fitsTarget, segments.starts(with: fixedSegments) else { return nil }
         guard target != .nothing else { return Match(route: self, resource: nil) }
 
+        var rest: ArraySlice<Bytes> = segments.dropFirst(fixedSegments.count)
+        if target == .csvList {
+            // A collection or a child level whose own name ends so comes first.
+            guard let last = rest.popLast(), last.suffix(4).elementsEqual(".csv".utf8),
+                served[(rest.first ?? last)[...]]?.levelNames.contains(last) != true
+            else { return nil }
+            rest.append(last.dropLast(4))
+        }
         let isPersonal: Bool = role == .person
-        guard let entry = served[segments[fixedSegments.count][...]], entry.access.isPersonal || !isPersonal else {
+        guard let entry = rest.first.flatMap({ served[$0[...]] }), entry.access.isPersonal || !isPersonal else {
             return nil
         }
-        let resource = Resource(entry: entry, isPersonal: isPersonal, path: segments.dropFirst(fixedSegments.count + 1))
+        let resource = Resource(entry: entry, isPersonal: isPersonal, path: rest.dropFirst(), isCSV: target == .csvList)
         return Match(route: self, resource: resource)
     }
 }

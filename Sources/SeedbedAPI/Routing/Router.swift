@@ -46,7 +46,8 @@ struct Router: Sendable {
 
         let open: [Route.Match] = matches.filter(isOpen)
         let closed: [Route.Match] = matches.filter { !isOpen($0) }
-        let methods: [HTTPMethod] = open.flatMap(\.route.methods) + [.options]
+        var seen: Set<HTTPMethod> = []
+        let methods: [HTTPMethod] = open.flatMap(\.route.methods).filter { seen.insert($0).inserted } + [.options]
         let allow: Headers = ["Allow": methods.map(\.name).joined(separator: ", ")]
         guard request.method != .options else { return Response(204, headers: allow) }
         let isReadOnly: Bool = closed.contains { $0.resource != nil }

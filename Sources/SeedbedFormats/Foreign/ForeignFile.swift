@@ -109,6 +109,8 @@ struct SourceColumn {
     /// Its place in the primary key, from 1; else 0.
     let keyPlace: Int
     let isComputed: Bool
+    /// As those are that a virtual table has for its own use.
+    let isHidden: Bool
 }
 
 extension SQLite {
@@ -122,7 +124,8 @@ extension SQLite {
     func columns(of table: String) throws -> [SourceColumn] {
         try all("SELECT name, upper(type), pk, hidden FROM pragma_table_xinfo(\(text: table), 'main')") {
             SourceColumn(
-                name: $0.string(0), type: $0.string(1), keyPlace: $0.integer(2), isComputed: $0.integer(3) == 2)
+                name: $0.string(0), type: $0.string(1), keyPlace: $0.integer(2), isComputed: $0.integer(3) == 2,
+                isHidden: $0.integer(3) == 1)
         }
     }
 

@@ -57,6 +57,8 @@ private struct QuerySource: RecordSource, @unchecked Sendable {
     let digest: String
     let extent: Int
 
+    var whereabouts: String? { "\(mapping.origin) of \(file.path)" }
+
     func scan(_ body: (JSON, Position) throws -> Void) throws {
         var position = Position()
         var text: Bytes = []
@@ -70,8 +72,8 @@ private struct QuerySource: RecordSource, @unchecked Sendable {
         try file.checkUnchanged()
     }
 
-    func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String {
-        "\(file.path): \(mapping.origin), row \(number + 1): \(path)"
+    func place(of path: JSONPath, inRecordAt position: Position) -> String {
+        "\(file.path): \(mapping.origin), row \(position.offset): \(path)"
     }
 }
 

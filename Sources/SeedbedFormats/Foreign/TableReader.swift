@@ -10,12 +10,13 @@ struct TableReader {
     private var database: SQLite { file.database }
 
     func all(notes: inout [String]) throws -> [RowMapping] {
-        try database.tables().compactMap { name, kind, hasRowID in
+        try database.tables().filter { $0.kind != "shadow" }.compactMap { name, kind, hasRowID in
             let origin = "the \(kind == "view" ? "view" : "table") \(JSON(name).brief)"
             var reason = "it is a \(kind) table."
             do {
                 if kind == "view" { return try view(name, origin: origin) }
                 if kind == "table" { return try table(name, origin: origin, hasRowID: hasRowID, notes: &notes) }
+                if kind == "virtual", let mapping = try fullTextTable(name, origin: origin) { return mapping }
             } catch let error as DatabaseError where [.other, .tooLarge].contains(error.kind) || kind == "view" {
                 let isEndless: Bool = error.kind == .full || error.kind == .interrupted
                 reason = isEndless ? "it is endless, or too large to copy." : error.reason
@@ -41,6 +42,19 @@ struct TableReader {
             RowMapping(name: name, origin: origin, source: source), columns: columns, named: columns.map(\.name),
             rowID: rowID.map { "t.\(SQL(name: $0))" } ?? "row_number() OVER ()",
             indexed: database.indexedColumns(of: name))
+    }
+
+    /// FTS3, FTS4 and FTS5 keep their rows in a plain table, after the rowid, unless they only index another table's.
+    private func fullTextTable(_ name: String, origin: String) throws -> RowMapping? {
+        let stored: [String] = try database.columns(of: "\(name)_content").map(\.name)
+        let columns: [SourceColumn] = try database.columns(of: name).filter { !$0.isHidden }
+        guard !columns.isEmpty, stored.count > columns.count, ["id", "docid"].contains(stored[0]),
+            stored[1].hasPrefix("c0")
+        else { return nil }
+        return try read(
+            RowMapping(name: name, origin: origin, source: "main.\(SQL(name: "\(name)_content")) AS t"),
+            columns: columns,
+            named: Array(stored[1...columns.count]), rowID: "t.rowid", indexed: [])
     }
 
     /// A view is a program. It runs once, with room and time in proportion to the file.

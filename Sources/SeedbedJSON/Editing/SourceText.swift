@@ -31,6 +31,8 @@ package struct SourceText {
         return try reader.value()
     }
 
+    package func kind(of item: Item) -> JSON.Kind { JSON.Kind(firstByte: bytes[item.valueRange.lowerBound]) }
+
     /// The first value in a range. Nil if it is neither an array nor an object.
     package func container(in range: Range<Int>) throws -> Container? {
         var reader: JSONReader = try reader(of: range)

@@ -4,10 +4,10 @@ import SeedbedSchema
 
 /// Finds values that occur twice in a source and must not, in bounded memory, by sorting all their occurrences.
 struct RepeatFinder {
-    /// One occurrence, as a `Sorter` holds it. Its key is the value's identity, and then four numbers that say where it
+    /// One occurrence, as a `Sorter` holds it. Its key is the value's identity, and then five numbers that say where it
     /// is. Its text is an array of the value and the steps of its path.
     private struct Occurrence {
-        private static let sizeOfPlace = 4 * 8
+        private static let sizeOfPlace = 5 * 8
 
         let key: Bytes
         let text: JSON
@@ -21,7 +21,8 @@ struct RepeatFinder {
             position.offset = number(1)
             position.line = number(2)
             position.column = number(3)
-            return source.place(of: JSONPath(Array(text.elements.dropFirst())), inRecord: recordNumber, at: position)
+            position.element = number(4)
+            return source.place(of: JSONPath(Array(text.elements.dropFirst())), inRecordAt: position)
         }
 
         private func number(_ index: Int) -> Int { key.suffix(Self.sizeOfPlace).dropFirst(8 * index).bigEndian }
@@ -42,7 +43,9 @@ struct RepeatFinder {
         // With its length first, no identity sorts among the occurrences of another.
         key.append(bigEndian: identity.count)
         key += identity
-        for part in [number, position.offset, position.line, position.column] { key.append(bigEndian: part) }
+        for part in [number, position.offset, position.line, position.column, position.element] {
+            key.append(bigEndian: part)
+        }
         try sorter.add(key: key[...], value: JSON(elements: [value] + path.steps).bytes)
     }
 

@@ -5,10 +5,17 @@ import SeedbedStore
 
 /// Applies one collection's seeds to a store: it makes or changes the tables, and then fills them or merges into them.
 struct SeedApplication {
-    let seed: Seed
-    let transaction: Transaction
-    let isReset: Bool
-    let copyCheck: CopyCheck
+    private let seed: Seed
+    private let transaction: Transaction
+    private let isReset: Bool
+    private let copyCheck: CopyCheck
+
+    init(seed: Seed, transaction: Transaction, isReset: Bool, copyCheck: CopyCheck) {
+        self.seed = seed.continuing(isReset ? nil : transaction.catalog[seed.name])
+        self.transaction = transaction
+        self.isReset = isReset
+        self.copyCheck = copyCheck
+    }
 
     private var name: String { seed.name }
 
@@ -50,7 +57,11 @@ struct SeedApplication {
             among: shapes, source: seed.source, formerly: continued == nil ? nil : stored?.schema)
         for note in schema.unseenFields(among: shapes) { transaction.environment.log(note) }
         if let stored, continued != nil { schema.keepIDShapes(of: stored, in: &shapes) }
+        var reading: Reading? = seed.source?.reading
+        if shapes[0].ids.seeded.isEmpty { reading?.layout = nil }
+        if stored?.seedDigest == nil || isReset { report.origin = seed.origin(under: schema, ids: shapes[0].ids) }
         transaction.catalog.update(name) { collection in
+            collection.reading = reading?.stored
             collection.shapes = shapes
             collection.seedDigest = seed.source?.digest
         }
@@ -85,6 +96,16 @@ struct SeedApplication {
         let seedShapes: [InferredShape] = try merge.run(seed, on: records)
         report = merge.report
         return try StoredRecordCheck.run(on: records, shapes: seedShapes, isSchemaNew: change != nil)
+    }
+}
+
+extension Seed {
+    /// Where its records were found, and which field is the id.
+    fileprivate func origin(under schema: CollectionSchema, ids: IDShape) -> String? {
+        let key: String = schema.root.idKey.brief
+        return source?.whereabouts.map {
+            "\(name): the records are in \($0), and \(ids.hasOwnIDs ? "the ids are in" : "they are numbered in") \(key)."
+        }
     }
 }
 

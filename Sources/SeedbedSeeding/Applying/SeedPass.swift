@@ -27,7 +27,6 @@ struct SeedPass {
     mutating func run(_ activity: String, _ body: (CheckedRecord, JSON) throws -> Void) throws {
         guard let source else { return }
         let progress = Progress("\(activity) \(level.name)", total: source.extent, environment: environment)
-        var number = 0
         var idKind: JSON.Kind?
         do {
             try source.scan { record, position in
@@ -35,7 +34,7 @@ struct SeedPass {
                 let checked: CheckedRecord = validator.checkSeed(record, at: level, violations: &violations)
                 for violation in violations {
                     problems.append(
-                        "\(source.place(of: violation.path, inRecord: number, at: position)): \(violation.reason)")
+                        "\(source.place(of: violation.path, inRecordAt: position)): \(violation.reason)")
                 }
                 guard problems.count < Violation.limit else { throw SeedProblems([]) }
                 if let kind = checked.idKind {
@@ -45,7 +44,6 @@ struct SeedPass {
                 }
                 if checked.seedKey != nil { suspectsRepeats = true }
                 if problems.isEmpty { try body(checked, record) }
-                number += 1
                 progress.step(reaching: position.offset)
             }
         } catch let stop as SeedProblems {

@@ -21,6 +21,8 @@ package struct SeedReport: Sendable, CustomStringConvertible {
     package let collection: String
     /// Whether the collection was filled from nothing.
     var isFirst = false
+    /// At a first seeding, where the records were found and which field is the id.
+    package internal(set) var origin: String?
     var changesSchema = false
     /// In a comparison of releases: that the collection comes, goes or has other settings.
     var collectionChange: String?
@@ -61,6 +63,11 @@ package struct SeedReport: Sendable, CustomStringConvertible {
         }
         let summary = "\(collection): \(parts.isEmpty ? "no changes" : parts.joined(separator: ", "))"
         return ([summary] + details).joined(separator: "\n  ")
+    }
+
+    package func log(to environment: Environment) {
+        if let origin { environment.log(origin) }
+        if !isEmpty { environment.log(description) }
     }
 
     package var json: JSON {

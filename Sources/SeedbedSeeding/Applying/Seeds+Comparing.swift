@@ -42,5 +42,5 @@ private struct NoRecords: RecordSource {
     let extent = 0
 
     func scan(_ body: (JSON, Position) throws -> Void) {}
-    func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String { "" }
+    func place(of path: JSONPath, inRecordAt position: Position) -> String { "" }
 }

@@ -17,6 +17,7 @@ struct Likeness {
 
         var field: Int { key.bytes.stableHash.mixed(with: path) }
         var isText: Bool { value & 1 == 1 }
+        var isEmpty: Bool { value == 0 || value == Likeness.emptyText }
     }
 
     /// A record, or what `hashed` made of one.
@@ -24,6 +25,8 @@ struct Likeness {
         let body: JSON
         var isHashed = false
     }
+
+    private static let emptyText: Int = JSON("").withView(hash(of:))
 
     private let level: Level
     private let ignoredKeys: [JSON]
@@ -34,10 +37,10 @@ struct Likeness {
         ignoredKeys = [level.idKey] + level.children.map(\.key) + otherKeys
     }
 
-    /// A sum over the values, so that their order does not count.
+    /// A sum over the values, so that their order does not count. Nor do null and "", which CSV cannot tell from no value.
     func content(of version: Version) -> Int {
         var sum = 0
-        forEachLeaf(in: version) { sum &+= $0.field.mixed(with: $0.value) }
+        forEachLeaf(in: version) { if !$0.isEmpty { sum &+= $0.field.mixed(with: $0.value) } }
         return sum
     }
 

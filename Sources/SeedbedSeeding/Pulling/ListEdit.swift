@@ -8,6 +8,14 @@ struct ListEdit {
     var added: [JSON] = []
 
     var isEmpty: Bool { changed.isEmpty && removed.isEmpty && added.isEmpty }
+
+    /// The changes to a range of the records, counted from its start. Additions go with the last range.
+    func part(_ range: Range<Int>, isLast: Bool) -> ListEdit {
+        let inside = changed.filter { range.contains($0.key) }.map { ($0.key - range.lowerBound, $0.value) }
+        return ListEdit(
+            changed: Dictionary(inside) { first, _ in first },
+            removed: Set(removed.filter(range.contains).map { $0 - range.lowerBound }), added: isLast ? added : [])
+    }
 }
 
 struct RecordEdit {
@@ -16,4 +24,11 @@ struct RecordEdit {
     var children: [(key: JSON, edit: ListEdit)] = []
 
     var isEmpty: Bool { fields.isEmpty && children.isEmpty }
+}
+
+/// A file's form has no room for some changes.
+struct CannotPull: Error {
+    let reason: String
+
+    init(_ reason: String) { self.reason = reason }
 }

@@ -36,15 +36,18 @@ struct PullPlan {
     /// How many top-level records the file will have.
     private(set) var recordCount = 0
     private var notes: [Note] = []
-    private let source: FileSource
+    /// Whether a new record goes under a key that is its id, and whether the records are a Django model's.
+    private let isKeyedByID, isModel: Bool
 
-    init(_ seed: Seed, in source: FileSource, from records: RecordScope, report: SeedReport) throws {
+    init(_ seed: Seed, from records: RecordScope, report: SeedReport) throws {
         self.report = report
-        self.source = source
+        let last = seed.files.last as? JSONSource
+        isKeyedByID = last?.isKeyedByID == true
+        isModel = last?.list.model != nil
         var changedKeys: Set<Int> = []
         try records.forEachEntry(changedOnly: true) { row, _ in changedKeys.insert(row.key) }
         var pairing = try Pairing(records)
-        let differing = try DifferingRecords(of: seed.with(source), pairing: &pairing) { _, key in
+        let differing = try DifferingRecords(of: seed, pairing: &pairing) { _, key in
             Row.isRemoved(key: key) || changedKeys.contains(key)
         }
         edit = try plan(
@@ -86,7 +89,7 @@ struct PullPlan {
             if !row.isRemoved {
                 let change: RecordEdit = try plan(record, toBe: row, origin, at: place)
                 if !change.isEmpty { edit.changed[position] = change }
-            } else if source.model != nil, records.level.number == 0, edit.removed.count == pairing.pairs.count - 1 {
+            } else if isModel, records.level.number == 0, edit.removed.count == pairing.pairs.count - 1 {
                 leave(row, at: place, "it was deleted, but without a record the fixture would lose this collection")
             } else if Self.isAsItWas(record, origin) {
                 edit.removed.insert(position)
@@ -134,9 +137,8 @@ struct PullPlan {
             }
             for conflict in merge.conflicts {
                 let change = FieldChange(path: conflict.path, from: conflict.kept, to: conflict.lost)
-                var remark: String {
-                    "\(change.name) was edited to \(change.excerpts.to), but the file has changed it to \(change.excerpts.from)"
-                }
+                let (inFile, edited) = change.excerpts
+                let remark = "\(change.name) was edited to \(edited), but the file has changed it to \(inFile)"
                 report.note(.kept, SeedReport.Line(label: place.label(of: row), fields: [change], remark: remark))
             }
         }
@@ -168,10 +170,9 @@ struct PullPlan {
     /// A record keeps the id that it was given where the file cannot do without it. An id field other than `id` may be
     /// recognised only because every record has it.
     private func seedForm(of row: Row, _ origin: Origin, in records: RecordScope) -> JSON {
-        let needsID: Bool =
-            source.isKeyedByID && records.level.number == 0
-            || records.level.idKey != "id" && records.fields.ids.hasOwnIDs
-        return records.seedForm(of: row, origin, keepingID: needsID && !origin.isSeeded)
+        let goesUnderID: Bool = isKeyedByID && records.level.number == 0
+        let hasOtherIDField: Bool = records.level.idKey != "id" && records.fields.ids.hasOwnIDs
+        return records.seedForm(of: row, origin, keepingID: (goesUnderID || hasOtherIDField) && !origin.isSeeded)
     }
 
     /// A tree's hash is 0 where it is not known, which matches only a record with no children.

@@ -26,7 +26,7 @@ struct GeneratedSource: RecordSource {
         }
     }
 
-    func place(of inner: JSONPath, inRecord number: Int, at position: Position) -> String {
-        "\(manifest.place(of: path + inner)) (copy \(number + 1))"
+    func place(of inner: JSONPath, inRecordAt position: Position) -> String {
+        "\(manifest.place(of: path + inner)) (copy \(position.offset))"
     }
 }

@@ -18,7 +18,7 @@ extension Seed {
             guard entry["fields"] == nil, stored.flatMap({ kept.counterpart(of: level, in: $0) }) == nil,
                 let key = try IDInference.idKey(under: kept.keys(to: level), in: source)
             else { return nil }
-            environment.log("\(level.name): the ids are in \(key).")
+            if level.number > 0 { environment.log("\(level.name): the ids are in \(key).") }
             return key
         }
     }

@@ -8,13 +8,15 @@ extension Seeds {
         // Building finds what is wrong with them.
         try build(at: nil, environment: environment)
         let collections: [JSON.Member] = try collections.compactMap { seed in
-            guard let source = seed.source as? FileSource else { return nil }
+            guard let source = seed.source, let reading = source.reading else { return nil }
             let idKey: JSON = try seed.schema(inferringIDsBeside: nil, environment: environment).root.idKey
-            let proposal = Proposal(idKey: idKey) { visit in
-                try source.scan { record, _ in visit(0, record) }
+            let proposal = Proposal(name: seed.name, idKey: idKey, log: environment.log) { visit in
+                try source.scan { record, _ in try visit(0, record) }
             }
+            let layout: Layout? = reading.layout == .array || reading.layout == .lines ? nil : reading.layout
             let origin: JSON = [
-                "seed": JSON(source.file.path.fileName), "from": (source.member?.name ?? source.model).map { JSON($0) },
+                "seed": JSON(reading.file), "from": reading.from.map { JSON($0) },
+                "layout": layout.map { JSON($0.rawValue) },
             ]
             return (JSON(seed.name), origin.joined(with: try proposal.level()))
         }
@@ -24,20 +26,17 @@ extension Seeds {
 
 /// Proposes the manifest entry for one level.
 private struct Proposal {
-    /// How many objects and arrays deep a field's contents are declared.
-    private static let depthLimit = 8
-
+    let name: String
     let idKey: JSON
+    let log: (String) -> Void
     /// Visits each record with a number that its siblings share.
-    let records: ((Int, JSON) -> Void) throws -> Void
+    let records: ((Int, JSON) throws -> Void) throws -> Void
 
     func level() throws -> JSON {
-        let (shape, fractionPaths) = try observe()
+        let (shape, details) = try observe()
         let id: JSON = try chooseID(in: shape)
-        var match: JSON?
-        if shape[id] == nil, id == "id" || id != idKey {
-            match = try ["name", "title"].first { try shape[$0] != nil && identifies($0, mayBeMissing: false) }
-        }
+        let isNumbered: Bool = shape[id] == nil && (id == "id" || id != idKey)
+        let match: [JSON]? = isNumbered && !shape.keys.isEmpty ? try chooseMatch(in: shape, details: details) : nil
         // A field for the server to number must be declared, or it would look like a mistake.
         var fields: [JSON.Member] = []
         if shape[id] == nil, id != idKey { fields.append((id, "integer")) }
@@ -52,28 +51,48 @@ private struct Proposal {
                 let types: Types = member.types.contains(.timestamp) ? member.types.union(.text) : member.types
                 fields.append((key, ["type": Self.type(types)]))
             } else {
-                fields.append((key, Self.field(member, at: [key], withFractions: fractionPaths)))
+                fields.append((key, Self.field(member, at: [key], details: details)))
             }
         }
         return [
-            "id": id == "id" ? nil : id, "match": match.map { [$0] },
+            "id": id == "id" ? nil : id, "match": match.map(JSON.init(elements:)),
             "fields": fields.isEmpty ? nil : JSON(members: fields),
             "additionalProperties": shape.isPartial ? JSON(true) : nil,
             "children": children.isEmpty ? nil : JSON(members: children),
         ]
     }
 
-    /// Gives the records' shape, and the paths of the times in them that have a fraction of a second.
-    private func observe() throws -> (shape: InferredShape, fractionPaths: Set<[JSON]>) {
+    private func observe() throws -> (shape: InferredShape, details: ValueDetails) {
         var validator = RecordValidator(shapes: [InferredShape()], source: .seed)
         let openLevel: Level = try CollectionSchema(name: "records", text: [:]).root
-        var fractionPaths: Set<[JSON]> = []
+        var details = ValueDetails()
         try records { _, record in
             var ignored: [Violation] = []
             _ = validator.check(record, at: openLevel, violations: &ignored)
-            Self.findFractions(in: record, at: [], adding: &fractionPaths)
+            details.observe(record, at: [], shape: validator.shapes[0])
         }
-        return (validator.shapes[0], fractionPaths)
+        return (validator.shapes[0], details)
+    }
+
+    /// The fewest fields that tell siblings apart. Names come first, then other short text, then whole numbers, since
+    /// those are the least likely to be corrected.
+    private func chooseMatch(in shape: InferredShape, details: ValueDetails) throws -> [JSON]? {
+        func rank(_ key: JSON) -> Int? {
+            guard let types = shape[key]?.types, types.isSubset(of: [.string, .integer]) else { return nil }
+            if IDInference.soundsLikeIDOrName(key) { return 0 }
+            return types == .integer ? 2 : details.longTextPaths.contains([key]) ? 3 : 1
+        }
+        let ranked: [JSON] = Array((0...3).flatMap { wanted in shape.keys.filter { rank($0) == wanted } }.prefix(6))
+        let pairs: [[JSON]] = ranked.indices.flatMap { later in ranked[..<later].map { [$0, ranked[later]] } }
+        let longer: [[JSON]] = ranked.indices.dropFirst(2).map { Array(ranked[...$0]) }
+        // A price or a count may be distinct by chance, so a number alone comes after the pairs that have a name.
+        let (texts, others) = (ranked.filter { rank($0) ?? 0 < 2 }, ranked.filter { rank($0) ?? 0 >= 2 })
+        let textPairs: [[JSON]] = pairs.filter { $0.allSatisfy(texts.contains) }
+        let candidates: [[JSON]] =
+            texts.map { [$0] } + textPairs + others.map { [$0] } + pairs.filter { !textPairs.contains($0) } + longer
+        if let found = try candidates.first(where: { try identify($0) }) { return found }
+        log("\(name): no fields tell its records apart. Give them ids, so that a changed one keeps its edits.")
+        return ranked.first.map { [$0] }
     }
 
     private func chooseID(in shape: InferredShape) throws -> JSON {
@@ -90,11 +109,11 @@ private struct Proposal {
     }
 
     private func proposal(forChildrenAt key: JSON) -> Proposal {
-        Proposal(idKey: "id") { visit in
+        Proposal(name: key.utf8.text, idKey: "id", log: log) { visit in
             var parent = 0
             try records { _, record in
                 parent += 1
-                for child in (record[key] ?? []).elements { visit(parent, child) }
+                for child in (record[key] ?? []).elements { try visit(parent, child) }
             }
         }
     }
@@ -115,27 +134,34 @@ private struct Proposal {
         return identifies
     }
 
-    /// Adds the paths of the times that have a fraction of a second. A null step stands for an array's elements.
-    private static func findFractions(in value: JSON, at path: [JSON], adding found: inout Set<[JSON]>) {
-        guard value.bytes.contains(where: { $0 == "." }), path.count <= depthLimit + 1 else { return }
-        if value.timestamp != nil { found.insert(path) }
-        for (key, member) in value.members { findFractions(in: member, at: path + [key], adding: &found) }
-        for element in value.elements { findFractions(in: element, at: path + [.null], adding: &found) }
+    /// Whether every record has these fields, and no two siblings have the same values in all of them.
+    private func identify(_ keys: [JSON]) throws -> Bool {
+        struct Repeat: Error {}
+        var seen = DistinctValues()
+        do {
+            try records { parent, record in
+                let values: [JSON] = keys.compactMap { record[$0] }
+                seen.add(JSON(elements: values).hashValue &+ parent.hashValue)
+                guard values.count == keys.count, !seen.hasRepeat else { throw Repeat() }
+            }
+        } catch is Repeat {
+            return false
+        }
+        return seen.areDistinct()
     }
 
-    private static func field(_ shape: InferredShape, at path: [JSON], withFractions: Set<[JSON]>) -> JSON {
+    private static func field(_ shape: InferredShape, at path: [JSON], details: ValueDetails) -> JSON {
         func nestedField(_ step: JSON, _ shape: InferredShape) -> JSON {
-            field(shape, at: path + [step], withFractions: withFractions)
+            field(shape, at: path + [step], details: details)
         }
-        let descends: Bool = path.count <= depthLimit
-        // Many keys are more likely data than names.
-        let listsFields: Bool = descends && !shape.isPartial && (1...50).contains(shape.keys.count)
+        let descends: Bool = path.count <= ValueDetails.depthLimit
+        let listsFields: Bool = descends && !shape.keys.isEmpty && !details.isMap(shape, at: path)
         return [
             "type": type(shape.types),
             "items": shape.items.first.flatMap { descends && !$0.types.isEmpty ? nestedField(.null, $0) : nil },
             "fields": listsFields
                 ? JSON(members: zip(shape.keys, shape.members).map { ($0, nestedField($0, $1)) }) : nil,
-            "precision": shape.types.isTimestamp && !withFractions.contains(path) ? "second" : nil,
+            "precision": shape.types.isTimestamp && !details.fractionPaths.contains(path) ? "second" : nil,
         ]
     }
 

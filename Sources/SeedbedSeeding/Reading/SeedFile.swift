@@ -10,25 +10,36 @@ struct SeedFile: Sendable {
     let size: Int
     /// Changes whenever a file on disk is written to or replaced.
     let stamp: String
-    private let source: ByteSource
+    let format: SeedFormat
+    /// Nil for a file on disk, which is open only while it is read, since a glob may name thousands.
+    private let held: Bytes?
 
     init(path: String) throws {
-        let file = try OpenFile(path)
         self.path = path
-        size = file.size
+        size = try OpenFile(path).size
         stamp = fileStamp(of: path)
-        source = { try file.read(at: $0, count: $1) }
+        format = SeedFormat(fileName: path) ?? .json
+        held = nil
     }
 
     init(path: String, content: Bytes) {
         self.path = path
         size = content.count
         stamp = ""
-        source = { Bytes(content.dropFirst($0).prefix($1)) }
+        format = SeedFormat(fileName: path) ?? .json
+        held = content
+    }
+
+    func open() throws -> ByteSource {
+        if let held { return { Bytes(held.dropFirst($0).prefix($1)) } }
+        try checkUnchanged()
+        let file = try OpenFile(path)
+        return { try file.read(at: $0, count: $1) }
     }
 
     /// All of it. Throws if it is no longer what was opened.
     func content() throws -> Bytes {
+        let source: ByteSource = try open()
         var content: Bytes = []
         for offset in stride(from: 0, to: size, by: 1 << 20) { content += try source(offset, 1 << 20) }
         try checkUnchanged()
@@ -41,6 +52,7 @@ struct SeedFile: Sendable {
     }
 
     func digest() throws -> String {
+        let source: ByteSource = try open()
         var hash = SHA256()
         for offset in stride(from: 0, to: size, by: 1 << 16) { hash.add(try source(offset, 1 << 16)[...]) }
         return hash.digest.hex
@@ -51,7 +63,7 @@ struct SeedFile: Sendable {
         from position: Position = Position(), _ body: (inout JSONReader) throws -> Result
     ) throws -> Result {
         do {
-            var reader = try JSONReader(file: source, at: position)
+            var reader = try JSONReader(file: open(), at: position)
             return try body(&reader)
         } catch let error as JSONError {
             throw SeedProblems(["\(place(error.position)): \(error.reason)"])
@@ -64,5 +76,8 @@ struct SeedFile: Sendable {
         return (prefix + path).steps.isEmpty ? place(found) : "\(place(found)): \(prefix + path)"
     }
 
-    func place(_ position: Position) -> String { "\(path):\(position.line):\(position.column)" }
+    /// A property list is read through JSON, whose lines are not the file's.
+    func place(_ position: Position) -> String {
+        format == .propertyList ? path : "\(path):\(position.line):\(position.column)"
+    }
 }

@@ -7,7 +7,7 @@ package struct SeedFolder: Sendable {
     private let path: String
     private let bundled: [String: Bytes]?
     /// The one file to read, if not the whole folder.
-    let onlyFile: String?
+    package let onlyFile: String?
 
     /// The keys are paths within the folder.
     package init(bundled files: [String: Bytes]) {
@@ -19,7 +19,11 @@ package struct SeedFolder: Sendable {
     package init(path given: String) throws {
         var isFolder: ObjCBool = false
         guard FileManager.default.fileExists(atPath: given, isDirectory: &isFolder) else {
-            throw Failure("\(given) does not exist. Name a JSON file, or a folder of them.")
+            let remedy: String =
+                given.contains("*")
+                ? #"To make one collection of many files, put the glob in a manifest's "seed"."#
+                : "Name a seed file, or a folder of them."
+            throw Failure("\(given) does not exist. \(remedy)")
         }
         let name: String = given.fileName
         path = isFolder.boolValue ? given : given.folderPrefix
@@ -41,17 +45,13 @@ package struct SeedFolder: Sendable {
     /// Changes whenever one of the files that it may read does.
     package func stamp(dataset: String?, including named: [String]) -> String {
         let files: [String] = ([""] + (dataset.map { ["datasets/\($0)/"] } ?? [])).flatMap { folder in
-            ((try? entries(in: folder)) ?? []).filter(Self.isSeedFile).map { path(of: folder + $0) }
+            ((try? entries(in: folder)) ?? []).filter { SeedFormat(fileName: $0) != nil }.map { path(of: folder + $0) }
         }
         return (files + named).map { "\($0) \(fileStamp(of: $0))" }.joined(separator: "\n")
     }
 
     package func path(of name: String) -> String {
         name.hasPrefix("/") || path.isEmpty ? name : path + (path.hasSuffix("/") ? "" : "/") + name
-    }
-
-    static func isSeedFile(_ name: String) -> Bool {
-        ["json", "jsonl", "ndjson", "jsonc"].contains(name.fileExtension)
     }
 
     /// The names in a subfolder, which ends in a slash or is empty. Hidden ones are left out.
@@ -63,6 +63,15 @@ package struct SeedFolder: Sendable {
         let place: String = path(of: folder).isEmpty ? "." : path(of: folder)
         guard access(place, R_OK) == 0 else { throw Failure.system("read \(place)") }
         return try FileManager.default.contentsOfDirectory(atPath: place).filter { !$0.hasPrefix(".") }.sorted()
+    }
+
+    /// Nil if there is nothing at that path.
+    func isFolder(_ name: String) -> Bool? {
+        if let bundled {
+            return bundled[name] != nil ? false : bundled.keys.contains { $0.hasPrefix(name + "/") } ? true : nil
+        }
+        var status = stat()
+        return stat(path(of: name), &status) == 0 ? status.st_mode & S_IFMT == S_IFDIR : nil
     }
 
     /// Nil if there is no such file.

@@ -5,44 +5,60 @@ import SeedbedSchema
 
 /// Works out which collections a folder's files make, with its manifest or without one.
 package struct SeedReader {
-    private let folder: SeedFolder
-    private let idField: String?
-    private let summaries: FileSummaries
-    private let seededNames: Set<String>
-    private var seeds = Seeds()
-    /// Each file's name, and its path in the folder, which may lead into the dataset.
-    private var files: [(name: String, path: String)] = []
+    /// What the command line says about files that have no manifest.
+    package struct Options: Sendable {
+        let idField: String?
+        let from: String?
+        let layout: Layout?
 
-    /// `lastManifest` stands in for a manifest whose file is missing. The collections of `seededNames` keep the records that they had.
+        package init(idField: String? = nil, from: String? = nil, layout: Layout? = nil) {
+            self.idField = idField
+            self.from = from
+            self.layout = layout
+        }
+    }
+
+    private let folder: SeedFolder
+    private let options: Options
+    private let summaries: FileSummaries
+    private let earlier: EarlierReadings
+    private var seeds = Seeds()
+    /// The paths in the folder of its seed files, which may lead into the dataset.
+    private var paths: [String] = []
+    private var otherPaths: [String] = []
+
+    /// `lastManifest` stands in for a manifest whose file is missing.
     package static func read(
-        _ folder: SeedFolder, dataset: String? = nil, idField: String? = nil,
-        summaries: FileSummaries = FileSummaries(), lastManifest: JSON? = nil, seededNames: Set<String> = []
+        _ folder: SeedFolder, dataset: String? = nil, options: Options = Options(),
+        summaries: FileSummaries = FileSummaries(), lastManifest: JSON? = nil,
+        earlier: EarlierReadings = EarlierReadings()
     ) throws -> Seeds {
-        var reader = SeedReader(folder: folder, idField: idField, summaries: summaries, seededNames: seededNames)
+        var reader = SeedReader(folder: folder, options: options, summaries: summaries, earlier: earlier)
         try reader.listFiles(dataset: dataset)
         let manifest: SeedFile? = try folder.file(Manifest.fileName) ?? lastManifest.map { try reader.recall($0) }
         let usesManifest: Bool = try manifest.map { try reader.readManifest($0) } ?? false
         if !usesManifest { try reader.readFiles() }
+        reader.noteOtherFiles()
         guard reader.seeds.collections.isEmpty && reader.seeds.problems.isEmpty else { return reader.seeds }
         let place: String = folder.path(of: folder.onlyFile ?? "")
         throw SeedProblems(
             reader.seeds.notes + [
-                "\(place): there are no records to serve. Add a .json file that holds an array of objects."
+                "\(place): there are no records to serve. Add a .json file that holds an array of objects, or a .csv file."
             ])
     }
 
-    private init(folder: SeedFolder, idField: String?, summaries: FileSummaries, seededNames: Set<String>) {
-        self.seededNames = seededNames
+    private init(folder: SeedFolder, options: Options, summaries: FileSummaries, earlier: EarlierReadings) {
         self.folder = folder
-        self.idField = idField
+        self.options = options
         self.summaries = summaries
+        self.earlier = earlier
         seeds.isBundled = folder.isBundled
         seeds.fileName = folder.onlyFile
     }
 
-    /// Finds the seed files, with the dataset's in place of those of the same name, and notes the others.
+    /// Finds the files, with the dataset's in place of those of the same name.
     private mutating func listFiles(dataset: String?) throws {
-        files = try (folder.onlyFile.map { [$0] } ?? folder.entries(in: "")).map { ($0, $0) }
+        var names: [String] = try folder.onlyFile.map { [$0] } ?? folder.entries(in: "")
         if let dataset {
             let datasets: [String] = (try? folder.entries(in: "datasets/")) ?? []
             guard datasets.contains(dataset) else {
@@ -51,21 +67,29 @@ package struct SeedReader {
                     "\(folder.path(of: "datasets")): there is no dataset \(JSON(dataset).brief). \(advice)"
                 ])
             }
-            for name in try folder.entries(in: "datasets/\(dataset)/")
-            where folder.onlyFile == nil || name == folder.onlyFile {
-                files = files.filter { $0.name != name } + [(name, "datasets/\(dataset)/\(name)")]
-            }
-            files.sort { $0.name < $1.name }
+            if folder.onlyFile == nil { names = Set(try names + folder.entries(in: "datasets/\(dataset)/")).sorted() }
             seeds.dataset = dataset
         }
-        guard folder.onlyFile == nil else { return }
-        let expected: [String] = ["datasets", "seedbed-data", "readme", "license", "licence", "notice"]
-        for (name, path) in files where !SeedFolder.isSeedFile(name) {
-            if name.lowercased().split(separator: ".").contains(where: { expected.contains(String($0)) }) { continue }
-            seeds.notes.append(
-                "\(folder.path(of: path)): ignored, since it is not a .json, .jsonc, .jsonl or .ndjson file.")
+        for name in names where name != Manifest.fileName {
+            let path: String = folder.replaced(name, in: dataset)
+            if folder.onlyFile != nil || SeedFormat(fileName: name) != nil {
+                paths.append(path)
+            } else {
+                otherPaths.append(path)
+            }
         }
-        files.removeAll { !SeedFolder.isSeedFile($0.name) || $0.name == Manifest.fileName }
+    }
+
+    private mutating func noteOtherFiles() {
+        let expected: Set<String> = ["datasets", "seedbed-data", "readme", "license", "licence", "notice"]
+        let used = Set(seeds.filePaths.flatMap { [$0, String($0.folderPrefix.dropLast())] })
+        for path in otherPaths where !used.contains(folder.path(of: path)) {
+            guard expected.isDisjoint(with: path.fileName.lowercased().split(separator: ".").map(String.init)) else {
+                continue
+            }
+            let reason: String = SeedFormat.advice(forOther: path) ?? "it is not a \(SeedFormat.extensions) file."
+            seeds.notes.append("\(folder.path(of: path)): ignored, since \(reason)")
+        }
     }
 
     private mutating func recall(_ manifest: JSON) throws -> SeedFile {
@@ -89,140 +113,80 @@ package struct SeedReader {
         guard manifest.violations.isEmpty else {
             throw SeedProblems(manifest.violations.map { "\(file.place(of: $0.path)): \($0.reason)" })
         }
-        var unused: [(name: String, path: String)] = files
+        var listed = ListedFiles(
+            in: folder, manifest: file, dataset: seeds.dataset, summaries: summaries, earlier: earlier)
+        let pathsByStem: [String: [String]] = Dictionary(grouping: preferredPaths, by: \.fileStem)
+        var unused = Set(paths)
         for item in manifest.items {
-            let name: String = item.schema.name
-            let found = files.filter {
-                item.seedFile == $0.name || item.seedFile == nil && $0.name.fileStem == name
-            }
-            guard folder.onlyFile == nil || !found.isEmpty else { continue }
-            unused.removeAll { entry in found.contains { $0.name == entry.name } }
-            try collectingProblems { reader in
-                let source = try reader.source(for: item, among: found.map(\.path), in: file)
-                var seed = Seed(schema: item.schema, access: item.access, source: source)
-                seed.coreData = item.coreData
-                seed.infersIDs = true
-                reader.seeds.collections.append(seed)
+            let named: [[String]] = item.seedFiles.map { folder.paths(matching: $0, dataset: seeds.dataset) }
+            let found: [String] =
+                named.isEmpty ? pathsByStem[item.schema.name] ?? [] : SeedFolder.inNameOrder(named.joined())
+            guard folder.onlyFile == nil || found.contains(where: paths.contains) else { continue }
+            unused.subtract(found)
+            var seed = Seed(schema: item.schema, access: item.access, source: nil)
+            seed.coreData = item.coreData
+            seed.infersIDs = true
+            try seeds.collectingProblems { [folder] seeds in
+                if let index = named.firstIndex(where: \.isEmpty) {
+                    throw listed.missing(item.seedFiles[index], for: item)
+                }
+                if let (count, record) = item.generated, !found.contains(where: { $0.hasPrefix("datasets/") }) {
+                    seeds.notes += found.map {
+                        "\(folder.path(of: $0)): ignored, since the manifest generates \(seed.name)."
+                    }
+                    let path = JSONPath(["collections", JSON(seed.name), "generate", "record"])
+                    seed = seed.with(GeneratedSource(extent: count, template: record, manifest: file, path: path))
+                } else if named.isEmpty, found.count > 1 {
+                    throw listed.problem(in: item, at: "seed", "could be \(found.joined(separator: " or ")). Name one.")
+                } else if found.isEmpty {
+                    seeds.notes.append(
+                        "\(folder.path(of: seed.name)).json: there is no such file, so \(seed.name) has no seed records."
+                    )
+                } else {
+                    seed = seed.with(try listed.source(for: item, in: found))
+                }
+                seeds.collections.append(seed)
             }
         }
         guard folder.onlyFile == nil || unused.isEmpty else { return false }
-        guard idField == nil else { throw Failure("--id is for files with no manifest. Set \"id\" in \(file.path).") }
+        try refuseOptions(beside: file)
         seeds.version = manifest.version
         seeds.manifest = text
         seeds.privateNames = Set(manifest.items.filter(\.access.isPrivate).map(\.schema.name))
-        seeds.notes += unused.map { "\(folder.path(of: $0.path)): ignored, since \(file.path) does not name it." }
+        let used = Set(seeds.filePaths)
+        for path in unused.sorted().map(folder.path) where !used.contains(path) {
+            seeds.notes.append("\(path): ignored, since \(file.path) does not name it.")
+        }
         return true
     }
 
-    /// Where the records of a collection that the manifest names come from. Nil if it has no seeds.
-    private mutating func source(
-        for item: Manifest.Item, among paths: [String], in manifest: SeedFile
-    ) throws -> (any RecordSource)? {
-        let name: String = item.schema.name
-        let entry = JSONPath(["collections", JSON(name)])
-        func problem(at key: JSON, _ reason: String) -> SeedProblems {
-            SeedProblems(["\(manifest.place(of: entry + key)): \(reason)"])
-        }
-        if let (count, record) = item.generated, !paths.contains(where: { $0.hasPrefix("datasets/") }) {
-            seeds.notes += paths.map { "\(folder.path(of: $0)): ignored, since the manifest generates \(name)." }
-            return GeneratedSource(
-                extent: count, template: record, manifest: manifest, path: entry + "generate" + "record")
-        }
-        guard paths.count < 2 else {
-            throw problem(at: "seed", "could be \(paths.joined(separator: " or ")). Name one.")
-        }
-        guard let file = try (paths.first ?? item.seedFile).flatMap(folder.file) else {
-            if let missing = item.seedFile {
-                throw problem(
-                    at: "seed",
-                    "there is no file \(JSON(missing)). \(suggestion(for: missing, among: files.map(\.name)))")
-            }
-            seeds.notes.append("\(folder.path(of: name)).json: there is no such file, so \(name) has no seed records.")
-            return nil
-        }
-        let summary = try summaries.summary(of: file)
-        let idKey: JSON = item.schema.root.idKey
-        switch summary.layout {
-        case .other(let member): throw SeedProblems([Self.noRecords(in: file, because: member)])
-        case .wrapper(let arrays, _):
-            let wanted: String = item.seedMember ?? (arrays.count == 1 ? arrays[0].name : name)
-            guard let member = arrays.first(where: { $0.name == wanted }) else {
-                let advice = suggestion(for: wanted, among: arrays.map(\.name))
-                throw problem(at: "from", "\(file.path) has no array \(JSON(wanted)). Name one in \"from\". \(advice)")
-            }
-            return FileSource(file: file, summary: summary, member: member, idKey: idKey)
-        default:
-            let wanted: String = item.seedMember ?? name
-            if summary.models?.contains(wanted) == true {
-                return FileSource(file: file, summary: summary, member: nil, idKey: idKey, model: wanted)
-            }
-            guard item.seedMember == nil else {
-                throw problem(at: "from", "\(file.path) has no named arrays. Remove this.")
-            }
-            return FileSource(file: file, summary: summary, member: nil, idKey: idKey)
-        }
+    private func refuseOptions(beside manifest: SeedFile) throws {
+        let given: [(name: String, isGiven: Bool)] = [
+            ("id", options.idField != nil), ("from", options.from != nil), ("layout", options.layout != nil),
+        ]
+        guard let name = given.first(where: \.isGiven)?.name else { return }
+        throw Failure("--\(name) is for files with no manifest. Set \"\(name)\" in \(manifest.path).")
     }
 
-    /// With no manifest, every list of records in the files is a collection.
+    /// A JSON file is often made from a CSV file or a property list beside it. Of files with one stem, a dataset's counts
+    /// first, then one that a store was seeded from, and then JSON.
+    private var preferredPaths: [String] {
+        func rank(_ path: String) -> Int {
+            let isJSON: Bool = SeedFormat(fileName: path) == .json && path.fileExtension != "geojson"
+            return (path.hasPrefix("datasets/") ? 4 : 0)
+                + (earlier.readings(ofFile: path.fileName).isEmpty || isJSON ? 0 : 2) + (isJSON ? 1 : 0)
+        }
+        let best = Dictionary(paths.map { ($0.fileStem, rank($0)) }, uniquingKeysWith: max)
+        return paths.filter { rank($0) == best[$0.fileStem] }
+    }
+
     private mutating func readFiles() throws {
-        var origins: [String: String] = [:]
-        for (_, path) in files {
-            try collectingProblems { reader in
-                guard let file = try reader.folder.file(path) else {
-                    throw SeedProblems([
-                        "\(reader.folder.path(of: path)): this is a folder or a broken link. Remove or rename it."
-                    ])
-                }
-                for (name, source) in try reader.sources(in: file) {
-                    let place: String = file.place(source.member?.position ?? Position())
-                    if let reason = CollectionSchema.objection(toName: name) {
-                        throw SeedProblems(["\(place): \(reason) Rename it."])
-                    }
-                    if let other = origins.updateValue(place, forKey: name) {
-                        throw SeedProblems(["\(place): the collection \(JSON(name)) is also at \(other). Rename one."])
-                    }
-                    let schema = try CollectionSchema(
-                        name: name, text: ["id": source.idKey == "id" ? nil : source.idKey])
-                    var seed = Seed(schema: schema, access: Access(), source: source)
-                    seed.infersIDs = reader.idField == nil
-                    reader.seeds.collections.append(seed)
-                }
-            }
+        let chosen: [String] = preferredPaths
+        for path in Set(paths).subtracting(chosen).sorted() {
+            seeds.notes.append("\(folder.path(of: path)): ignored, since another seed file has the same name.")
         }
-    }
-
-    private mutating func sources(in file: SeedFile) throws -> [(name: String, source: FileSource)] {
-        let summary = try summaries.summary(of: file)
-        let idKey = JSON(idField ?? "id")
-        switch summary.layout {
-        case .wrapper(let arrays, let skipped):
-            seeds.notes += skipped.map { "\(file.path): skipped \($0), which is not an array of objects." }
-            return arrays.map { ($0.name, FileSource(file: file, summary: summary, member: $0, idKey: idKey)) }
-        case .other(let member):
-            seeds.notes.append(Self.noRecords(in: file, because: member))
-            return []
-        default:
-            let models: [String] = summary.models ?? []
-            guard
-                models.contains(where: seededNames.contains)
-                    || models.count > 1 && !seededNames.contains(file.path.fileStem)
-            else {
-                return [(file.path.fileStem, FileSource(file: file, summary: summary, member: nil, idKey: idKey))]
-            }
-            return models.map { ($0, FileSource(file: file, summary: summary, member: nil, idKey: idKey, model: $0)) }
-        }
-    }
-
-    private static func noRecords(in file: SeedFile, because member: Layout.Member) -> String {
-        "\(file.place(member.position)): skipped this file: \(JSON(member.name).brief) "
-            + "is neither a record nor an array of "
-            + "records. If the whole object is one record, put it in [ ]."
-    }
-
-    private mutating func collectingProblems(_ body: (inout SeedReader) throws -> Void) throws {
-        do { try body(&self) } catch let found as SeedProblems {
-            seeds.problems += found.lines.filter { !seeds.problems.contains($0) }
-        }
+        try UnlistedFiles(folder: folder, options: options, summaries: summaries, earlier: earlier).read(
+            chosen, into: &seeds)
     }
 }
 

@@ -1,6 +1,7 @@
 import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
+import SeedbedStore
 
 /// Where one collection's seed records come from.
 package protocol RecordSource: Sendable {
@@ -13,16 +14,38 @@ package protocol RecordSource: Sendable {
     var filePaths: [String] { get }
     /// What to do about two records with one id.
     var remedyForRepeats: String { get }
+    /// Where the records were found, as in `lamps.json, under "data.items"`.
+    var whereabouts: String? { get }
+    /// How they were found, for a store to remember.
+    var reading: Reading? { get }
+
     /// Streams the records. What stops it is thrown as `SeedProblems`.
     func scan(_ body: (JSON, Position) throws -> Void) throws
 
     /// Names a place in a record, as in `countries.json:4:12: [2].name`.
-    func place(of path: JSONPath, inRecord number: Int, at position: Position) -> String
+    func place(of path: JSONPath, inRecordAt position: Position) -> String
+
+    /// The same records, where a format that has no types of its own gives each field the one that it had in a store.
+    func keepingTypes(of stored: KnownFields) -> any RecordSource
 }
 
 extension RecordSource {
     package var filePaths: [String] { [] }
     package var remedyForRepeats: String { "Change one." }
+    package var whereabouts: String? { nil }
+    package var reading: Reading? { nil }
+    package func keepingTypes(of stored: KnownFields) -> any RecordSource { self }
+}
+
+/// Records in one seed file.
+protocol FileSource: RecordSource {
+    var file: SeedFile { get }
+
+    /// The file's text with these changes made, and nothing else. Throws `CannotPull` if its form has no room for them.
+    func content(after edit: ListEdit) throws -> Bytes
+
+    /// The same records in another text of the file.
+    func replacing(content: Bytes) throws -> any FileSource
 }
 
 /// One collection, as the seeds give it.
@@ -45,7 +68,16 @@ package struct Seed: Sendable {
     package var name: String { schema.name }
 
     /// Whether it is a file of so few records that it does not matter how they are inserted.
-    var isSmall: Bool { (source as? FileSource).map { $0.extent <= 64 << 10 } ?? false }
+    var isSmall: Bool { !files.isEmpty && source?.extent ?? 0 <= 64 << 10 }
+
+    /// Its records, file by file.
+    var files: [any FileSource] { (source as? JoinedSource)?.parts ?? (source as? any FileSource).map { [$0] } ?? [] }
+
+    /// The seed as the next release of a stored collection.
+    func continuing(_ stored: StoredCollection?) -> Seed {
+        guard let stored else { return self }
+        return with(source?.keepingTypes(of: stored.schema.root.knownFields(among: stored.shapes)))
+    }
 
     func with(_ source: (any RecordSource)?) -> Seed {
         var seed: Seed = self
@@ -86,6 +118,12 @@ package struct Seeds: Sendable {
         var seeds = self
         seeds.collections = try collections.filter(isIncluded)
         return seeds
+    }
+
+    mutating func collectingProblems(_ body: (inout Seeds) throws -> Void) throws {
+        do { try body(&self) } catch let found as SeedProblems {
+            problems += found.lines.filter { !problems.contains($0) }
+        }
     }
 }
 

@@ -26,23 +26,26 @@ final class FieldFinder {
     private let isEmpty: () -> Bool
 
     private let idTypes: () -> Types
+    private let textKind: (SortTerm) throws -> TextKind
 
     init(
         level: Level, fields: KnownFields, isPersonal: Bool, isEmpty: @escaping () -> Bool,
-        idTypes: @escaping () -> Types
+        idTypes: @escaping () -> Types, textKind: @escaping (SortTerm) throws -> TextKind
     ) {
         self.level = level
         self.fields = fields
         self.isPersonal = isPersonal
         self.isEmpty = isEmpty
         self.idTypes = idTypes
+        self.textKind = textKind
     }
 
     convenience init(_ records: RecordScope) {
         self.init(
             level: records.level, fields: records.fields, isPersonal: records.isPersonal,
             isEmpty: { (try? records.totals.records) == 0 },
-            idTypes: { (try? IDAllocator(records).heldOrAllowedTypes) ?? .anyID })
+            idTypes: { (try? IDAllocator(records).heldOrAllowedTypes) ?? .anyID },
+            textKind: { try (records.transaction.textKinds ?? TextKinds()).kind(of: $0, in: records) })
     }
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
@@ -51,6 +54,25 @@ final class FieldFinder {
         // An id that looks like a time is text all the same.
         let types: Types = idTypes()
         return QueryField(path: level.idPath, types: types.contains(.text) ? types.subtracting(.timestamp) : types)
+    }
+
+    func textKind(of field: QueryField) throws -> TextKind {
+        try field.types.contains(.text) ? textKind(level.sortTerm(at: field.path)) : .words
+    }
+
+    func sortTerm(for field: QueryField, isDescending: Bool) throws -> SortTerm {
+        var term: SortTerm = level.sortTerm(at: field.path, isDescending: isDescending)
+        term.readsNumerals = try textKind(of: field) == .numerals
+        return term
+    }
+
+    /// The manifest's order. Children keep the one that they have inside their parents, which is that of their index.
+    func defaultSort() throws -> [SortTerm] {
+        guard level.number == 0 else { return level.sort }
+        return try level.sort.map { term in
+            let types: Types = term.path == level.idPath ? idTypes() : fields[path: term.path].map(types) ?? .any
+            return try sortTerm(for: QueryField(path: term.path, types: types), isDescending: term.isDescending)
+        }
     }
 
     /// Splits a list of names at its commas, unless the whole is one field's name.

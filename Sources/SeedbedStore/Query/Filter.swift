@@ -8,6 +8,11 @@ package final class Filter {
         case eq, ne, lt, lte, gt, gte, `in`, null, contains, startswith
     }
 
+    private static let datesAdvice = """
+        holds dates in a spelling that cannot be compared. Rewrite them year first, as in 2027-01-02. In a CSV file, \
+        declaring the field a "timestamp" does that, where no day and month could be swapped.
+        """
+
     let term: SortTerm
     private let operation: Operator
     /// The keys that matching values can have, in order, where that is known.
@@ -22,8 +27,10 @@ package final class Filter {
     /// Folded text that every matching value holds. Nil if there is none, or if `ranges` says more.
     let sought: Bytes?
 
-    init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, level: Level) throws {
-        let term: SortTerm = level.sortTerm(at: field.path)
+    init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, finder: FieldFinder) throws {
+        let kind: TextKind = try [.lt, .lte, .gt, .gte].contains(operation) ? finder.textKind(of: field) : .words
+        var term: SortTerm = finder.level.sortTerm(at: field.path)
+        term.readsNumerals = kind == .numerals && text.withView { $0.isNumeral || $0.isNumber() }
         self.term = term
         self.operation = operation
         let reader = ValueReader(field: field, term: term)
@@ -36,8 +43,10 @@ package final class Filter {
             let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }
             ranges = operation == .ne ? nil : keys.map(KeyRange.only)
         case .lt, .lte, .gt, .gte:
+            guard kind != .unorderedDates else { throw reader.refusal(Self.datesAdvice) }
             // A number or a boolean is the only meaning. A date alone is both an instant and text.
-            let values: [JSON] = try reader.requiredValues(of: text, as: field.types)
+            let values: [JSON] =
+                try term.readsNumerals ? [JSON(trusting: text)] : reader.requiredValues(of: text, as: field.types)
             let bounds: ArraySlice<JSON> = values.prefix(values[0].kind == .string ? 2 : 1)
             ranges = bounds.map { Self.range(operation, from: $0, term: term, types: field.types) }
         case .null:

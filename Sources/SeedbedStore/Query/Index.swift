@@ -67,7 +67,7 @@ extension Index {
 
     /// Holds back each run of ties, and visits it in key order once it has ended.
     private func walkBackwards(over ranges: [KeyRange], _ body: Visitor) throws -> BackwardWalkEnd {
-        let mayTie: Bool = terms[0].collation != .id
+        let mayTie: Bool = terms[0].collation != .id || terms[0].readsNumerals
         var runKey: Bytes = []
         var run: [Row] = []
         func visitRun() throws -> Bool { try run.reversed().allSatisfy { try $0.withView(body) } }

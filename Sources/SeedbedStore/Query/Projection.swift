@@ -8,6 +8,9 @@ package struct Projection {
     /// Names such as `a.b`, which may be one key or a path of two. Only a record's own keys can tell which.
     private var dottedSteps: [JSON] = []
 
+    /// The paths that were named, in their order.
+    package private(set) var paths: [[JSON]] = []
+
     private init() {}
 
     init(_ list: ByteSlice, finder: FieldFinder) throws {
@@ -15,6 +18,7 @@ package struct Projection {
             let child: [JSON]? = finder.level.children.first { $0.key.utf8 == name }.map { [$0.key] }
             guard let path = child ?? finder.find(name, guessing: true)?.path else { throw finder.unknown(name) }
             add(path.prefix(JSONReader.depthLimit))
+            if !paths.contains(path) { paths.append(path) }
         }
     }
 

@@ -12,7 +12,7 @@ package final class Query {
 
     private(set) var filters: [Filter] = []
     private(set) var search: Search?
-    private(set) var sort: [SortTerm]
+    private(set) var sort: [SortTerm] = []
     package private(set) var projection: Projection?
     private(set) var offset = 0
     private(set) var limit: Int?
@@ -29,7 +29,6 @@ package final class Query {
     }
 
     init(_ parameters: [Parameter], finder: FieldFinder) throws {
-        sort = finder.level.sort
         var given: [Bytes] = []
         for (name, value) in parameters {
             let word: String = name.text
@@ -53,7 +52,7 @@ package final class Query {
             default:
                 guard filters.count < 32 else { throw Refusal(.badQuery, "A query may have at most 32 filters.") }
                 let (field, operation) = try Self.fieldAndOperator(in: name[...], finder: finder)
-                filters.append(try Filter(field, operation, value[...], level: finder.level))
+                filters.append(try Filter(field, operation, value[...], finder: finder))
                 selectors.append((name, value))
                 mayRepeat = operation != .eq
             }
@@ -64,6 +63,7 @@ package final class Query {
             }
             given.append(name)
         }
+        if sort.isEmpty { sort = try finder.defaultSort() }
     }
 
     package static func number(_ text: Bytes, named name: String, in range: ClosedRange<Int>) throws -> Int {
@@ -78,7 +78,8 @@ package final class Query {
         for number in [records.table.number, records.parent, sort.count] { text.append(bigEndian: number) }
         for term in sort {
             for key in term.path { text += key.bytes }
-            text.append(UInt8(term.collation.rawValue) << 1 | (term.isDescending ? 1 : 0))
+            text.append(
+                (term.readsNumerals ? 8 : 0) | UInt8(term.collation.rawValue) << 1 | (term.isDescending ? 1 : 0))
         }
         let sorted: [Parameter] = selectors.sorted { left, right in
             guard left.name == right.name else { return left.name.lexicographicallyPrecedes(right.name) }
@@ -119,7 +120,7 @@ package final class Query {
             let isDescending = name.first == "-" && finder.find(name, guessing: false) == nil
             let stem: ByteSlice = name.dropFirst(isDescending ? 1 : 0)
             guard let field = finder.find(stem, guessing: true) else { throw finder.unknown(stem) }
-            return finder.level.sortTerm(at: field.path, isDescending: isDescending)
+            return try finder.sortTerm(for: field, isDescending: isDescending)
         }
     }
 }

@@ -17,6 +17,7 @@ package struct CollectionTables {
         var new = StoredCollection(schema, after: try old.generations.enumerated().map(droppingIfUnused))
         new.access = old.access
         new.seedDigest = old.seedDigest
+        new.reading = old.reading
         new.hasCopies = old.hasCopies
         new.lastReset = old.lastReset
         try alter(old.commonTable.flattened, into: new.commonTable.flattened)
@@ -36,6 +37,7 @@ package struct CollectionTables {
         transaction.catalog.update(name) { collection in
             collection.shapes = stored.shapes
             collection.seedDigest = stored.seedDigest
+            collection.reading = stored.reading
             collection.schemaBeforeMigration = stored.schemaBeforeMigration
         }
         try Self.copy(original, to: records)

@@ -19,6 +19,7 @@ package final class Store: Sendable {
     private let writer = Locked<(database: (any Database)?, lastChange: Int?)>((nil, nil))
     private let catalog = Locked(Catalog())
     private let learning = Learning()
+    private let textKinds = TextKinds()
 
     init(
         name: String, environment: Environment, server: (any DatabaseServer)? = nil, file: (any StoreFile)? = nil,
@@ -69,6 +70,7 @@ package final class Store: Sendable {
         }
         let transaction: Transaction = try result.get()
         transaction.learning = learning
+        transaction.textKinds = textKinds
         transaction.fileGeneration = generation
         return transaction
     }

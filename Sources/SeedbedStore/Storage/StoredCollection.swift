@@ -21,6 +21,8 @@ package struct StoredCollection: Sendable {
     package var schemaBeforeMigration: JSON?
     /// Of the seeds last applied; nil if it was never seeded.
     package var seedDigest: String?
+    /// How its records were found in their file. Nil if it was seeded in format 1, or not from a file.
+    package var reading: JSON?
     /// The number of the change with which it was last reset, or 0.
     var lastReset = 0
     /// Whether the tables for people's own copies exist.
@@ -71,6 +73,7 @@ extension StoredCollection {
         coreData = entry["coreData"]
         schemaBeforeMigration = entry["schemaBeforeMigration"]
         seedDigest = entry["seeds"]?.string
+        reading = entry["reading"]
         hasCopies = entry["copies"]?.boolean == true
         lastReset = entry["reset"]?.integer ?? 0
     }
@@ -81,7 +84,7 @@ extension StoredCollection {
             "schema": schema.text, "shapes": JSON(elements: shapes.map(\.stored)), "access": access.stored,
             "seeds": seedDigest.map { JSON($0) }, "copies": JSON(hasCopies), "coreData": coreData,
             "schemaBeforeMigration": schemaBeforeMigration, "reset": lastReset == 0 ? nil : JSON(lastReset),
-            "generations": generations.isEmpty ? nil : JSON(elements: generations),
+            "reading": reading, "generations": generations.isEmpty ? nil : JSON(elements: generations),
         ]
     }
 }

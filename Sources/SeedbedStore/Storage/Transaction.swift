@@ -23,6 +23,7 @@ package final class Transaction {
     var fileGeneration: Int?
     /// Only for a read: a writer's change numbers may yet be rolled back and used again.
     var learning: Learning?
+    var textKinds: TextKinds?
     /// Set while first seeding sends rows in batches.
     var bulk: BulkLoad?
     /// The last key handed out in each table, so that a batch of inserts asks the database once.

@@ -1,0 +1,115 @@
+import SeedbedBase
+import SeedbedCSV
+import SeedbedJSON
+import SeedbedSchema
+
+/// One column of a CSV file: which field it is, and how its cells are read.
+struct CSVColumn {
+    /// What gave it its type.
+    enum Origin { case cells, manifest, store }
+
+    let index: Int
+    let heading: String
+    let path: [JSON]
+    let origin: Origin
+    let empty: CSVSettings.Empty
+    let hasDecimalComma: Bool
+    private let reader: CellReader
+    private let isText: Bool
+
+    init(_ index: Int, of source: CSVSource) {
+        self.index = index
+        heading = source.survey.headings[index]
+        let settings: CSVSettings.Column? = source.settings.columns[JSON(heading)]
+        let seen: CSVSurvey.Column = source.cellsByHeading[heading] ?? source.survey.columns[index]
+        let level: Level = source.level
+        path = settings?.path ?? source.path(forHeading: heading)
+        let isID: Bool = JSON(heading) == level.idKey
+        let hasDefault: Bool = path.count == 1 && level.fields[path[0]]?.fill != nil
+        let cannotBeNull: Bool = isID || heading == "$key" || hasDefault && settings == nil
+        empty = settings?.empty ?? (cannotBeNull ? .absent : .null)
+        hasDecimalComma = seen.hasDecimalComma
+
+        let types: Types
+        if let declared = settings?.types ?? level.declaredTypes(at: path) {
+            (types, origin) = (declared, .manifest)
+        } else if let stored = source.storedFields?[path: path]?.typesOfOneKind {
+            (types, origin) = (stored, .store)
+        } else {
+            // An id that is not a whole number can only be text.
+            let possible: [Types] = isID ? [.integer] : [.number, .boolean]
+            (types, origin) = (possible.first { $0.contains(seen.seenTypes) } ?? .string, .cells)
+        }
+        reader = CellReader(
+            types: types, allowsDecimalComma: source.survey.header.dialect.allowsDecimalComma,
+            converts: origin == .manifest)
+        isText = types.subtracting(.null) == .string
+    }
+
+    var types: Types { reader.types }
+
+    /// Appends a cell's value as JSON. Throws a `CSVError` for one that does not fit.
+    @inline(__always) func append(from row: CSVRow, to text: inout ByteBuffer) throws {
+        let cell: ByteView = row[index]
+        if cell.isEmpty {
+            text.append(literal: empty == .text ? #""""# : "null")
+        } else if isText, row.isPlain(index) {
+            text.append(literal: "\"")
+            text.append(Formula.unguarded(cell))
+            text.append(literal: "\"")
+        } else if types.contains(.integer), !hasDecimalComma, cell.isNumber(), !types.contains(.text) {
+            text.append(cell)
+        } else if types.contains(.boolean), let value = cell.spelledBoolean {
+            text.append(literal: value ? "true" : "false")
+        } else {
+            try value(in: row).bytes.withView { text.append($0) }
+        }
+    }
+
+    private func value(in row: CSVRow) throws -> JSON {
+        let cell: Bytes = row.content(index)
+        var brief: String { JSON(utf8: cell[...]).brief }
+        func error(_ reason: String) -> CSVError { CSVError(line: row.position.line, column: index, reason) }
+        if let value = cell.withView(reader.value) {
+            if value.kind == .number, hasDecimalComma, cell.suffix(4).first == ".", cell.first != "0" {
+                throw error(
+                    "\(brief) may have a mark for thousands, since other cells have a decimal comma. Remove the point, or make it a comma."
+                )
+            }
+            guard
+                value.kind != .object && value.kind != .array
+                    || value.withView(\.extent.depth) + path.count <= JSONReader.depthLimit
+            else { throw error("this is nested more than \(JSONReader.depthLimit) deep. Flatten it.") }
+            return value
+        }
+        if types.isTimestamp, cell.withView(WrittenDate.init)?.isAmbiguous == true {
+            throw error("the day and the month of \(brief) could be swapped. Write dates year first, as in 2027-01-02.")
+        }
+        guard origin == .store else {
+            // The record's check names it, together with all the other faults.
+            return JSON(utf8: cell[...])
+        }
+        throw ChangedType(
+            error: error(
+                "\(brief) is not \(types.phrase), as this column has been. Correct it, or declare the field's type in the manifest."
+            ))
+    }
+
+    /// A cell that would give a seeded column another type.
+    struct ChangedType: Error { let error: CSVError }
+}
+
+extension Level {
+    fileprivate func declaredTypes(at path: [JSON]) -> Types? {
+        if path.count == 1, children.contains(where: { $0.key == path[0] }) { return .array }
+        let types: Types = fields.types(at: path[...])
+        return types == .any ? nil : types
+    }
+}
+
+extension KnownField {
+    /// The JSON type that its seeds had, if it was inferred and they had only one.
+    fileprivate var typesOfOneKind: Types? {
+        declaration == nil && writableTypes != .any ? writableTypes.subtracting(.null) : nil
+    }
+}

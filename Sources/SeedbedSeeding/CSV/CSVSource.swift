@@ -1,0 +1,112 @@
+import SeedbedBase
+import SeedbedCSV
+import SeedbedCrypto
+import SeedbedJSON
+import SeedbedSchema
+
+/// The records of a CSV file, a row for each.
+struct CSVSource: FileSource {
+    /// The records of a child level, in a file of their own.
+    struct Children: Sendable {
+        let source: CSVSource
+        let parentHeadings: [String]
+    }
+
+    let file: SeedFile
+    let fileDigest: String
+    let survey: CSVSurvey
+    let level: Level
+    var settings = CSVSettings()
+    var children: [Children] = []
+    /// Where a collection has several files, what all of them have under each heading.
+    var cellsByHeading: [String: CSVSurvey.Column] = [:]
+    var storedFields: KnownFields?
+
+    var digest: String {
+        let parts: [String] = [fileDigest, "csv", settings.text?.description ?? ""] + children.map(\.source.digest)
+        return SHA256.of(parts: parts.map { ByteSlice($0.utf8) }).hex
+    }
+
+    var extent: Int { file.size }
+    var filePaths: [String] { [file.path] + children.flatMap(\.source.filePaths) }
+    var reading: Reading? { Reading(file: file.path.fileName) }
+
+    var whereabouts: String? {
+        survey.header.hasTitle ? "\(file.path), below the headings in line \(survey.header.position.line)" : file.path
+    }
+
+    /// Those that have a heading.
+    var columns: [CSVColumn] {
+        survey.headings.indices.filter { !survey.headings[$0].isEmpty }.map { CSVColumn($0, of: self) }
+    }
+
+    func scan(_ body: (JSON, Position) throws -> Void) throws {
+        let records = try CSVRecords(of: self)
+        try forEachRow { row in try body(records.record(from: row), row.position) }
+        try records.finish()
+    }
+
+    /// Visits the rows that are not blank.
+    func forEachRow(_ body: (CSVRow) throws -> Void) throws {
+        try placingErrors { source in
+            try CSVReader(source, dialect: survey.header.dialect).forEachRow(from: survey.header.firstRow) { row in
+                if !row.isBlank { try body(row) }
+                return true
+            }
+        }
+        try file.checkUnchanged()
+    }
+
+    func placingErrors<Result>(_ body: (@escaping ByteSource) throws -> Result) throws -> Result {
+        do { return try file.readCSV(headings: survey.headings, body) } catch let change as CSVColumn.ChangedType {
+            let heading: String? = change.error.column.map { survey.headings[$0] }
+            throw UpgradeRefusal("\(file.place(line: change.error.line, heading: heading)): \(change.error.reason)")
+        }
+    }
+
+    func place(of path: JSONPath, inRecordAt position: Position) -> String {
+        let column: CSVColumn? = columns.first { path.steps.starts(with: $0.path) }
+        let place: String = file.place(line: position.line, heading: column?.heading)
+        return path.steps.count > column?.path.count ?? 0 ? "\(place): \(path)" : place
+    }
+
+    func keepingTypes(of stored: KnownFields) -> any RecordSource {
+        var source: CSVSource = self
+        source.storedFields = stored
+        return source
+    }
+
+    func replacing(content: Bytes) throws -> any FileSource {
+        let file = SeedFile(path: file.path, content: content)
+        return CSVSource(
+            file: file, fileDigest: "", survey: try CSVSurvey(of: file), level: level, settings: settings,
+            children: children, cellsByHeading: cellsByHeading, storedFields: storedFields)
+    }
+
+    /// A heading is one key if a field has it as that, or if another column has the key before one of its dots.
+    func path(forHeading heading: String) -> [JSON] {
+        let path: [JSON] = Heading.keys(in: heading)
+        guard path.count > 1, level.fields[JSON(heading)] == nil, storedFields?[JSON(heading)] == nil else {
+            return [JSON(heading)]
+        }
+        let outerNames: [String] = (1..<path.count).map { Heading.joining(Array(path[..<$0])) }
+        return outerNames.contains(where: survey.headings.contains) ? [JSON(heading)] : path
+    }
+}
+
+extension [any FileSource] {
+    /// The same, where a column has one type through all the CSV files.
+    var sharingColumnTypes: [any FileSource] {
+        var cells: [String: CSVSurvey.Column] = [:]
+        for case let source as CSVSource in self {
+            for (heading, column) in zip(source.survey.headings, source.survey.columns) {
+                cells[heading, default: column].join(column)
+            }
+        }
+        return map { part in
+            guard var source = part as? CSVSource else { return part }
+            source.cellsByHeading = cells
+            return source
+        }
+    }
+}

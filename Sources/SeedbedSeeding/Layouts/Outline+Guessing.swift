@@ -1,0 +1,107 @@
+import SeedbedSchema
+
+// Guesses where a value has its records, and how. Where more than one guess is plausible, all are given.
+extension Outline {
+    /// A value to read, and its layout.
+    typealias Guess = (outline: Outline, layout: Layout)
+
+    func guesses(inFile stem: String) -> [Guess] {
+        guard kind == .object else {
+            if isArrayOfRows { return read(as: .table, .values) }
+            return read(as: holdsOnlyScalars && count(of: .null) < count ? .values : .array)
+        }
+        if table != nil { return read(as: .table) }
+        let envelope: Outline? = objectMembers.first { KeyName.isEnvelope($0.key) && $0.leadsToList }
+        let arrays: [Outline] = members.filter(\.isArrayOfRecords)
+        if arrays.contains(where: { $0.count > 0 }) {
+            return read(as: .collections) + (envelope?.guesses(inFile: stem) ?? [])
+        }
+        let scalarArrayCount: Int = members.count { $0.kind == .array && $0.holdsOnlyScalars }
+        if !arrays.isEmpty, envelope == nil, scalarArrayCount < max(3, arrays.count) { return read(as: .collections) }
+        if let inner = onlyList(inFile: stem) { return guesses(wrapping: inner, inFile: stem) }
+        return holdsOnlyObjects ? guessesAmongObjects() : guessesAmongValues()
+    }
+
+    /// Whether a layout can be read from it at all.
+    func fits(_ layout: Layout) -> Bool {
+        switch layout {
+        case .array: kind == .array
+        case .lines: kind == .object && path.isEmpty
+        case .keyed: kind == .object && (count == 0 || count(of: .object) > count(of: .array))
+        case .values: isContainer
+        case .record: kind == .object
+        case .columns: kind == .object && count > 0 && count(of: .array, .object) == count
+        case .table: isArrayOfRows || table != nil
+        case .collections: kind == .object && count(of: .array, .object) > 0
+        }
+    }
+
+    private func read(as layouts: Layout...) -> [Guess] { layouts.map { (self, $0) } }
+
+    /// The one member that has many things in it, where the others are unlike it and only describe it.
+    private func onlyList(inFile stem: String) -> Outline? {
+        let lists: [Outline] = members.filter { member in
+            let isNamedAsList: Bool = KeyName.isEnvelope(member.key) || member.key == stem
+            let hasManyValues: Bool = member.count >= 8 || count == 1 || isNamedAsList
+            return member.leadsToList || member.isMapOfValues && count(of: .object) == 1
+                || member.kind == .array && member.holdsOnlyScalars && hasManyValues && count(of: .array) == 1
+                || member.holdsOnlyObjects && isNamedAsList
+        }
+        let named: [Outline] = lists.filter { KeyName.isEnvelope($0.key) }
+        guard lists.count == 1 || named.count == 1, count <= Self.sampleSize, let list = named.first ?? lists.first
+        else { return nil }
+        return members.contains { $0.key != list.key && $0.resembles(list) } ? nil : list
+    }
+
+    private func guesses(wrapping inner: Outline, inFile stem: String) -> [Guess] {
+        let within: [Guess] = inner.guesses(inFile: stem)
+        let isRecord: Bool = members.contains { ["id", "_id"].contains($0.key) && !$0.isContainer }
+        if KeyName.isEnvelope(inner.key) || inner.key == stem { return within + (isRecord ? read(as: .record) : []) }
+        guard holdsOnlyObjects else { return within + (isRecord || self["name"] != nil ? read(as: .record) : []) }
+        let isKeyedRecord: Bool = KeyName.isCode(inner.key) && inner.hasUsualField
+        if inner.isMapOfRecords || isKeyedRecord { return guessesAmongObjects() }
+        return within + (KeyName.isCode(inner.key) || inner.hasUsualField ? read(as: .keyed) : [])
+    }
+
+    /// For an object of objects.
+    private func guessesAmongObjects() -> [Guess] {
+        let objects: [Outline] = objectMembers
+        guard let first = objects.first else { return read(as: .keyed) }
+        let keys: [String] = first.members.map(\.key)
+        if objects.allSatisfy({ $0.count == first.count && $0.members.map(\.key) == keys && $0.count > 0 }) {
+            // Pandas numbers the rows from 0, unless they were filtered or given another index.
+            let hasIDsAsKeys: Bool = hasCodesAsKeys && objects.allSatisfy { $0.key == $0.key.uppercased() }
+            if keys == keys.indices.map(String.init), first.holdsOnlyScalars {
+                return hasIDsAsKeys ? read(as: .columns, .keyed) : read(as: .columns)
+            }
+            let looksLikeColumns: Bool = objects.contains { KeyName.isUsualField($0.key) } && !first.hasUsualField
+            if looksLikeColumns, (2...Self.sampleSize).contains(count), first.holdsOnlyScalars {
+                return read(as: .columns, .keyed)
+            }
+        }
+        let maps: [Outline] = objects.filter(\.isMapOfRecords)
+        guard !maps.isEmpty, count <= Self.sampleSize, !hasCodesAsKeys else { return read(as: .keyed) }
+        if maps.contains(where: { $0.members.allSatisfy { KeyName.isGenerated($0.key) } }) {
+            return read(as: .collections)
+        }
+        if hasAlikeObjects, !maps.allSatisfy(\.hasCodesAsKeys) { return read(as: .keyed) }
+        return maps.allSatisfy { $0.key.hasSuffix("s") } ? read(as: .collections) : read(as: .collections, .keyed)
+    }
+
+    /// For an object that has plain values or arrays of them.
+    private func guessesAmongValues() -> [Guess] {
+        if isMapOfValues { return read(as: .values) }
+        if count(of: .array) == count {
+            guard members.allSatisfy({ $0.count == members[0].count }) else {
+                return read(as: .collections, .values, .record)
+            }
+            return members.contains { KeyName.isUsualField($0.key) }
+                ? read(as: .columns) : read(as: .columns, .values, .record)
+        }
+        if hasAlikeObjects, count(of: .object) * 2 > count { return read(as: .keyed, .record) }
+        if members.contains(where: \.isMapOfRecords), !hasUsualField { return read(as: .collections, .record) }
+        let isOneKind: Bool = count(of: .string) == count || count(of: .number) == count
+        let mayBeMap: Bool = isOneKind && count >= 8 || count(of: .string) == count && count >= 3 && hasCodesAsKeys
+        return mayBeMap && !hasUsualField ? read(as: .values, .record) : read(as: .record)
+    }
+}

@@ -1,0 +1,88 @@
+import Foundation
+import SeedbedBase
+import SeedbedJSON
+
+/// Turns a property list into JSON. Foundation does not keep the order of a dictionary's keys, so they are sorted, as
+/// Xcode writes them.
+struct PropertyList {
+    /// For the file, which is read whole, and for its JSON, in which a value that a binary file shares is repeated.
+    private static let sizeLimit = 128 << 20
+
+    private let path: String
+    private var text: Bytes = []
+    private var steps: [JSON] = []
+
+    static func asJSON(_ file: SeedFile) throws -> SeedFile {
+        var list = PropertyList(path: file.path)
+        guard file.size <= sizeLimit else { throw list.tooLarge }
+        let content = Data(try file.content())
+        guard let root = try? PropertyListSerialization.propertyList(from: content, format: nil) else {
+            throw list.problem("this is not a property list, or it is damaged. On a Mac, plutil -lint finds the place.")
+        }
+        guard (root as? [String: Any])?["$archiver"] == nil else {
+            throw list.problem("this is an NSKeyedArchiver archive, which only its app can read. Have that write JSON.")
+        }
+        try list.append(root)
+        return SeedFile(path: file.path, content: list.text)
+    }
+
+    private var tooLarge: SeedProblems { problem("a property list may hold 128 MiB. Split it, or convert it to JSON.") }
+
+    private func problem(_ reason: String) -> SeedProblems {
+        SeedProblems([steps.isEmpty ? "\(path): \(reason)" : "\(path): \(JSONPath(Array(steps.prefix(8)))): \(reason)"])
+    }
+
+    private mutating func append(_ value: Any) throws {
+        guard text.count <= Self.sizeLimit else { throw tooLarge }
+        guard steps.count <= JSONReader.depthLimit else {
+            throw problem("this is nested more than \(JSONReader.depthLimit) deep. Flatten it.")
+        }
+        switch value {
+        case let string as String: text += JSON(string).bytes
+        case let members as [String: Any]:
+            text.append(ascii: "{")
+            for (index, member) in members.sorted(by: { $0.key < $1.key }).enumerated() {
+                if index > 0 { text.append(ascii: ",") }
+                text += JSON(member.key).bytes
+                text.append(ascii: ":")
+                try append(member.value, at: JSON(member.key))
+            }
+            text.append(ascii: "}")
+        case let elements as [Any]:
+            text.append(ascii: "[")
+            for (index, element) in elements.enumerated() {
+                if index > 0 { text.append(ascii: ",") }
+                try append(element, at: JSON(index))
+            }
+            text.append(ascii: "]")
+        case let data as Data: text += JSON(data.base64EncodedString()).bytes
+        case let date as Date: text += try timestamp(date).bytes
+        case let number as NSNumber: text += try literal(number).utf8
+        default: throw problem("this kind of value has no place in JSON. Remove it.")
+        }
+    }
+
+    private mutating func append(_ value: Any, at step: JSON) throws {
+        steps.append(step)
+        try append(value)
+        steps.removeLast()
+    }
+
+    /// In whole seconds, which is all that the XML form has.
+    private func timestamp(_ date: Date) throws -> JSON {
+        guard let seconds = Int(exactly: date.timeIntervalSince1970.rounded(.down)), Timestamp.range.contains(seconds)
+        else { throw problem("this date is not in the years 0 to 9999. Change it.") }
+        return JSON(Timestamp(seconds: seconds).text)
+    }
+
+    private func literal(_ number: NSNumber) throws -> String {
+        // Only its encoding tells a boolean from 0 or 1.
+        switch String(cString: number.objCType) {
+        case "c", "B": return String(number.boolValue)
+        case "f" where number.floatValue.isFinite: return String(number.floatValue)
+        case "d" where number.doubleValue.isFinite: return String(number.doubleValue)
+        case "f", "d": throw problem("JSON has no NaN or infinity. Write a string, or remove it.")
+        default: return number.stringValue
+        }
+    }
+}
