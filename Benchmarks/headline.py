@@ -37,6 +37,11 @@ LINES = [
     Line("commands", "`build`", MEMORY, SQLITE, 64, absolute=True),
     Line("commands", "`seed`", TIME, SQLITE, 1 / 2),
     Line("commands", "`seed`", MEMORY, SQLITE, 64, absolute=True),
+    Line("csv", "`seed` from CSV", TIME, "as JSON", 1),
+    Line("csv", "`seed` from CSV", TIME, SQLITE, 1),
+    Line("csv", "`seed` from CSV", MEMORY, SQLITE, 64, absolute=True),
+    Line("csv", "`export` as CSV", TIME, "as JSON", 2),
+    Line("csv", "download all as CSV", TIME, "as JSON", 2),
     Line("commands", "upgrade ten records", TIME, "first seeding", 2),
     Line("upgrades", "upgrade ten records that have no ids", TIME, "first seeding", 2),
     *(

@@ -11,6 +11,7 @@ import bundled
 import client
 import commands
 import coredata
+import csv_files
 import headline
 import operations
 import people
@@ -28,6 +29,7 @@ AT_EVERY_SIZE: dict[str, Suite] = {
     "http": queries.suite,
     "trees": trees.suite,
     "commands": commands.suite,
+    "csv": csv_files.suite,
     "client": client.suite,
 }
 SUITES: dict[str, Suite] = AT_EVERY_SIZE | {

@@ -3,7 +3,7 @@ import SeedbedJSON
 
 /// Reads the rows of a CSV text of any size, as RFC 4180 has them, with any kind of line end.
 package struct CSVReader: Sendable {
-    private static let windowSize = 1 << 18
+    private static let windowSize = 1 << 16
     private static let rowLimit = 64 << 20
     private static let cellLimit = 16_384
 
@@ -18,36 +18,43 @@ package struct CSVReader: Sendable {
     /// Visits the rows from `start` up to an offset, blank ones too, until `body` returns false.
     package func forEachRow(from start: Position, upTo end: Int = .max, _ body: (CSVRow) throws -> Bool) throws {
         var position: Position = start
-        var cells: [CSVRow.Cell] = []
         var size: Int = Self.windowSize
         while true {
-            let window: Bytes = try source(position.offset, min(size, end - position.offset))
-            let parser = RowParser(dialect: dialect, isLastWindow: window.count < size)
             let windowStart: Int = position.offset
-            // A window may end inside a character, and so only sends its rows to be checked one by one.
-            let isUTF8: Bool = String(validating: window, as: UTF8.self) != nil
-            let goesOn: Bool = try window.withView { text in
-                var rest: ByteView = text
-                while !rest.isEmpty {
-                    cells.removeAll(keepingCapacity: true)
-                    guard let (length, lines) = try parser.row(in: rest, line: position.line, cells: &cells) else {
-                        break
-                    }
-                    let row = CSVRow(
-                        text: rest.take(length), cells: cells, position: position, endOffset: position.offset + length)
-                    if !isUTF8 { try Self.checkEncoding(of: row) }
-                    guard try body(row) else { return false }
-                    position.offset += length
-                    position.line += lines
-                }
-                return !parser.isLastWindow
-            }
-            guard goesOn else { return }
+            let window: Bytes = try source(windowStart, min(size, end - windowStart))
+            let isLast: Bool = window.count < size
+            guard try visitRows(in: window, isLast: isLast, at: &position, body), !isLast else { return }
             guard position.offset == windowStart else { continue }
             guard size < Self.rowLimit else {
                 throw CSVError(line: position.line, "this row is larger than 64 MiB. Check that its quotes are closed.")
             }
             size *= 2
+        }
+    }
+
+    /// Visits those that the window has whole, and says whether `body` wants more.
+    private func visitRows(
+        in window: Bytes, isLast: Bool, at position: inout Position, _ body: (CSVRow) throws -> Bool
+    ) throws -> Bool {
+        // A window may end inside a character, so one that fails only has its rows checked one by one.
+        let isUTF8: Bool = String(validating: window, as: UTF8.self) != nil
+        return try withUnsafeTemporaryAllocation(of: CSVRow.Cell.self, capacity: min(Self.cellLimit, window.count + 1))
+        { cells in
+            let parser = RowParser(dialect: dialect, isLastWindow: isLast, cells: cells)
+            return try window.withView { text in
+                var rest: ByteView = text
+                while !rest.isEmpty, let (length, lines, count) = try parser.row(in: rest, line: position.line) {
+                    let row = CSVRow(
+                        text: rest.take(length), cells: UnsafeBufferPointer(rebasing: cells[..<count]),
+                        position: position,
+                        endOffset: position.offset + length)
+                    if !isUTF8 { try Self.checkEncoding(of: row) }
+                    guard try body(row) else { return false }
+                    position.offset += length
+                    position.line += lines
+                }
+                return true
+            }
         }
     }
 
@@ -61,29 +68,33 @@ package struct CSVReader: Sendable {
     private struct RowParser {
         let dialect: CSVDialect
         let isLastWindow: Bool
+        /// Where the cells of each row go.
+        let cells: UnsafeMutableBufferPointer<CSVRow.Cell>
 
-        /// Takes apart the row that `text` starts with, and says how many bytes and lines it has.
+        /// Takes apart the row that `text` starts with, and says how many bytes, lines and cells it has.
         @inline(__always) func row(
-            in text: ByteView, line: Int, cells: inout [CSVRow.Cell]
-        ) throws -> (length: Int, lines: Int)? {
+            in text: ByteView, line: Int
+        ) throws -> (length: Int, lines: Int, cells: Int)? {
             var index: Int = text.startIndex
             var lines = 1
+            var count = 0
             while true {
                 if dialect.skipsSpaces { index = text.end(from: index) { $0 == " " } }
                 if index < text.endIndex, text[index] == "\"" {
-                    guard let cell = try quoted(in: text[index...], line: line + lines - 1, column: cells.count)
+                    guard let cell = try quoted(in: text[index...], line: line + lines - 1, column: count)
                     else { return nil }
                     if !cell.isPlain { lines += Self.lineBreaks(in: text[cell.start..<cell.end]) }
-                    cells.append(cell)
+                    cells[count] = cell
                     index = text.end(from: cell.end) { $0 == " " }
                 } else {
                     let cell: CSVRow.Cell = bare(in: text[index...])
-                    cells.append(cell)
+                    cells[count] = cell
                     index = cell.end
                 }
-                guard index < text.endIndex else { return isLastWindow ? (text.count, lines) : nil }
+                count += 1
+                guard index < text.endIndex else { return isLastWindow ? (text.count, lines, count) : nil }
                 guard text[index] == dialect.separator else { break }
-                guard cells.count < CSVReader.cellLimit else {
+                guard count < cells.count else {
                     throw CSVError(line: line, "this row has more than 16,384 cells. Check that the file is CSV.")
                 }
                 index += 1
@@ -92,7 +103,7 @@ package struct CSVReader: Sendable {
                 guard index + 1 < text.endIndex || isLastWindow else { return nil }
                 if text[(index + 1)...].first == "\n" { index += 1 }
             }
-            return (index + 1 - text.startIndex, lines)
+            return (index + 1 - text.startIndex, lines, count)
         }
 
         @inline(__always) private func endsCell(_ byte: UInt8) -> Bool {

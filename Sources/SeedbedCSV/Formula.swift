@@ -1,7 +1,7 @@
 import SeedbedBase
 
 /// Text that a spreadsheet would run is written with an apostrophe before it, which reading takes off again.
-package enum Formula {
+enum Formula {
     private static let fullWidthSigns: [Bytes] = ["＝", "＋", "－", "＠"].map { Bytes($0.utf8) }
 
     /// Text that already has apostrophes before such a start gets one more, so that reading can always take one off.
@@ -10,7 +10,7 @@ package enum Formula {
         return startsFormula(text.drop { $0 == "'" }.drop { $0 == " " })
     }
 
-    @inline(__always) package static func unguarded(_ text: ByteView) -> ByteView {
+    @inline(__always) static func unguarded(_ text: ByteView) -> ByteView {
         text.first == "'" && needsGuard(text) ? text.dropFirst() : text
     }
 

@@ -87,7 +87,7 @@ extension JSONView {
 
 extension ByteView {
     /// Whether it is spelt as JSON spells a number, with `point` as its decimal mark.
-    @inline(__always) package func isNumber(point: Unicode.Scalar = ".") -> Bool {
+    @inlinable @inline(__always) package func isNumber(point: Unicode.Scalar = ".") -> Bool {
         var rest: ByteView = dropFirst(first == "-" ? 1 : 0)
         let whole: ByteView = rest.takeDigits()
         guard whole.count == 1 || whole.count > 1 && whole.first != "0" else { return false }

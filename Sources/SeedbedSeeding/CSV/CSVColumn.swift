@@ -8,14 +8,41 @@ struct CSVColumn {
     /// What gave it its type.
     enum Origin { case cells, manifest, store }
 
+    /// What is enough to read most cells. It holds no references, so using it for every cell costs little.
+    struct Shortcut {
+        fileprivate enum Kind { case text, number, boolean, other }
+
+        let index: Int
+        let empty: CSVSettings.Empty
+        fileprivate let kind: Kind
+
+        /// Appends a cell's value as JSON, unless it takes `CSVColumn.value`.
+        @inline(__always) func append(from row: CSVRow, to text: inout ByteBuffer) -> Bool {
+            let cell: ByteView = row[index]
+            if cell.isEmpty {
+                text.append(literal: empty == .text ? #""""# : "null")
+            } else if kind == .text, row.isPlain(index), cell.first != "'" {
+                text.append(literal: "\"")
+                text.append(cell)
+                text.append(literal: "\"")
+            } else if kind == .number, cell.isWholeNumber || cell.isNumber() {
+                text.append(cell)
+            } else if kind == .boolean, let value = cell.spelledBoolean {
+                text.append(literal: value ? "true" : "false")
+            } else {
+                return false
+            }
+            return true
+        }
+    }
+
     let index: Int
     let heading: String
     let path: [JSON]
     let origin: Origin
-    let empty: CSVSettings.Empty
     let hasDecimalComma: Bool
+    let shortcut: Shortcut
     private let reader: CellReader
-    private let isText: Bool
 
     init(_ index: Int, of source: CSVSource) {
         self.index = index
@@ -27,7 +54,7 @@ struct CSVColumn {
         let isID: Bool = JSON(heading) == level.idKey
         let hasDefault: Bool = path.count == 1 && level.fields[path[0]]?.fill != nil
         let cannotBeNull: Bool = isID || heading == "$key" || hasDefault && settings == nil
-        empty = settings?.empty ?? (cannotBeNull ? .absent : .null)
+        let empty: CSVSettings.Empty = settings?.empty ?? (cannotBeNull ? .absent : .null)
         hasDecimalComma = seen.hasDecimalComma
 
         let types: Types
@@ -43,30 +70,20 @@ struct CSVColumn {
         reader = CellReader(
             types: types, allowsDecimalComma: source.survey.header.dialect.allowsDecimalComma,
             converts: origin == .manifest)
-        isText = types.subtracting(.null) == .string
+        let kind: Shortcut.Kind =
+            switch types.subtracting(.null) {
+            case .string: .text
+            case .number, .integer: hasDecimalComma ? .other : .number
+            case .boolean: .boolean
+            default: .other
+            }
+        shortcut = Shortcut(index: index, empty: empty, kind: kind)
     }
 
     var types: Types { reader.types }
 
-    /// Appends a cell's value as JSON. Throws a `CSVError` for one that does not fit.
-    @inline(__always) func append(from row: CSVRow, to text: inout ByteBuffer) throws {
-        let cell: ByteView = row[index]
-        if cell.isEmpty {
-            text.append(literal: empty == .text ? #""""# : "null")
-        } else if isText, row.isPlain(index) {
-            text.append(literal: "\"")
-            text.append(Formula.unguarded(cell))
-            text.append(literal: "\"")
-        } else if types.contains(.integer), !hasDecimalComma, cell.isNumber(), !types.contains(.text) {
-            text.append(cell)
-        } else if types.contains(.boolean), let value = cell.spelledBoolean {
-            text.append(literal: value ? "true" : "false")
-        } else {
-            try value(in: row).bytes.withView { text.append($0) }
-        }
-    }
-
-    private func value(in row: CSVRow) throws -> JSON {
+    /// For a cell that is not empty. Throws a `CSVError` or a `ChangedType` if it does not fit.
+    func value(in row: CSVRow) throws -> JSON {
         let cell: Bytes = row.content(index)
         var brief: String { JSON(utf8: cell[...]).brief }
         func error(_ reason: String) -> CSVError { CSVError(line: row.position.line, column: index, reason) }

@@ -5,25 +5,11 @@ import SeedbedSchema
 
 /// Makes records of the rows of a CSV file, during one reading of it.
 final class CSVRecords {
-    /// A member of the record: one column's value, or an object of several.
-    private final class Member {
-        /// Its key and a colon.
-        let label: Bytes
-        let column: CSVColumn?
-        var members: [Member] = []
-        var indexes: [JSON: Int] = [:]
-
-        init(key: JSON, column: CSVColumn?) {
-            label = Bytes(key.bytes) + ":".utf8
-            self.column = column
-        }
-    }
-
     /// Rows that follow each other in a file and have one parent.
     private typealias Run = (start: Position, end: Int)
 
     private let source: CSVSource
-    private let root = Member(key: "", column: nil)
+    private let template: RecordTemplate
     private let children: [CSVRecords]
     private var text = ByteBuffer()
     /// For a file of children: where those of each parent are, until they are taken.
@@ -32,16 +18,16 @@ final class CSVRecords {
     init(of source: CSVSource, parentHeadings: [String] = []) throws {
         self.source = source
         children = try source.children.map { try CSVRecords(of: $0.source, parentHeadings: $0.parentHeadings) }
-        for column in source.columns where !parentHeadings.contains(column.heading) { try add(column) }
+        template = try RecordTemplate(for: source.columns.filter { !parentHeadings.contains($0.heading) }, of: source)
         if !parentHeadings.isEmpty { try findRuns(under: parentHeadings) }
     }
 
     /// `ancestors` are the ids of the records above it.
-    @inline(__always) func record(from row: CSVRow, ancestors: [ByteSlice] = []) throws -> JSON {
+    func record(from row: CSVRow, ancestors: [ByteSlice]? = nil) throws -> JSON {
         text.removeAll()
-        _ = try Self.append(root, from: row, to: &text)
+        try template.write(row, to: &text)
         let record: JSON = text.withView { JSON(copying: JSONView(trusting: $0)) }
-        return children.isEmpty ? record : try addingChildren(to: record, ancestors: ancestors)
+        return children.isEmpty ? record : try addingChildren(to: record, ancestors: ancestors ?? [])
     }
 
     /// Throws if any child had no parent.
@@ -53,39 +39,6 @@ final class CSVRecords {
         }
         try source.file.checkUnchanged()
         for child in children { try child.finish() }
-    }
-
-    private func add(_ column: CSVColumn) throws {
-        var object: Member = root
-        for (depth, key) in column.path.enumerated() {
-            let isLast: Bool = depth == column.path.count - 1
-            if let index = object.indexes[key] {
-                object = object.members[index]
-                guard isLast || object.column != nil else { continue }
-                let place: String = source.file.place(line: source.survey.header.position.line, heading: column.heading)
-                throw SeedProblems(["\(place): another column is for the same field. Rename one."])
-            }
-            object.indexes[key] = object.members.count
-            object.members.append(Member(key: key, column: isLast ? column : nil))
-            object = object.members[object.members.count - 1]
-        }
-    }
-
-    /// Says whether the object has any member.
-    private static func append(_ object: Member, from row: CSVRow, to text: inout ByteBuffer) throws -> Bool {
-        text.append(literal: "{")
-        let start: Int = text.count
-        for member in object.members {
-            if member.column?.empty == .absent, row[member.column?.index ?? 0].isEmpty { continue }
-            let before: Int = text.count
-            if before > start { text.append(literal: ",") }
-            text.append(member.label)
-            if try member.column?.append(from: row, to: &text) == nil, try !append(member, from: row, to: &text) {
-                text.count = before
-            }
-        }
-        defer { text.append(literal: "}") }
-        return text.count > start
     }
 
     // MARK: Children

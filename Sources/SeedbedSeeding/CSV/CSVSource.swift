@@ -47,7 +47,7 @@ struct CSVSource: FileSource {
     }
 
     /// Visits the rows that are not blank.
-    func forEachRow(_ body: (CSVRow) throws -> Void) throws {
+    @inline(__always) func forEachRow(_ body: (CSVRow) throws -> Void) throws {
         try placingErrors { source in
             try CSVReader(source, dialect: survey.header.dialect).forEachRow(from: survey.header.firstRow) { row in
                 if !row.isBlank { try body(row) }

@@ -6,28 +6,42 @@ import SeedbedSchema
 /// What one reading of a whole CSV file shows: its headings, and what each column's cells look like.
 struct CSVSurvey: Codable, Sendable {
     struct Column: Codable, Sendable {
-        /// A `Types`, as its raw value.
-        private var seen = 0
+        private var hasNumbers = false
+        private var hasFractions = false
+        private var hasBooleans = false
+        private var hasText = false
         private(set) var hasDecimalComma = false
 
-        var seenTypes: Types { Types(rawValue: seen) }
+        var seenTypes: Types {
+            [
+                hasNumbers ? .integer : [], hasFractions ? .fraction : [], hasBooleans ? .boolean : [],
+                hasText ? .text : [],
+            ]
+        }
 
         mutating func join(_ other: Column) {
-            seen |= other.seen
+            hasNumbers = hasNumbers || other.hasNumbers
+            hasFractions = hasFractions || other.hasFractions
+            hasBooleans = hasBooleans || other.hasBooleans
+            hasText = hasText || other.hasText
             hasDecimalComma = hasDecimalComma || other.hasDecimalComma
         }
 
         @inline(__always) fileprivate mutating func observe(_ cell: ByteView, allowsDecimalComma: Bool) {
-            guard !seenTypes.contains(.text), !cell.isEmpty else { return }
-            if cell.isNumber() {
-                seen |= (JSONView(trusting: cell).isPlainInteger ? Types.integer : .fraction).rawValue
+            guard !hasText, !cell.isEmpty else { return }
+            if cell.isWholeNumber {
+                hasNumbers = true
+            } else if cell.isNumber() {
+                hasNumbers = true
+                if !JSONView(trusting: cell).isPlainInteger { hasFractions = true }
             } else if cell.spelledBoolean != nil {
-                seen |= Types.boolean.rawValue
+                hasBooleans = true
             } else if allowsDecimalComma, cell.isNumber(point: ",") {
-                seen |= Types.fraction.rawValue
+                hasNumbers = true
+                hasFractions = true
                 hasDecimalComma = true
             } else {
-                seen |= Types.text.rawValue
+                hasText = true
             }
         }
     }
@@ -71,7 +85,7 @@ struct CSVSurvey: Codable, Sendable {
     }
 
     private static func refuseStrayCells(in row: CSVRow, at unnamed: [Int], under header: CSVHeader) throws {
-        let stray: Int? = unnamed.first { !row[$0].allSatisfy { $0 == " " } }
+        let stray: Int? = unnamed.first { !row.isBlank($0) }
         let headingsLine = "line \(header.position.line)"
         if let stray, stray < header.headings.count {
             throw CSVError(

@@ -55,11 +55,17 @@ package struct CellReader {
 }
 
 extension ByteView {
+    /// The commonest kind of number, which is the quickest to tell.
+    @inline(__always) var isWholeNumber: Bool {
+        !isEmpty && first != "0" && end(from: startIndex) { $0.isDigit } == endIndex
+    }
+
     /// For true and false, in any case.
     @inline(__always) var spelledBoolean: Bool? {
         guard count == 4 || count == 5 else { return nil }
         let word: ByteView = count == 4 ? ByteView("true") : ByteView("false")
-        return indices.allSatisfy { self[$0].lowercased == word[$0 - startIndex] } ? count == 4 : nil
+        for place in 0..<count where self[startIndex + place].lowercased != word[place] { return nil }
+        return count == 4
     }
 
     fileprivate var withoutOuterSpaces: ByteView {

@@ -37,8 +37,16 @@ package final class FileSummaries {
     }
 
     func csvSource(of file: SeedFile, level: Level) throws -> CSVSource {
-        let survey: CSVSurvey = try remembered(\.survey, of: file) { try CSVSurvey(of: file) }
-        return CSVSource(file: file, fileDigest: try digest(of: file), survey: survey, level: level)
+        // Both read the whole file, so they do it side by side.
+        let digest = Locked<Result<String, any Error>?>(nil)
+        let survey: CSVSurvey = try remembered(\.survey, of: file) {
+            let hashing = DispatchGroup()
+            DispatchQueue.global().async(group: hashing) { digest.withLock { $0 = Result(catching: file.digest) } }
+            defer { hashing.wait() }
+            return try CSVSurvey(of: file)
+        }
+        let fileDigest: String = try remembered(\.digest, of: file) { try digest.current?.get() ?? file.digest() }
+        return CSVSource(file: file, fileDigest: fileDigest, survey: survey, level: level)
     }
 
     /// Failing only costs the next boot some time.
