@@ -5,8 +5,11 @@ import Testing
 /// Runs the `sh` blocks of each page in order, in one shell, and expects the `text` block that follows one as its output.
 @Suite(.sqliteOnly) struct ManualTests {
     @Test(
-        arguments: ["seeds", "manifest", "api", "upgrades", "identity", "releases", "sync", "personal", "command-line"]
-            .map { "docs/\($0).md" }
+        arguments: [
+            "seeds", "layouts", "csv", "manifest", "api", "upgrades", "identity", "releases", "sync", "personal",
+            "command-line",
+        ]
+        .map { "docs/\($0).md" }
             + ["README.md"])
     func commandsGiveWhatThePageSays(page: String) throws {
         let text = try String(contentsOfFile: "\(Sandbox.repository)/\(page)", encoding: .utf8)
