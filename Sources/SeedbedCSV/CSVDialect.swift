@@ -43,6 +43,6 @@ package struct CSVDialect: Codable, Sendable {
         let end: Int = text.end(from: text.startIndex) {
             $0 != separator && !$0.isControl && $0 != "\"" && $0 != ";" && $0 != "|"
         }
-        return end < text.endIndex || text.first == " "
+        return end < text.endIndex || text.first == " " || text.first == "`" || text.first == "<"
     }
 }

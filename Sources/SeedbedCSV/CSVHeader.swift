@@ -96,6 +96,7 @@ private struct Sample {
         do {
             try CSVReader(source, dialect: CSVDialect(separator: separator, skipsSpaces: true)).forEachRow(from: start)
             {
+                if rows.count < 3 { try CSVError.refuseMarkup(in: $0) }
                 // Of a run of blank rows, the first is enough.
                 if !$0.isBlank || rows.last?.filledCount != 0 { rows.append(Row($0)) }
                 return rows.count < 100 && ($0.endOffset < 1 << 20 || rows.count < 4)

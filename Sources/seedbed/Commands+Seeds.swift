@@ -59,9 +59,15 @@ func pull(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     let folder: SeedFolder = try operand.seedFolder()
     let isDryRun: Bool = try arguments.isOn(.dryRun)
-    let remote: Store? = try arguments.remoteStore(mayBeNew: false)
-    let dataFolder: DataFolder? = remote == nil ? try operand.dataFolder(arguments) : nil
-    guard let store = try remote ?? dataFolder?.peek(mayWrite: !isDryRun) else { return }
+    let store: Store
+    var dataFolder: DataFolder?
+    if let remote = try arguments.remoteStore(mayBeNew: false) {
+        store = remote
+    } else {
+        let local: DataFolder = try operand.dataFolder(arguments)
+        store = try local.peek(mayWrite: !isDryRun)
+        dataFolder = local
+    }
     let mayMigrate: Bool = try !isDryRun && !store.read(\.catalog.isInLatestFormat) && (try? dataFolder?.claim()) != nil
     defer { store.close() }
     let pull: Pull = try store.pull(

@@ -68,6 +68,9 @@ extension Sandbox {
         ("name\nAsh, Upper\nElm, Lower", nil, ":2: this row has 2 cells"),
         ("id,a\n1,x\n\n1,y", nil, #":4: column "id": 1 is also at seeds/things.csv:2"#),
         ("a;b\n4,50;x\n1.234;y", nil, #":3: column "a": "1.234" may have a mark for thousands"#),
+        ("a;b\n4,50;1.200", nil, #":2: column "b": "1.200" may have a mark for thousands"#),
+        ("```csv\na,b\n1,2\n```", nil, ":1: this is a Markdown"),
+        ("a,b\n1,2\n3,4\n5,6\n<<<<<<< HEAD\n1,2", nil, ":5: this is a merge conflict"),
         ("a\n1\nmany", #"{"fields":{"a":"integer"}}"#, #":3: column "a": must be an integer, not "many""#),
         ("a\n1.5", #"{"fields":{"a":"integer"}}"#, #":2: column "a": must be an integer"#),
         ("a\n25/12/2026\n03/01/2027", #"{"fields":{"a":"timestamp"}}"#, #":3: column "a": the day and the month"#),
@@ -136,6 +139,16 @@ extension Sandbox {
             "seeds/seedbed.json", #"{"collections":{"things":{"fields":{"n":"string"},"additionalProperties":true}}}"#)
         #expect(try server.send("POST", "/v1/_seed").status == 200)
         #expect(try server.get("/v1/things?fields=n").text == #"[{"n":"2"},{"n":"n/a"}]"#)
+    }
+
+    @Test func likelyMistakesAreLogged() throws {
+        let log = try Sandbox(csv: "name,km,n,code\nAsh,4,\"1,200\",12\nElm,n/a,3,01\nTotal,4,,").run("check", "seeds")
+            .errors
+        #expect(
+            log.split(separator: "\n").dropFirst().map { $0.prefix { $0 != "," }.prefix(34) } == [
+                #"seeds/things.csv:3: column "km": t"#, #"seeds/things.csv:2: column "n": th"#,
+                "seeds/things.csv:4: this row is a ",
+            ])
     }
 
     @Test func aColumnHasOneTypeThroughAGlob() throws {

@@ -103,9 +103,10 @@ extension Seed {
     /// Where its records were found, and which field is the id.
     fileprivate func origin(under schema: CollectionSchema, ids: IDShape) -> String? {
         let key: String = schema.root.idKey.brief
-        return source?.whereabouts.map {
-            "\(name): the records are in \($0), and \(ids.hasOwnIDs ? "the ids are in" : "they are numbered in") \(key)."
-        }
+        guard let source, let place = source.whereabouts else { return nil }
+        let line =
+            "\(name): the records are in \(place), and \(ids.hasOwnIDs ? "the ids are in" : "they are numbered in") \(key)."
+        return ([line] + source.remarks).joined(separator: "\n")
     }
 }
 

@@ -40,6 +40,7 @@ struct CSVColumn {
     let heading: String
     let path: [JSON]
     let origin: Origin
+    /// Whether any column of its file does.
     let hasDecimalComma: Bool
     let shortcut: Shortcut
     private let reader: CellReader
@@ -55,7 +56,7 @@ struct CSVColumn {
         let hasDefault: Bool = path.count == 1 && level.fields[path[0]]?.fill != nil
         let cannotBeNull: Bool = isID || heading == "$key" || hasDefault && settings == nil
         let empty: CSVSettings.Empty = settings?.empty ?? (cannotBeNull ? .absent : .null)
-        hasDecimalComma = seen.hasDecimalComma
+        hasDecimalComma = seen.hasDecimalComma || source.survey.hasDecimalComma
 
         let types: Types
         if let declared = settings?.types ?? level.declaredTypes(at: path) {
@@ -73,7 +74,7 @@ struct CSVColumn {
         let kind: Shortcut.Kind =
             switch types.subtracting(.null) {
             case .string: .text
-            case .number, .integer: hasDecimalComma ? .other : .number
+            case .number, .integer: hasDecimalComma && seen.seenTypes != .integer ? .other : .number
             case .boolean: .boolean
             default: .other
             }

@@ -35,6 +35,11 @@ struct CSVSource: FileSource {
         survey.header.hasTitle ? "\(file.path), below the headings in line \(survey.header.position.line)" : file.path
     }
 
+    var remarks: [String] {
+        let inferred = Set(columns.filter { $0.origin == .cells }.map(\.heading))
+        return survey.remarks(on: file, isInferred: inferred.contains)
+    }
+
     /// Those that have a heading.
     var columns: [CSVColumn] {
         survey.headings.indices.filter { !survey.headings[$0].isEmpty }.map { CSVColumn($0, of: self) }

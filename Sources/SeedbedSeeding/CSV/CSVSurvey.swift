@@ -9,13 +9,16 @@ struct CSVSurvey: Codable, Sendable {
         private var hasNumbers = false
         private var hasFractions = false
         private var hasBooleans = false
-        private var hasText = false
+        /// The line of the first cell that is neither a number nor a boolean.
+        fileprivate var firstTextLine: Int?
+        /// Whether that cell, or all before it, looked like numbers.
+        fileprivate var nearlyHasNumbers = false
         private(set) var hasDecimalComma = false
 
         var seenTypes: Types {
             [
                 hasNumbers ? .integer : [], hasFractions ? .fraction : [], hasBooleans ? .boolean : [],
-                hasText ? .text : [],
+                firstTextLine != nil ? .text : [],
             ]
         }
 
@@ -23,12 +26,12 @@ struct CSVSurvey: Codable, Sendable {
             hasNumbers = hasNumbers || other.hasNumbers
             hasFractions = hasFractions || other.hasFractions
             hasBooleans = hasBooleans || other.hasBooleans
-            hasText = hasText || other.hasText
+            firstTextLine = firstTextLine ?? other.firstTextLine
             hasDecimalComma = hasDecimalComma || other.hasDecimalComma
         }
 
-        @inline(__always) fileprivate mutating func observe(_ cell: ByteView, allowsDecimalComma: Bool) {
-            guard !hasText, !cell.isEmpty else { return }
+        @inline(__always) fileprivate mutating func observe(_ cell: ByteView, line: Int, allowsDecimalComma: Bool) {
+            guard firstTextLine == nil, !cell.isEmpty else { return }
             if cell.isWholeNumber {
                 hasNumbers = true
             } else if cell.isNumber() {
@@ -41,7 +44,10 @@ struct CSVSurvey: Codable, Sendable {
                 hasFractions = true
                 hasDecimalComma = true
             } else {
-                hasText = true
+                firstTextLine = line
+                let hasGroups: Bool =
+                    cell.count > 4 && cell.suffix(3).decimal != nil && ",.".utf8.contains(cell[cell.endIndex - 4])
+                nearlyHasNumbers = !cell.isNumeral && (hasNumbers || hasGroups && cell.first?.isDigit == true)
             }
         }
     }
@@ -50,11 +56,15 @@ struct CSVSurvey: Codable, Sendable {
     /// One for each column. It is empty for one that has no heading and no values.
     private(set) var headings: [String]
     private(set) var columns: [Column]
+    private(set) var hasDecimalComma = false
+    /// That of the last row, if it starts with a word like "Total".
+    private var totalLine: Int?
 
     init(of file: SeedFile) throws {
         header = try file.readCSV { try CSVHeader(of: $0, usual: file.path.fileExtension == "tsv" ? "\t" : ",") }
         headings = header.headings
-        columns = try file.readCSV(headings: header.headings) { [header] in try Self.columns(of: $0, under: header) }
+        columns = headings.map { _ in Column() }
+        try file.readCSV(headings: headings) { try readRows(of: $0) }
         try file.checkUnchanged()
         if headings[0].isEmpty, !columns[0].seenTypes.isEmpty { headings[0] = Self.unnamedFirstColumn }
         var seen: Set<JSON> = []
@@ -67,21 +77,44 @@ struct CSVSurvey: Codable, Sendable {
     /// Pandas and R write the names of the rows there.
     private static let unnamedFirstColumn = "index"
 
-    private static func columns(of source: @escaping ByteSource, under header: CSVHeader) throws -> [Column] {
-        var columns = Array(repeating: Column(), count: header.headings.count)
+    /// What its owner may not have meant. `isInferred` says which headings get their types from the cells.
+    func remarks(on file: SeedFile, isInferred: (String) -> Bool) -> [String] {
+        let texts: [String] = zip(headings, columns).compactMap { heading, column in
+            guard column.nearlyHasNumbers, let line = column.firstTextLine, isInferred(heading) else { return nil }
+            return
+                "\(file.place(line: line, heading: heading)): this cell is not a plain number, so the column is text."
+        }
+        let total: String? = totalLine.map {
+            "\(file.place(line: $0, heading: nil)): this row is a record too. If it is a total, remove it."
+        }
+        return texts.prefix(10) + (total.map { [$0] } ?? [])
+    }
+
+    private mutating func readRows(of source: @escaping ByteSource) throws {
+        let header: CSVHeader = header
+        var columns: [Column] = columns
+        var lastRow: Position?
         let unnamed: [Int] = (1..<header.width).filter { $0 >= columns.count || header.headings[$0].isEmpty }
         let allowsDecimalComma: Bool = header.dialect.allowsDecimalComma
         try CSVReader(source, dialect: header.dialect).forEachRow(from: header.firstRow) { row in
             guard !row.isBlank else { return true }
+            lastRow = row.position
+            if row.count == 1 { try CSVError.refuseMarkup(in: row) }
             if row.count > header.width || !unnamed.isEmpty {
-                try refuseStrayCells(in: row, at: unnamed, under: header)
+                try Self.refuseStrayCells(in: row, at: unnamed, under: header)
             }
             for index in 0..<min(row.count, columns.count) {
-                columns[index].observe(row[index], allowsDecimalComma: allowsDecimalComma)
+                columns[index].observe(row[index], line: row.position.line, allowsDecimalComma: allowsDecimalComma)
             }
             return true
         }
-        return columns
+        self.columns = columns
+        hasDecimalComma = columns.contains { $0.hasDecimalComma && $0.firstTextLine == nil }
+        guard let lastRow else { return }
+        let start: String = try source(lastRow.offset, 64).drop { !$0.isLetter && !$0.isDigit }.prefix(
+            while: \.isLetter
+        ).text
+        if ["total", "totals", "sum"].contains(start.lowercased()) { totalLine = lastRow.line }
     }
 
     private static func refuseStrayCells(in row: CSVRow, at unnamed: [Int], under header: CSVHeader) throws {

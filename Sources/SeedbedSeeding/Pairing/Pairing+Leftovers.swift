@@ -49,8 +49,8 @@ extension Pairing {
         try pairGroups(&earlier, &new, by: { $0.tree == 0 ? nil : $0.content.mixed(with: $0.tree) }, where: .equal)
         try pairGroups(&earlier, &new, by: \.content, where: .any)
 
-        for match in earlier.filter({ old[$0.index].state == .created }) {
-            if let hash = match.match { createdKeys[hash] = old[match.index].key }
+        for created in earlier where old[created.index].state == .created {
+            if let hash = created.match { createdKeys[hash] = old[created.index].key }
         }
         // A created record that no seed file has had is the same as a seed only if it is equal to it.
         earlier.removeAll { old[$0.index].state == .created && !old[$0.index].wasPulled }

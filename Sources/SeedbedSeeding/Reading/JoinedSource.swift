@@ -16,6 +16,7 @@ struct JoinedSource: RecordSource {
 
     var extent: Int { parts.reduce(0) { $0 + $1.extent } }
     var filePaths: [String] { parts.flatMap(\.filePaths) + folders }
+    var remarks: [String] { Array(parts.lazy.flatMap(\.remarks).prefix(10)) }
     var reading: Reading? { parts.first?.reading }
 
     var whereabouts: String? {

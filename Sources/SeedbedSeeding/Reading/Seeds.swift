@@ -16,6 +16,8 @@ package protocol RecordSource: Sendable {
     var remedyForRepeats: String { get }
     /// Where the records were found, as in `lamps.json, under "data.items"`.
     var whereabouts: String? { get }
+    /// What may not be as its owner meant.
+    var remarks: [String] { get }
     /// How they were found, for a store to remember.
     var reading: Reading? { get }
 
@@ -33,6 +35,7 @@ extension RecordSource {
     package var filePaths: [String] { [] }
     package var remedyForRepeats: String { "Change one." }
     package var whereabouts: String? { nil }
+    package var remarks: [String] { [] }
     package var reading: Reading? { nil }
     package func keepingTypes(of stored: KnownFields) -> any RecordSource { self }
 }
