@@ -12,7 +12,8 @@ package struct CSVHeader: Codable, Sendable {
     package let firstRow: Position
     /// How many cells a row may have. Some programs end every row but the first with one more separator.
     package let width: Int
-    package let hasTitle: Bool
+    /// The first cell of the rows above the headings, if there are any.
+    package let title: String?
 
     /// Of equally good ones, the first wins: a comma is the likeliest to be part of a cell.
     private static let separators: Bytes = Bytes("\t;,|".utf8)
@@ -36,7 +37,7 @@ package struct CSVHeader: Codable, Sendable {
         dialect = sample.dialect
         dialect.skipsSpaces = header.cells.count > 1 && header.spacedCount == header.cells.count - 1
         position = header.position
-        hasTitle = sample.rows[..<index].contains { $0.filledCount > 0 }
+        title = sample.rows[..<index].flatMap(\.cells).first { !$0.isEmpty }
         headings = header.cells
         var next = Position()
         next.offset = header.endOffset
@@ -44,6 +45,11 @@ package struct CSVHeader: Codable, Sendable {
         firstRow = next
         let firstRecord: Sample.Row? = sample.rows.dropFirst(index + 1).first { $0.filledCount > 0 }
         width = max(headings.count, firstRecord?.cells.count ?? 0)
+    }
+
+    /// An empty row is none. In a file of one column, `""` is a record all the same.
+    @inline(__always) package func isRecord(_ row: CSVRow) -> Bool {
+        !row.isBlank || width == 1 && row.cells[0].isQuoted
     }
 
     /// Passes over a byte-order mark, and Excel's line `sep=;`.
@@ -80,6 +86,8 @@ private struct Sample {
             position = row.position
             endOffset = row.endOffset
         }
+
+        var isComment: Bool { cells[0].hasPrefix("# ") && !cells[0].hasPrefix("# of ") }
 
         /// Up to its last cell that is not empty.
         var width: Int { cells.lastIndex { !$0.isEmpty }.map { $0 + 1 } ?? 0 }
@@ -122,19 +130,30 @@ private struct Sample {
     var headerIndex: Int? {
         guard let first = rows.firstIndex(where: { $0.filledCount > 0 }) else { return nil }
         let widths: [Int] = filled.dropFirst().map(\.width).sorted()
-        let tableWidth: Int = widths.isEmpty ? 0 : widths[widths.count * 3 / 4]
+        let tableWidth: Int = widths.isEmpty ? 0 : widths[widths.count / 2]
         guard let below = rows.indices.first(where: { !isTitle(at: $0, above: tableWidth) }),
             rows[(below + 1)...].contains(where: { $0.filledCount > 0 })
         else { return first }
-        let startsWithNumber: Bool = rows[below].cells.first { !$0.isEmpty }.flatMap(Double.init) != nil
-        // "Smith, John" under "name" is one cell that lacks its quotes.
-        let isProse: Bool = rows[below].cells.count == 2 && rows[below].spacedCount == 1
-        return startsWithNumber || isProse ? first : below
+        return below == first || hasHeadings(at: below, under: first) ? below : first
+    }
+
+    /// Whether a row below a title has headings. If not, the title was the headings, and this row has too many cells.
+    private func hasHeadings(at index: Int, under title: Int) -> Bool {
+        let row: Row = rows[index]
+        let startsWithNumber: Bool = row.cells.first { !$0.isEmpty }.flatMap(Double.init) != nil
+        guard !startsWithNumber, !row.cells.contains(where: { $0.contains("@") }) else { return false }
+        let isSetOff: Bool =
+            rows[index - 1].filledCount == 0 || rows[title].cells.count == row.cells.count || rows[title].isComment
+        guard !isSetOff else { return true }
+        // "Smith, John" under "name", or "Action|Comedy" under "genres", is more likely one cell.
+        let isProse: Bool = row.cells.count == 2 && row.spacedCount == 1
+        let isEven: Bool = rows[index...].allSatisfy { $0.filledCount == 0 || $0.cells.count == row.cells.count }
+        return isEven && !isProse && dialect.separator != "|"
     }
 
     private func isTitle(at index: Int, above tableWidth: Int) -> Bool {
         let row: Row = rows[index]
-        guard row.filledCount > 0 else { return true }
+        guard row.filledCount > 0, !row.isComment else { return true }
         guard row.width < tableWidth else { return false }
         let standsApart: Bool = rows.dropFirst(index + 1).first?.filledCount == 0 || row.cells[0].hasPrefix("#")
         return row.filledCount == 1 || row.filledCount * 2 < tableWidth || standsApart

@@ -81,7 +81,7 @@ struct Command: Sendable {
 
         \(table(all.map { ($0.name, $0.summary) } + [("--version", "Print the version.")]))
 
-        SEEDS is a JSON file or a folder of them; left out, it is the bundled seeds.
+        SEEDS is a seed file or a folder of them; left out, it is the bundled seeds.
         STORE is a Seedbed, Core Data or SwiftData store, or any SQLite file. Every command has --help.
         """
     }

@@ -15,6 +15,7 @@ func export(_ arguments: Arguments) throws {
         throw UsageError("--template and --dry-run go with --format coredata.")
     }
     let name: String = try arguments.required(.output)
+    guard name.fileExtension != "tsv" else { throw UsageError("export writes CSV with commas. End the name in .csv.") }
     let isFolder: Bool = (format == .json || format == .csv) && name.fileExtension != formatName
     let path: String
     let write: ([RecordScope], String) throws -> Void

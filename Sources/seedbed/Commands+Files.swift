@@ -1,6 +1,7 @@
 import Foundation
 import SeedbedAPI
 import SeedbedBase
+import SeedbedHosting
 import SeedbedJSON
 import SeedbedSchema
 import SeedbedSeeding
@@ -64,7 +65,12 @@ func initialize(_ arguments: Arguments) throws {
     let operand = try Operand(arguments)
     let path: String = try operand.seedFolder().path(of: Manifest.fileName)
     try refuseToOverwrite(path)
-    let manifest: JSON = try operand.seeds(arguments).proposedManifest(environment: arguments.environment)
+    let stored: [StoredCollection] = try DataFolder.catalogs(
+        ofSource: operand.seedFolder().location, environment: arguments.environment
+    )
+    .flatMap(\.collections)
+    let seeds: Seeds = try operand.seeds(arguments, continuing: EarlierReadings(in: stored))
+    let manifest: JSON = try seeds.proposedManifest(beside: stored, environment: arguments.environment)
     try publish(ByteSlice((manifest.indented() + "\n").utf8), at: path)
     try output("Wrote \(path)")
 }

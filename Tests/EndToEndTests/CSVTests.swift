@@ -43,6 +43,8 @@ extension Sandbox {
             "home.city,home.zip,No.,PM2.5,a,a.b\nA,1,2,3,4,5", nil,
             #""home":{"city":"A","zip":1},"No.":2,"PM2.5":3,"a":4,"a.b":5"#
         ),
+        ("genres\nA|B|C\nD|E\nF", nil, #""genres":"A|B|C""#), ("a\n\"\"\n1", nil, #""a":null"#),
+        ("# One, two\n# Three\na,b\nx,y", nil, #""a":"x","b":"y""#),
         (",a\nx,1", nil, #""index":"x","a":1"#), ("a\tb\n\"Weird\" Al\t5'9\"", nil, #""a":"\"Weird\" Al","b":"5'9\"""#),
         (
             "a,b,c,d,e\n007,12,yes,\"[1,{\"\"x\"\":2}]\",",
@@ -71,6 +73,9 @@ extension Sandbox {
         ("a;b\n4,50;1.200", nil, #":2: column "b": "1.200" may have a mark for thousands"#),
         ("```csv\na,b\n1,2\n```", nil, ":1: this is a Markdown"),
         ("a,b\n1,2\n3,4\n5,6\n<<<<<<< HEAD\n1,2", nil, ":5: this is a merge conflict"),
+        ("a;b\nx;126.329\ny;950", nil, #":2: column "b": "126.329" may have a mark"#),
+        ("1,Ash\n2,Elm", nil, ":1: this row starts with a number"),
+        ("a,b\nv,w,x,y,z\nv,w\nv,w", nil, ":2: this row has 5 cells"),
         ("a\n1\nmany", #"{"fields":{"a":"integer"}}"#, #":3: column "a": must be an integer, not "many""#),
         ("a\n1.5", #"{"fields":{"a":"integer"}}"#, #":2: column "a": must be an integer"#),
         ("a\n25/12/2026\n03/01/2027", #"{"fields":{"a":"timestamp"}}"#, #":3: column "a": the day and the month"#),

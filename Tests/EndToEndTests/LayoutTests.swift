@@ -72,7 +72,10 @@ extension Sandbox {
             #"{"notes":\#(two),"settings":{"theme":"dark"},"auth":{"apiKey":"k"},"_links":{"a":1}}"#,
             #"{"notes":\#(numbered),"settings":[{"id":1,"theme":"dark"}]}"#
         ),
-        (#"[null,{"a":1},null,{"a":2}]"#, lamps),
+        (#"[null,{"a":1},null,{"a":2}]"#, lamps), (#"[{"page":1},\#(two)]"#, lamps),
+        (#"{"took":1,"_shards":{"total":1},"hits":{"total":2,"hits":\#(two)}}"#, lamps),
+        (#"{"data":{"user":{"id":7}}}"#, #"{"lamps":[{"id":7}]}"#),
+        (#"{"columns":["g"],"index":["WR"],"data":[[9]]}"#, #"{"lamps":[{"id":1,"index":"WR","g":9}]}"#),
     ])
     func eachLayoutGivesItsRecordsHoweverItIsSpaced(text: String, expected: String) throws {
         let sandbox = try Sandbox(["a/lamps.json": text, "b/lamps.json": JSON(text: text).indented()])
@@ -158,6 +161,31 @@ extension Sandbox {
         try sandbox.write("seeds/b.json", #"{"data":[]}"#)
         try server.send("POST", "/v1/_seed")
         #expect(try server.get("/v1").column("name") == ["data", "b"])
+    }
+
+    @Test(arguments: ["{}", "[]", #"{"data":null}"#, #"{"error":"busy"}"#, #"{"error":{"code":429}}"#], [nil, "{}"])
+    func aBadReleaseDoesNotChangeTheReading(bad: String, manifest: String?) throws {
+        let good = #"{"data":{"items":\#(Self.two)}}"#
+        let things = try Releases(good, manifest: manifest)
+        _ = try? things.release(bad)
+        try things.release(good)
+        #expect(try things.server.things == Self.numbered)
+    }
+
+    @Test func aSingleRecordStaysTheSameOne() throws {
+        let things = try Releases(#"{"theme":"dark","size":1}"#)
+        try things.server.send("PATCH", "/v1/things/1", #"{"size":2}"#)
+        try things.release(#"{"theme":"light","size":1}"#)
+        #expect(try things.server.things == #"[{"id":1,"theme":"light","size":2}]"#)
+        try things.sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try things.sandbox.read("seeds/things.json") == #"{"theme":"light","size":2}"#)
+    }
+
+    @Test(.sqliteOnly) func initKeepsTheIDsOfAStore() throws {
+        let sandbox = try Sandbox(csv: "code,price\n01,4\n02,5\n")
+        try sandbox.shell("seedbed seed seeds; seedbed init seeds")
+        try sandbox.write("seeds/things.csv", "code,price\n01,4.5\n02,5\n")
+        #expect(try sandbox.run("seed", "seeds").output.hasPrefix("things: new schema, 1 updated"))
     }
 
     @Test(.sqliteOnly) func aStoreOfTheFirstReleaseKeepsItsReading() throws {

@@ -43,6 +43,8 @@ struct CSVColumn {
     /// Whether any column of its file does.
     let hasDecimalComma: Bool
     let shortcut: Shortcut
+    /// Whether 1.234 is refused.
+    private let doubtsPoints: Bool
     private let reader: CellReader
 
     init(_ index: Int, of source: CSVSource) {
@@ -71,10 +73,12 @@ struct CSVColumn {
         reader = CellReader(
             types: types, allowsDecimalComma: source.survey.header.dialect.allowsDecimalComma,
             converts: origin == .manifest)
+        doubtsPoints =
+            hasDecimalComma || reader.allowsDecimalComma && origin != .manifest && seen.mayHaveThousandsPoints
         let kind: Shortcut.Kind =
             switch types.subtracting(.null) {
             case .string: .text
-            case .number, .integer: hasDecimalComma && seen.seenTypes != .integer ? .other : .number
+            case .number, .integer: doubtsPoints && seen.seenTypes != .integer ? .other : .number
             case .boolean: .boolean
             default: .other
             }
@@ -89,10 +93,10 @@ struct CSVColumn {
         var brief: String { JSON(utf8: cell[...]).brief }
         func error(_ reason: String) -> CSVError { CSVError(line: row.position.line, column: index, reason) }
         if let value = cell.withView(reader.value) {
-            if value.kind == .number, hasDecimalComma, cell.suffix(4).first == ".", cell.first != "0" {
+            if value.kind == .number, doubtsPoints, cell.withView(\.mayHaveThousandsPoint) {
+                let remedy: String = hasDecimalComma ? "make it a comma" : #"declare the field a "number""#
                 throw error(
-                    "\(brief) may have a mark for thousands, since other cells have a decimal comma. Remove the point, or make it a comma."
-                )
+                    "\(brief) may have a mark for thousands. Remove the point, or if it is a decimal one, \(remedy).")
             }
             guard
                 value.kind != .object && value.kind != .array
@@ -109,7 +113,8 @@ struct CSVColumn {
         }
         throw ChangedType(
             error: error(
-                "\(brief) is not \(types.phrase), as this column has been. Correct it, or declare the field's type in the manifest."
+                "\(brief) is not \(types.phrase), as this column has been. "
+                    + "Correct it, or declare the field's type in the manifest."
             ))
     }
 

@@ -34,7 +34,8 @@ final class CSVRecords {
     func finish() throws {
         if let line = runs.values.map({ $0[0].start.line }).min() {
             throw SeedProblems([
-                "\(source.file.place(line: line, heading: nil)): no record has this row's parent as its id. Correct it, or remove the row."
+                source.file.place(line: line, heading: nil)
+                    + ": no record has this row's parent as its id. Correct it, or remove the row."
             ])
         }
         try source.file.checkUnchanged()

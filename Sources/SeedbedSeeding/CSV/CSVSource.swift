@@ -32,7 +32,8 @@ struct CSVSource: FileSource {
     var reading: Reading? { Reading(file: file.path.fileName) }
 
     var whereabouts: String? {
-        survey.header.hasTitle ? "\(file.path), below the headings in line \(survey.header.position.line)" : file.path
+        survey.header.title != nil
+            ? "\(file.path), below the headings in line \(survey.header.position.line)" : file.path
     }
 
     var remarks: [String] {
@@ -46,16 +47,39 @@ struct CSVSource: FileSource {
     }
 
     func scan(_ body: (JSON, Position) throws -> Void) throws {
+        try checkHeadings()
         let records = try CSVRecords(of: self)
         try forEachRow { row in try body(records.record(from: row), row.position) }
         try records.finish()
     }
 
-    /// Visits the rows that are not blank.
+    /// Throws if what was taken for the headings is more likely a record.
+    private func checkHeadings() throws {
+        let place: String = file.place(line: survey.header.position.line, heading: nil)
+        if let title = survey.header.title, let stored = storedFields, stored[JSON(title)] != nil,
+            survey.headings.allSatisfy({ stored[JSON($0)] == nil })
+        {
+            throw SeedProblems([
+                "\(place): this row has more cells than the headings above it. Put quotes around a cell that holds the separator."
+            ])
+        }
+        let first: String = survey.headings[0]
+        let isNamed: Bool = level.fields[JSON(first)] != nil || settings.columns[JSON(first)] != nil
+        // Years and positions do as headings, where all are such.
+        guard Bytes(first.utf8).withView(\.isNumeral), !isNamed,
+            survey.headings.contains(where: { $0.utf8.decimal == nil })
+        else { return }
+        throw SeedProblems([
+            "\(place): this row starts with a number, as a record does. Put a row of headings above it."
+        ])
+    }
+
+    /// Visits the rows that are records.
     @inline(__always) func forEachRow(_ body: (CSVRow) throws -> Void) throws {
+        let header: CSVHeader = survey.header
         try placingErrors { source in
-            try CSVReader(source, dialect: survey.header.dialect).forEachRow(from: survey.header.firstRow) { row in
-                if !row.isBlank { try body(row) }
+            try CSVReader(source, dialect: header.dialect).forEachRow(from: header.firstRow) { row in
+                if header.isRecord(row) { try body(row) }
                 return true
             }
         }

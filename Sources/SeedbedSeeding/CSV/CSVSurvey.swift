@@ -8,6 +8,8 @@ struct CSVSurvey: Codable, Sendable {
     struct Column: Codable, Sendable {
         private var hasNumbers = false
         private var hasFractions = false
+        /// Whether one of those cannot be a whole number with a point for its thousands.
+        private var hasSureFraction = false
         private var hasBooleans = false
         /// The line of the first cell that is neither a number nor a boolean.
         fileprivate var firstTextLine: Int?
@@ -22,9 +24,12 @@ struct CSVSurvey: Codable, Sendable {
             ]
         }
 
+        var mayHaveThousandsPoints: Bool { hasFractions && !hasSureFraction }
+
         mutating func join(_ other: Column) {
             hasNumbers = hasNumbers || other.hasNumbers
             hasFractions = hasFractions || other.hasFractions
+            hasSureFraction = hasSureFraction || other.hasSureFraction
             hasBooleans = hasBooleans || other.hasBooleans
             firstTextLine = firstTextLine ?? other.firstTextLine
             hasDecimalComma = hasDecimalComma || other.hasDecimalComma
@@ -36,7 +41,9 @@ struct CSVSurvey: Codable, Sendable {
                 hasNumbers = true
             } else if cell.isNumber() {
                 hasNumbers = true
-                if !JSONView(trusting: cell).isPlainInteger { hasFractions = true }
+                guard !JSONView(trusting: cell).isPlainInteger else { return }
+                hasFractions = true
+                if !cell.mayHaveThousandsPoint { hasSureFraction = true }
             } else if cell.spelledBoolean != nil {
                 hasBooleans = true
             } else if allowsDecimalComma, cell.isNumber(point: ",") {
@@ -97,7 +104,7 @@ struct CSVSurvey: Codable, Sendable {
         let unnamed: [Int] = (1..<header.width).filter { $0 >= columns.count || header.headings[$0].isEmpty }
         let allowsDecimalComma: Bool = header.dialect.allowsDecimalComma
         try CSVReader(source, dialect: header.dialect).forEachRow(from: header.firstRow) { row in
-            guard !row.isBlank else { return true }
+            guard header.isRecord(row) else { return true }
             lastRow = row.position
             if row.count == 1 { try CSVError.refuseMarkup(in: row) }
             if row.count > header.width || !unnamed.isEmpty {
@@ -128,8 +135,9 @@ struct CSVSurvey: Codable, Sendable {
         guard stray != nil || row.count > header.width else { return }
         throw CSVError(
             line: row.position.line,
-            "this row has \(counted(row.count, "cell")), and \(headingsLine) has \(counted(header.headings.count, "heading")). "
-                + "Put quotes around a cell that holds \(JSON(utf8: [header.dialect.separator])), or add a heading.")
+            "this row has \(counted(row.count, "cell")), and \(headingsLine) has \(header.headings.count). Put quotes around a "
+                + "cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading, the first too."
+        )
     }
 }
 

@@ -60,6 +60,12 @@ extension ByteView {
         !isEmpty && first != "0" && end(from: startIndex) { $0.isDigit } == endIndex
     }
 
+    /// For a number: whether it is like 1.234, which is over a thousand where the comma is the decimal mark.
+    var mayHaveThousandsPoint: Bool {
+        let digits: ByteView = dropFirst(first == "-" ? 1 : 0)
+        return (5...7).contains(digits.count) && digits.first != "0" && digits[digits.endIndex - 4] == "."
+    }
+
     /// For true and false, in any case.
     @inline(__always) var spelledBoolean: Bool? {
         guard count == 4 || count == 5 else { return nil }

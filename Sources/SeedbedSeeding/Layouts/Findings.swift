@@ -17,8 +17,7 @@ struct RecordList: Codable, Sendable {
     var hasSecret = false
     /// Whether it has a layout that the top of a file or an array has had since format 1, and that digests leave out.
     var isPlain = false
-
-    func isAt(_ reading: Reading) -> Bool { path == reading.path && model == reading.model }
+    var isEmpty = false
 }
 
 /// The ways in which a value in a JSON file can be read. There is one, unless that is in doubt.
@@ -54,6 +53,13 @@ struct Findings: Codable, Sendable {
             guesses = isLines ? [(outline, .lines)] : outline.guesses(inFile: file.path.fileStem)
         }
         options = guesses.map { $0.outline.option($0.layout, inFile: file.path) }
+        // Some APIs answer with an object about the page, and then the records.
+        if layout == nil, outline.kind == .array, outline.count == 2, outline.count(of: .object) == 1,
+            outline.count(of: .array) == 1,
+            let second = try Findings(in: file, from: (outline.path + ["1"]).joined(separator: "."), layout: .array)
+        {
+            options = second.options
+        }
         guard outline.path.isEmpty else { return }
         let arrays: [RecordList] =
             isLines ? [] : outline.members.filter(\.isArrayOfRecords).map { $0.namedList(.array) }
@@ -111,7 +117,7 @@ extension Outline {
         RecordList(
             path: path, position: position, layout: layout,
             hasSecret: layout == .record && holdsSecret,
-            isPlain: layout == .lines || layout == plainLayout)
+            isPlain: layout == .lines || layout == plainLayout, isEmpty: count == 0)
     }
 
     private var holdsSecret: Bool { members.contains { KeyName.isSecret($0.key) || $0.holdsSecret } }

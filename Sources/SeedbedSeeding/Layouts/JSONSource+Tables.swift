@@ -17,24 +17,37 @@ extension JSONSource {
             columns.append(try Column(key: key, reader: reader))
             try reader.skip(depth: 1)
         }
+        var rowNames = RowNames(besides: columns.map(\.key))
         while let position = columns.first?.reader.position {
             let labels: [JSON?] = try columns.indices.map { try columns[$0].nextLabel() }
             if let odd = labels.firstIndex(where: { $0 != labels[0] }) {
                 let reason = "\(columns[odd].key.brief) does not have the same rows as \(columns[0].key.brief)."
                 throw JSONError(columns[odd].reader.position, "\(reason) \(pandasAdvice)")
             }
-            guard labels[0] != nil else { return }
-            try body(JSON(members: columns.indices.map { (columns[$0].key, try columns[$0].reader.value()) }), position)
+            guard let label = labels[0] else { return }
+            let record = JSON(members: try columns.indices.map { (columns[$0].key, try columns[$0].reader.value()) })
+            try body(rowNames.adding(label, to: record), position)
         }
     }
 
     static func scanTable(from reader: inout JSONReader, _ body: Visitor) throws {
         guard try reader.peek() == "{" else { return try scanRows(from: &reader, headings: nil, body) }
         var (headings, rows) = (reader, reader)
-        guard let table = try Outline(from: &reader, path: []).table else { return }
+        var labels: JSONReader = reader
+        let outline = try Outline(from: &reader, path: [])
+        guard let table = outline.table else { return }
         _ = try headings.locate(JSONPath([JSON(table.headings.key)]))
         _ = try rows.locate(JSONPath([JSON(table.rows.key)]))
-        try scanRows(from: &rows, headings: names(in: headings.value(), at: table.headings.position), body)
+        let keys: [JSON] = try names(in: headings.value(), at: table.headings.position)
+        guard let index = outline[RowNames.key.utf8.text], index.kind == .array, index.count == table.rows.count else {
+            return try scanRows(from: &rows, headings: keys, body)
+        }
+        _ = try labels.locate(JSONPath([RowNames.key]))
+        labels.enter()
+        var rowNames = RowNames(besides: keys)
+        try scanRows(from: &rows, headings: keys) { record, position in
+            try body(rowNames.adding(labels.nextElement() ? labels.value() : .null, to: record), position)
+        }
     }
 
     private static let pandasAdvice = #"From pandas, write to_json(orient="records")."#
@@ -66,6 +79,20 @@ extension JSONSource {
             throw JSONError(position, "these are to be the names of the columns, so they must be different strings.")
         }
         return names
+    }
+
+    /// Pandas gives each row a name. They become a field, unless they only count from 0.
+    private struct RowNames {
+        static let key: JSON = "index"
+
+        private var areKept: Bool?
+
+        init(besides keys: [JSON]) { if keys.contains(Self.key) { areKept = false } }
+
+        mutating func adding(_ name: JSON, to record: JSON) -> JSON {
+            if areKept == nil { areKept = name.kind != .null && name.utf8.text != "0" }
+            return areKept == true ? record.prepending(Self.key, name) : record
+        }
     }
 
     private struct Column {

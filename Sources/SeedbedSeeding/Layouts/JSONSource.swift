@@ -13,8 +13,9 @@ struct JSONSource: FileSource {
     let fileDigest: String
     let list: RecordList
     let idKey: JSON
-    /// Whether it is read as a store of format 1 was seeded. Such a store goes on having no reading.
     var isReadAsFormatOne = false
+    /// Whether the collection has other files too.
+    var isOneOfMany = false
 
     var digest: String {
         let from: String = list.model ?? list.path.joined(separator: ".")
@@ -25,8 +26,9 @@ struct JSONSource: FileSource {
     var filePaths: [String] { [file.path] }
 
     var reading: Reading? {
-        isReadAsFormatOne
-            ? nil : Reading(file: file.path.fileName, path: list.path, layout: list.layout, model: list.model)
+        Reading(
+            file: file.path.fileName, path: list.path, layout: list.layout, model: list.model,
+            isOfFormatOne: isReadAsFormatOne)
     }
 
     var whereabouts: String? {
@@ -61,7 +63,10 @@ struct JSONSource: FileSource {
             let isObject: Bool = try reader.peek() == "{"
             switch list.layout {
             case .array: try reader.forEachElement(body)
-            case .lines, .record, .collections: try scanRow(of: &reader, body)
+            case .lines, .collections: try scanLines(from: &reader, body)
+            case .record:
+                let position: Position = reader.position
+                try body(keyed(reader.value()), position)
             case .keyed:
                 try reader.forEachMember { key, value, position in
                     if value.kind == .object { try body(identified(value, by: key, at: position), position) }
@@ -80,14 +85,17 @@ struct JSONSource: FileSource {
         try file.checkUnchanged()
     }
 
-    /// One object, or all that follow each other.
-    private func scanRow(of reader: inout JSONReader, _ body: Visitor) throws {
+    /// A collection's only record stays the same one, whatever changes in it.
+    private func keyed(_ record: JSON) -> JSON {
+        isOneOfMany || record[idKey] != nil || record["$key"] != nil ? record : record.prepending("$key", "only")
+    }
+
+    private func scanLines(from reader: inout JSONReader, _ body: Visitor) throws {
         var count = 0
         while try reader.peek() != nil {
             var position: Position = reader.position
             position.element = count
             try body(reader.value(), position)
-            guard list.layout == .lines else { return }
             count += 1
             // Some tools put a comma between the objects.
             if try reader.peek() == "," { reader.enter() }

@@ -67,13 +67,24 @@ struct ListFinder {
         return try onlyList(reading.layout)
     }
 
+    /// For a list that takes the place of one that a store was seeded from. An error that was saved over the file looks
+    /// like a record too, so only an array is taken on trust.
+    func check(_ list: RecordList, mayReplace reading: Reading?, inManifest: Bool) throws {
+        guard let reading, reading.layout != nil, ![.array, .lines].contains(list.layout), !list.isEmpty else { return }
+        let place: String = reading.from.map { " under \(JSON($0).brief)" } ?? ""
+        throw SeedProblems([
+            "\(file.path): the records\(place) that the store was seeded from are no longer there. Put them back, or say:\n  "
+                + Self.choice(list.path, list.layout, inManifest: inManifest)
+        ])
+    }
+
     /// Says how to choose among several readings.
     func doubt(among options: [Findings.Option], inManifest: Bool) -> SeedProblems {
         let cause: String =
             options[0].layout == .table
             ? "the rows are arrays, and nothing names their columns." : "this can be read in more than one way."
         let choices: [String] = options.flatMap { option in
-            guard option.layout != .collections || option.lists.count > 1 && !inManifest else {
+            guard option.layout == .collections, option.lists.count > 1, !inManifest else {
                 return option.lists.prefix(8).map { Self.choice($0.path, $0.layout, inManifest: inManifest) }
             }
             let names: String = option.lists.prefix(8).compactMap(\.name).map { JSON($0).brief }.joined(separator: ", ")

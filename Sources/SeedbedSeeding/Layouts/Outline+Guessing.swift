@@ -50,7 +50,9 @@ extension Outline {
         let named: [Outline] = lists.filter { KeyName.isEnvelope($0.key) }
         guard lists.count == 1 || named.count == 1, count <= Self.sampleSize, let list = named.first ?? lists.first
         else { return nil }
-        return members.contains { $0.key != list.key && $0.resembles(list) } ? nil : list
+        let others: [Outline] = objectMembers.filter { $0.key != list.key }
+        let isOneOfAlike: Bool = others.contains(where: list.resembles) && (named.isEmpty || holdsOnlyObjects)
+        return isOneOfAlike ? nil : list
     }
 
     private func guesses(wrapping inner: Outline, inFile stem: String) -> [Guess] {
@@ -67,6 +69,8 @@ extension Outline {
     private func guessesAmongObjects() -> [Guess] {
         let objects: [Outline] = objectMembers
         guard let first = objects.first else { return read(as: .keyed) }
+        // Its key only says what the one record is.
+        if count == 1, first["id"]?.isContainer == false, !hasCodesAsKeys { return [(first, .record)] }
         let keys: [String] = first.members.map(\.key)
         if objects.allSatisfy({ $0.count == first.count && $0.members.map(\.key) == keys && $0.count > 0 }) {
             // Pandas numbers the rows from 0, unless they were filtered or given another index.

@@ -56,7 +56,7 @@ struct CSVEditor {
         }
         while !addsColumns, cells.count > row.count, cells.last?.isEmpty == true { cells.removeLast() }
         copy(upTo: row.position.offset)
-        result += cells.joined(separator: separator)
+        result += joined(cells)
         offset = row.endOfCells
     }
 
@@ -67,13 +67,17 @@ struct CSVEditor {
             let cells: [Bytes] = paths.indices.map { index in
                 cell(paths[index].flatMap { record[path: $0] }, like: lastCells.dropFirst(index).first ?? [], at: index)
             }
-            let row = Bytes(cells.joined(separator: separator))
+            let row: Bytes = joined(cells)
             result += endsWithNewline ? row + newline : newline + row
         }
         return result
     }
 
     private var separator: Bytes { [dialect.separator] + (dialect.skipsSpaces ? Bytes(" ".utf8) : []) }
+
+    private func joined(_ cells: [Bytes]) -> Bytes {
+        cells == [[]] ? Bytes(#""""#.utf8) : Bytes(cells.joined(separator: separator))
+    }
 
     private mutating func copy(upTo end: Int) {
         result += original[offset..<end]

@@ -8,6 +8,9 @@ extension CSVSource {
         guard children.isEmpty else { throw CannotPull("the children of \(file.path) have files of their own") }
         let changed: [Int: (old: JSON, new: JSON)] = try changedRecords(edit)
         let written: [JSON] = changed.sorted { $0.key < $1.key }.map(\.value.new) + edit.added
+        guard columns.count == 1 || !written.contains(where: \.withoutEmptyCells.isEmpty) else {
+            throw CannotPull("a record has no values, and an empty row of \(file.path) would be passed over")
+        }
         var editor = try CSVEditor(of: self, addingColumnsFor: written)
         var number = 0
         try forEachRow { row in

@@ -29,7 +29,9 @@ struct ListedFiles {
             guard file.format != .csv else { return try csv(file, for: item) }
             let finder: ListFinder = try finders[path] ?? ListFinder(file, summaries: summaries)
             finders[path] = finder
-            return try json(in: finder, for: item, isOneOfMany: paths.count > 1)
+            var source: JSONSource = try json(in: finder, for: item, isOneOfMany: paths.count > 1)
+            source.isOneOfMany = paths.count > 1
+            return source
         }
         let folders: [String] = item.seedFiles.flatMap { folder.foldersSearched(for: $0, dataset: dataset) }
         return parts.count == 1 && folders.isEmpty
@@ -41,6 +43,9 @@ struct ListedFiles {
     }
 
     func missing(_ name: String, for item: Manifest.Item) -> SeedProblems {
+        if folder.isFolder(name) == true {
+            return problem(in: item, at: "seed", "is a folder. For its files, write \(JSON(name + "/*")).")
+        }
         let siblings: [String] = ((try? folder.entries(in: name.folderPrefix)) ?? []).filter { $0 != Manifest.fileName }
         let advice: String = suggestion(for: name, among: siblings.map { name.folderPrefix + $0 })
         return problem(in: item, at: "seed", "there is no file \(JSON(name)). \(advice)")
@@ -85,7 +90,11 @@ struct ListedFiles {
         {
             return finder.source(of: list, idKey: idKey)
         }
-        return finder.source(of: try guess(in: finder, for: item, isOneOfMany: isOneOfMany), idKey: idKey)
+        let list: RecordList = try guess(in: finder, for: item, isOneOfMany: isOneOfMany)
+        if item.layout == nil, item.from == nil, earlier[name]?.file == finder.file.path.fileName {
+            try finder.check(list, mayReplace: earlier[name], inManifest: true)
+        }
+        return finder.source(of: list, idKey: idKey)
     }
 
     /// The list that has the collection's name, or else the only one.

@@ -1,18 +1,22 @@
 import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
+import SeedbedStore
 
 extension Seeds {
     /// A manifest that declares what the files hold, with ids and children where the records suggest them.
-    package func proposedManifest(environment: Environment) throws -> JSON {
+    /// Collections that are `stored` keep their id fields.
+    package func proposedManifest(beside stored: [StoredCollection], environment: Environment) throws -> JSON {
         // Building finds what is wrong with them.
         try build(at: nil, environment: environment)
         let collections: [JSON.Member] = try collections.compactMap { seed in
             guard let source = seed.source, let reading = source.reading else { return nil }
-            let idKey: JSON = try seed.schema(inferringIDsBeside: nil, environment: environment).root.idKey
-            let proposal = Proposal(name: seed.name, idKey: idKey, log: environment.log) { visit in
+            let earlier: CollectionSchema? = stored.first { $0.name == seed.name }?.schema
+            let idKey: JSON = try seed.schema(inferringIDsBeside: earlier, environment: environment).root.idKey
+            var proposal = Proposal(name: seed.name, idKey: idKey, log: environment.log) { visit in
                 try source.scan { record, _ in try visit(0, record) }
             }
+            proposal.isIDFixed = earlier != nil
             let layout: Layout? = reading.layout == .array || reading.layout == .lines ? nil : reading.layout
             let origin: JSON = [
                 "seed": JSON(reading.file), "from": reading.from.map { JSON($0) },
@@ -31,12 +35,15 @@ private struct Proposal {
     let log: (String) -> Void
     /// Visits each record with a number that its siblings share.
     let records: ((Int, JSON) throws -> Void) throws -> Void
+    var isIDFixed = false
 
     func level() throws -> JSON {
         let (shape, details) = try observe()
         let id: JSON = try chooseID(in: shape)
         let isNumbered: Bool = shape[id] == nil && (id == "id" || id != idKey)
-        let match: [JSON]? = isNumbered && !shape.keys.isEmpty ? try chooseMatch(in: shape, details: details) : nil
+        let match: [JSON]? =
+            isNumbered && !shape.keys.isEmpty && !details.hasSeedKeys
+            ? try chooseMatch(in: shape, details: details) : nil
         // A field for the server to number must be declared, or it would look like a mistake.
         var fields: [JSON.Member] = []
         if shape[id] == nil, id != idKey { fields.append((id, "integer")) }
@@ -96,7 +103,7 @@ private struct Proposal {
     }
 
     private func chooseID(in shape: InferredShape) throws -> JSON {
-        guard idKey == "id" else { return idKey }
+        guard idKey == "id", !isIDFixed else { return idKey }
         guard shape[idKey] != nil else {
             return try shape.keys.first { try IDInference.soundsLikeID($0) && identifies($0, mayBeMissing: false) }
                 ?? idKey
@@ -157,12 +164,22 @@ private struct Proposal {
         let descends: Bool = path.count <= ValueDetails.depthLimit
         let listsFields: Bool = descends && !shape.keys.isEmpty && !details.isMap(shape, at: path)
         return [
-            "type": type(shape.types),
+            "type": type(shape.types.contains(.integer) && isAmount(path) ? shape.types.union(.number) : shape.types),
             "items": shape.items.first.flatMap { descends && !$0.types.isEmpty ? nestedField(.null, $0) : nil },
             "fields": listsFields
                 ? JSON(members: zip(shape.keys, shape.members).map { ($0, nestedField($0, $1)) }) : nil,
             "precision": shape.types.isTimestamp && !details.fractionPaths.contains(path) ? "second" : nil,
         ]
+    }
+
+    /// A price may be whole in every record today, and not in the next release.
+    private static func isAmount(_ path: [JSON]) -> Bool {
+        let name: String = path.last { $0.kind == .string }?.utf8.text.lowercased() ?? ""
+        let amounts: [String] = [
+            "price", "cost", "amount", "weight", "height", "width", "length", "area", "rating", "rate", "latitude",
+            "longitude",
+        ]
+        return amounts.contains(where: name.hasSuffix)
     }
 
     private static func type(_ types: Types) -> JSON {

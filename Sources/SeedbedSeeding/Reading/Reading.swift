@@ -12,6 +12,8 @@ package struct Reading: Sendable, Equatable {
     /// Nil for CSV, and where there were no records to show it.
     var layout: Layout?
     var model: String?
+    /// Whether it is how a store of format 1 was seeded. Such a store goes on having no reading.
+    var isOfFormatOne = false
 
     /// As the manifest's "from" would say it.
     var from: String? { model ?? (path.isEmpty ? nil : path.joined(separator: ".")) }

@@ -112,7 +112,7 @@ struct UnlistedFiles {
         // A file that has been read as one list stays that. One of several collections may gain more.
         guard kept.allSatisfy({ $0.name == $0.list?.model ?? $0.list?.path.last }) else { return kept }
         notes += readings[0].skipped.prefix(20).map {
-            "\(file.path): skipped \(JSON($0).brief), which holds no records."
+            "\(file.path): skipped \(JSON($0).brief). To serve it, name it in a manifest."
         }
         let keptPlaces = Set(kept.compactMap(\.list).map { $0.path + [$0.model ?? ""] })
         let added: [RecordList] = lists.filter { list in
@@ -120,10 +120,16 @@ struct UnlistedFiles {
                 return false
             }
             guard let reason = reasonToPassOver(list, in: file, isTold: told != nil) else { return true }
-            notes.append(
-                "\(file.path): skipped \(list.name.map { JSON($0).brief } ?? "this file"), which \(reason). To serve it, name it in a manifest."
-            )
+            let what: String = list.name.map { JSON($0).brief } ?? "this file"
+            notes.append("\(file.path): skipped \(what), which \(reason). To serve it, name it in a manifest.")
             return false
+        }
+        for list in added where told == nil {
+            try finder.check(
+                list,
+                mayReplace: earlier[list.name ?? file.path.fileStem].flatMap {
+                    $0.file == file.path.fileName ? $0 : nil
+                }, inManifest: false)
         }
         return kept + added.map { found($0) }
     }

@@ -14,12 +14,15 @@ struct ValueDetails {
     /// Where a time has a fraction of a second.
     private(set) var fractionPaths: Set<[JSON]> = []
     private(set) var longTextPaths: Set<[JSON]> = []
+    /// Whether every record has a `$key`.
+    private(set) var hasSeedKeys = true
     /// For each object, the fewest keys that it has had.
     private var fewestKeys: [[JSON]: Int] = [:]
 
     /// It goes only where the `shape` does, which bounds what it holds.
     mutating func observe(_ value: JSON, at path: [JSON], shape: InferredShape) {
         guard path.count <= Self.depthLimit + 1 else { return }
+        if path.isEmpty, value.kind == .object, value["$key"] == nil { hasSeedKeys = false }
         switch value.kind {
         case .string:
             if value.timestamp != nil, value.bytes.contains(ascii: ".") { fractionPaths.insert(path) }
