@@ -15,7 +15,9 @@ status=0
 for target in $targets; do
     mkdir -p ".build/fuzz/$target" && cd ".build/fuzz/$target"
     "$fuzzer" "$target"
-    if "$fuzzer" "$target" corpus -dict=words -max_total_time="$seconds" -max_len=4096 -timeout=20 2>log; then
+    # Foundation leaks a little when it gives up on a property list.
+    leaks=$([ "$target" = plist ] && echo 0 || echo 1)
+    if ASAN_OPTIONS=detect_leaks=$leaks "$fuzzer" "$target" corpus -dict=words -max_total_time="$seconds" -max_len=4096 -timeout=20 2>log; then
         echo "$target: $(awk '/INITED/ { first = $4 } /DONE/ { print substr($1, 2), "runs, from", first, "edges to", $4 }' log)"
     else
         echo "$target FAILED; see $PWD/log"

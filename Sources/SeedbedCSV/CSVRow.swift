@@ -24,7 +24,7 @@ import SeedbedJSON
 
     @inlinable package func isBlank(_ column: Int) -> Bool {
         let cell: ByteView = self[column]
-        return cell.end(from: cell.startIndex) { $0 == " " } == cell.endIndex
+        return cell.isEmpty || !cells[column].isQuoted && cell.end(from: cell.startIndex) { $0 == " " } == cell.endIndex
     }
 
     /// What is between a cell's quotes, with those inside still doubled. A cell that the row lacks is empty.

@@ -64,7 +64,8 @@ struct OpenStores {
     ) throws -> StoreHost.Outcome {
         guard let source = settings.seeds else { return StoreHost.Outcome() }
         let summaries = FileSummaries(keptAt: folder.summariesPath)
-        let earlier = EarlierReadings(in: goal == .reset ? [] : try catalogs().own.flatMap(\.collections))
+        let earlier = EarlierReadings(
+            in: goal == .reset ? [] : try catalogs().own.flatMap(\.collections), isUpgrade: goal != .firstSeeding)
         var read: Seeds = try read(
             source, dataset: chooseDataset(for: goal, asked: dataset), summaries: summaries, earlier: earlier)
         read.reportsEverything = reportsEverything

@@ -1,7 +1,7 @@
 import SeedbedBase
 import SeedbedJSON
 
-/// A manifest's "csv": what a level's CSV files cannot say themselves. `export` writes it, so that nothing is lost.
+/// A manifest's "csv": what a level's CSV files do not say themselves.
 package struct CSVSettings: Sendable {
     /// What an empty cell stands for: no field at all, "" or null.
     package enum Empty: String, CaseIterable, Sendable { case absent, text, null }
@@ -25,6 +25,10 @@ package struct CSVSettings: Sendable {
     /// By their headings.
     package private(set) var columns: [JSON: Column] = [:]
     package private(set) var children: [Child] = []
+    package private(set) var separator: UInt8?
+    /// That of the headings or, where `headings` stand in for them, of the first record.
+    package private(set) var firstLine: Int?
+    package private(set) var headings: [String]?
     package private(set) var text: JSON?
 
     package init() {}
@@ -33,7 +37,13 @@ package struct CSVSettings: Sendable {
     init(_ entry: ManifestEntry?, for level: Level, depth: Int = 0, reader: inout ManifestReader) {
         guard let entry else { return }
         text = entry.value
-        reader.allow(["columns", "children"] + (depth == 0 ? [] : ["seed", "parent"]), in: entry)
+        reader.allow(
+            ["separator", "firstLine", "headings", "columns", "children"] + (depth == 0 ? [] : ["seed", "parent"]),
+            in: entry)
+        separator = Self.separator(entry["separator"], reader: &reader)
+        firstLine = reader.count(entry["firstLine"])
+        let given: [String] = reader.strings(entry["headings"]).map(\.utf8.text)
+        headings = given.isEmpty ? nil : given
         for (heading, column) in reader.members(of: entry["columns"]) {
             columns[heading] = Self.column(column, reader: &reader)
         }
@@ -50,6 +60,13 @@ package struct CSVSettings: Sendable {
             let settings = CSVSettings(child, for: inner, depth: depth + 1, reader: &reader)
             children.append(Child(key: inner.key, seedFile: seedFile, parentHeadings: headings, settings: settings))
         }
+    }
+
+    private static func separator(_ entry: ManifestEntry?, reader: inout ManifestReader) -> UInt8? {
+        guard let entry, let text = reader.expect(entry, .string)?.utf8 else { return nil }
+        if text.count == 1, let byte = text.first, !byte.isAlphanumeric, !"\"\r\n ".utf8.contains(byte) { return byte }
+        reader.report(at: entry, #"must be one sign, such as ";" or "\t"."#)
+        return nil
     }
 
     private static func column(_ entry: ManifestEntry, reader: inout ManifestReader) -> Column {

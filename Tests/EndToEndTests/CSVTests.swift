@@ -45,6 +45,9 @@ extension Sandbox {
         ),
         ("genres\nA|B|C\nD|E\nF", nil, #""genres":"A|B|C""#), ("a\n\"\"\n1", nil, #""a":null"#),
         ("# One, two\n# Three\na,b\nx,y", nil, #""a":"x","b":"y""#),
+        ("a,b\nx,\"1\n|c|d|\n|e|f|\n|g|h|\n\"\ny,z", nil, #""a":"x","b":"1\n|c|d|\n|e|f|\n|g|h|\n""#),
+        ("1:Ash\n2:Elm", #"{"csv":{"separator":":","headings":["n","name"]}}"#, #""n":1,"name":"Ash""#),
+        ("x,y\nz,z\n1,a\n2,b", #"{"csv":{"firstLine":3}}"#, #""1":2,"a":"b""#),
         (",a\nx,1", nil, #""index":"x","a":1"#), ("a\tb\n\"Weird\" Al\t5'9\"", nil, #""a":"\"Weird\" Al","b":"5'9\"""#),
         (
             "a,b,c,d,e\n007,12,yes,\"[1,{\"\"x\"\":2}]\",",
@@ -74,7 +77,9 @@ extension Sandbox {
         ("```csv\na,b\n1,2\n```", nil, ":1: this is a Markdown"),
         ("a,b\n1,2\n3,4\n5,6\n<<<<<<< HEAD\n1,2", nil, ":5: this is a merge conflict"),
         ("a;b\nx;126.329\ny;950", nil, #":2: column "b": "126.329" may have a mark"#),
-        ("1,Ash\n2,Elm", nil, ":1: this row starts with a number"),
+        ("1,Ash\n2,Elm", nil, ":1: this row looks like a record"),
+        ("question 1,answer 1\nquestion 2,answer 2", nil, ":1: this row looks like a record"),
+        ("city\nParis,France\nRome,Italy", nil, ":2: this row has 2 cells"),
         ("a,b\nv,w,x,y,z\nv,w\nv,w", nil, ":2: this row has 5 cells"),
         ("a\n1\nmany", #"{"fields":{"a":"integer"}}"#, #":3: column "a": must be an integer, not "many""#),
         ("a\n1.5", #"{"fields":{"a":"integer"}}"#, #":2: column "a": must be an integer"#),
@@ -146,6 +151,13 @@ extension Sandbox {
         #expect(try server.get("/v1/things?fields=n").text == #"[{"n":"2"},{"n":"n/a"}]"#)
     }
 
+    @Test func aReadOnlyCollectionKeepsItsTypesToo() throws {
+        let sandbox = try Sandbox(csv: "n\n5\n", manifest: #"{"readOnly":true}"#)
+        try sandbox.serve("seeds").stop()
+        try sandbox.write("seeds/things.csv", "n\n5\nn/a\n")
+        #expect(try sandbox.serve("seeds").things == #"[{"id":1,"n":5}]"#)
+    }
+
     @Test func likelyMistakesAreLogged() throws {
         let log = try Sandbox(csv: "name,km,n,code\nAsh,4,\"1,200\",12\nElm,n/a,3,01\nTotal,4,,").run("check", "seeds")
             .errors
@@ -201,5 +213,12 @@ extension Sandbox {
         #expect(
             try sandbox.run("pull", "seeds", "--data", "data").errors.contains(#"would give "zip" as 12 and not "12""#))
         #expect(try sandbox.read("seeds/things.csv") == "n\na\n")
+
+        let many = try Sandbox(csv: "n,z\na,\n", manifest: #"{"seed":"*.csv"}"#)
+        try many.write("seeds/u.csv", "n,z\nb,\n")
+        let server = try many.api("seeds")
+        try server.send("PATCH", "/v1/things/1", #"{"z":12}"#)
+        try server.send("PATCH", "/v1/things/2", #"{"z":"x"}"#)
+        #expect(try many.run("pull", "seeds", "--data", "data").errors.contains("values of several types"))
     }
 }

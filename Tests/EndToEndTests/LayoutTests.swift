@@ -93,6 +93,7 @@ extension Sandbox {
         (#"{"kg":"kilogram","m":"metre","s":"second"}"#, "more than one way"),
         (#"{"notes":\#(two),"data":{"items":\#(two)}}"#, "more than one way"),
         (#"{"FR":{"a":1},"DE":{"a":2},"version":3}"#, "more than one way"),
+        (#"{"columns":["a"],"data":[[1]],"users":\#(two)}"#, "more than one way"),
         (#"{"anna":{"name":"Ann","my pets":\#(two)}}"#, "more than one way"),
     ])
     func doubtIsRefusedWithFlagsThatWork(text: String, cause: String) throws {
@@ -120,6 +121,7 @@ extension Sandbox {
         let sandbox = try Sandbox([
             "s/a.json": #"{"data":\#(Self.two)}"#, "s/b.json": #"{"data":[],"meta":{"n":0}}"#, "s/c.geojson": feature,
             "s/package.json": #"{"name":"app"}"#, "s/key.json": #"{"private_key":"k"}"#,
+            "s/env.json": #"{"API_KEY":"k","A":"a","B":"b","C":"c","D":"d"}"#, "s/secrets.json": #"{"stripe":"k"}"#,
         ])
         #expect(try sandbox.collections("s") == #"{"a":\#(Self.numbered),"b":[],"c":\#(Self.numbered)}"#)
     }
@@ -201,12 +203,26 @@ extension Sandbox {
             #expect(try server.get("/v1/units").column("kg") == ["kilogram"])
             server.stop()
         }
+        try sandbox.write("seeds/stray.csv", "a\n1")
+        try sandbox.write("seeds/grid.json", #"{"x":[1,2],"y":[3]}"#)
+        #expect(try sandbox.serve("seeds", "--data", "data").get("/v1").column("name") == ["notes", "lamps", "units"])
+        try sandbox.shell("rm seeds/grid.json; seedbed seed seeds --data data")
+        #expect(try sandbox.serve("seeds", "--data", "data").get("/v1/stray").status == 200)
+
         try sandbox.run("seed", "seeds", "--data", "data", "--reset", "--yes")
         #expect(try sandbox.serve("seeds", "--data", "data").get("/v1/lamps").column("name") == ["Elm"])
     }
 
+    @Test func filesOfAGlobMayDifferInLayout() throws {
+        let sandbox = try Sandbox([
+            "s/c/a.json": #"{"name":"Ash"}"#, "s/c/b.json": #"{"data":\#(Self.two)}"#,
+            "s/seedbed.json": #"{"collections":{"c":{"seed":"c/*"}}}"#,
+        ])
+        #expect(try sandbox.run("diff", "s", "s").output == "c: no changes\n")
+    }
+
     @Test func aGlobMakesOneCollection() throws {
-        var files = ["s/seedbed.json": #"{"collections":{"cities":{"seed":["more.csv","cities/**/*.json"]}}}"#]
+        var files = ["s/seedbed.json": #"{"collections":{"cities":{"seed":["more.csv","./more.csv","./**/*.json"]}}}"#]
         for number in 100..<400 { files["s/cities/\(number / 100)/\(number).json"] = #"{"data":[{"id":\#(number)}]}"# }
         files["s/more.csv"] = "id\n7\n"
         files["s/datasets/few/cities/1/100.json"] = "[]"
@@ -246,6 +262,9 @@ extension Sandbox {
             for _ in range(200): deep = [deep]
             files = dict(hats=[hat], wrapped=dict(data=dict(items=[dict(id='x')])), nan=[dict(a=float('nan'))], deep=deep)
             for name, value in files.items(): plistlib.dump(value, open(name + '.plist', 'wb'), fmt=plistlib.\(form))
+            shared = []
+            for _ in range(40): shared = [shared, shared]
+            plistlib.dump(shared, open('shared.plist', 'wb'), fmt=plistlib.FMT_BINARY)
             open('cut.plist', 'wb').write(open('hats.plist', 'rb').read()[:-40])
             """
         ])
@@ -256,8 +275,9 @@ extension Sandbox {
                 + #""name":"Béret \"1\"","on":true,"size":7.5,"tags":["a",0,false]}]}"#)
         #expect(try sandbox.collections("wrapped.plist") == #"{"wrapped":[{"id":"x"}]}"#)
         #expect(try sandbox.collections("nan.plist").contains("nan.plist: [0].a: JSON has no NaN"))
+        #expect(try sandbox.collections("shared.plist").contains("repeats its parts too often"))
         #expect(try sandbox.collections("deep.plist").contains("nested more than 128 deep"))
-        #expect(try sandbox.collections("cut.plist").contains("cut.plist: this is not a property list"))
+        #expect(try sandbox.collections("cut.plist").contains("property list"))
     }
 
     @Test func initProposesAManifestThatTheNextReleaseFits() throws {

@@ -56,12 +56,10 @@ struct SeedApplication {
         try schema.checkIDsWereFound(
             among: shapes, source: seed.source, formerly: continued == nil ? nil : stored?.schema)
         for note in schema.unseenFields(among: shapes) { transaction.environment.log(note) }
-        var reading: Reading? = seed.source?.reading
-        if shapes[0].ids.seeded.isEmpty { reading?.layout = nil }
         if let stored, continued != nil { schema.keepIDShapes(of: stored, in: &shapes) }
         if stored?.seedDigest == nil || isReset { report.origin = seed.origin(under: schema, ids: shapes[0].ids) }
         transaction.catalog.update(name) { collection in
-            collection.reading = reading.flatMap { $0.isOfFormatOne ? nil : $0.stored }
+            collection.reading = seed.source?.reading.stored
             collection.shapes = shapes
             collection.seedDigest = seed.source?.digest
         }

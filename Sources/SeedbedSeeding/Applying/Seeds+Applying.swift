@@ -14,6 +14,7 @@ extension Seed {
         catalog.update(name) { stored in
             stored.access = access
             stored.coreData = coreData
+            if stored.reading == nil, stored.seedDigest == source?.digest { stored.reading = source?.reading.stored }
         }
     }
 

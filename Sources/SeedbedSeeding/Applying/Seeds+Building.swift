@@ -45,7 +45,7 @@ extension Seeds {
             // Starting afresh would empty a collection whose seed file has gone.
             let stored: Catalog? = try previous?.read(\.catalog)
             let hasLostFile: Bool = collections.contains { $0.source == nil && stored?[$0.name]?.seedDigest != nil }
-            guard !hasLostFile else { throw refusal }
+            guard !hasLostFile, refusal.yieldsToFreshStart else { throw refusal }
             return try build(at: path, keepsManifest: true, environment: environment)
         }
     }

@@ -7,6 +7,9 @@ package struct UpgradeRefusal: Error, CustomStringConvertible {
     /// The record whose change is the cause, where leaving that out would do.
     let recordPath: String?
 
+    /// Whether a store that holds no edits may start afresh instead.
+    var yieldsToFreshStart = true
+
     package init(_ reason: String, recordPath: String? = nil) {
         description = "the upgrade is refused, and nothing has changed: \(reason)"
         self.recordPath = recordPath

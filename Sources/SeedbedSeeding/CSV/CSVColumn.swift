@@ -47,13 +47,13 @@ struct CSVColumn {
     private let doubtsPoints: Bool
     private let reader: CellReader
 
-    init(_ index: Int, of source: CSVSource) {
+    init(_ index: Int, path: [JSON], of source: CSVSource) {
         self.index = index
         heading = source.survey.headings[index]
         let settings: CSVSettings.Column? = source.settings.columns[JSON(heading)]
         let seen: CSVSurvey.Column = source.cellsByHeading[heading] ?? source.survey.columns[index]
         let level: Level = source.level
-        path = settings?.path ?? source.path(forHeading: heading)
+        self.path = path
         let isID: Bool = JSON(heading) == level.idKey
         let hasDefault: Bool = path.count == 1 && level.fields[path[0]]?.fill != nil
         let cannotBeNull: Bool = isID || heading == "$key" || hasDefault && settings == nil

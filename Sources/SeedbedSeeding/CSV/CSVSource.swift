@@ -29,11 +29,13 @@ struct CSVSource: FileSource {
 
     var extent: Int { file.size }
     var filePaths: [String] { [file.path] + children.flatMap(\.source.filePaths) }
-    var reading: Reading? { Reading(file: file.path.fileName) }
+    var reading: Reading { Reading(file: file.path.fileName) }
 
     var whereabouts: String? {
-        survey.header.title != nil
-            ? "\(file.path), below the headings in line \(survey.header.position.line)" : file.path
+        let shown: String = survey.headings.filter { !$0.isEmpty }.prefix(3).map { JSON($0).brief }.joined(
+            separator: ", ")
+        let line: String = survey.header.title == nil ? "" : " in line \(survey.header.position.line)"
+        return "\(file.path), under the headings \(shown)\(survey.headings.count > 3 ? ", ..." : "")\(line)"
     }
 
     var remarks: [String] {
@@ -43,7 +45,11 @@ struct CSVSource: FileSource {
 
     /// Those that have a heading.
     var columns: [CSVColumn] {
-        survey.headings.indices.filter { !survey.headings[$0].isEmpty }.map { CSVColumn($0, of: self) }
+        let headings = Set(survey.headings)
+        return survey.headings.enumerated().filter { !$1.isEmpty }.map { index, heading in
+            CSVColumn(
+                index, path: settings.columns[JSON(heading)]?.path ?? path(for: heading, among: headings), of: self)
+        }
     }
 
     func scan(_ body: (JSON, Position) throws -> Void) throws {
@@ -65,12 +71,10 @@ struct CSVSource: FileSource {
         }
         let first: String = survey.headings[0]
         let isNamed: Bool = level.fields[JSON(first)] != nil || settings.columns[JSON(first)] != nil
-        // Years and positions do as headings, where all are such.
-        guard Bytes(first.utf8).withView(\.isNumeral), !isNamed,
-            survey.headings.contains(where: { $0.utf8.decimal == nil })
-        else { return }
+        guard survey.header.looksLikeRecord, !isNamed else { return }
         throw SeedProblems([
-            "\(place): this row starts with a number, as a record does. Put a row of headings above it."
+            "\(place): this row looks like a record. Put a row of headings above it, or give the manifest's \"csv\" "
+                + #"its "headings". If these are the headings, give it "firstLine": \#(survey.header.position.line)."#
         ])
     }
 
@@ -89,7 +93,10 @@ struct CSVSource: FileSource {
     func placingErrors<Result>(_ body: (@escaping ByteSource) throws -> Result) throws -> Result {
         do { return try file.readCSV(headings: survey.headings, body) } catch let change as CSVColumn.ChangedType {
             let heading: String? = change.error.column.map { survey.headings[$0] }
-            throw UpgradeRefusal("\(file.place(line: change.error.line, heading: heading)): \(change.error.reason)")
+            var refusal = UpgradeRefusal(
+                "\(file.place(line: change.error.line, heading: heading)): \(change.error.reason)")
+            refusal.yieldsToFreshStart = false
+            throw refusal
         }
     }
 
@@ -108,18 +115,19 @@ struct CSVSource: FileSource {
     func replacing(content: Bytes) throws -> any FileSource {
         let file = SeedFile(path: file.path, content: content)
         return CSVSource(
-            file: file, fileDigest: "", survey: try CSVSurvey(of: file), level: level, settings: settings,
+            file: file, fileDigest: "", survey: try CSVSurvey(of: file, settings: settings), level: level,
+            settings: settings,
             children: children, cellsByHeading: cellsByHeading, storedFields: storedFields)
     }
 
     /// A heading is one key if a field has it as that, or if another column has the key before one of its dots.
-    func path(forHeading heading: String) -> [JSON] {
+    private func path(for heading: String, among headings: Set<String>) -> [JSON] {
         let path: [JSON] = Heading.keys(in: heading)
         guard path.count > 1, level.fields[JSON(heading)] == nil, storedFields?[JSON(heading)] == nil else {
             return [JSON(heading)]
         }
         let outerNames: [String] = (1..<path.count).map { Heading.joining(Array(path[..<$0])) }
-        return outerNames.contains(where: survey.headings.contains) ? [JSON(heading)] : path
+        return outerNames.contains(where: headings.contains) ? [JSON(heading)] : path
     }
 }
 

@@ -67,8 +67,12 @@ struct CSVSurvey: Codable, Sendable {
     /// That of the last row, if it starts with a word like "Total".
     private var totalLine: Int?
 
-    init(of file: SeedFile) throws {
-        header = try file.readCSV { try CSVHeader(of: $0, usual: file.path.fileExtension == "tsv" ? "\t" : ",") }
+    init(of file: SeedFile, settings: CSVSettings) throws {
+        let overrides = CSVHeader.Overrides(
+            separator: settings.separator, line: settings.firstLine, headings: settings.headings)
+        header = try file.readCSV {
+            try CSVHeader(of: $0, usual: file.path.fileExtension == "tsv" ? "\t" : ",", overrides: overrides)
+        }
         headings = header.headings
         columns = headings.map { _ in Column() }
         try file.readCSV(headings: headings) { try readRows(of: $0) }
@@ -136,7 +140,7 @@ struct CSVSurvey: Codable, Sendable {
         throw CSVError(
             line: row.position.line,
             "this row has \(counted(row.count, "cell")), and \(headingsLine) has \(header.headings.count). Put quotes around a "
-                + "cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading, the first too."
+                + "cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading. After a title, leave a row empty."
         )
     }
 }

@@ -18,6 +18,8 @@ struct RecordList: Codable, Sendable {
     /// Whether it has a layout that the top of a file or an array has had since format 1, and that digests leave out.
     var isPlain = false
     var isEmpty = false
+    /// Of a keyed list, the first members that are not records.
+    var skipped: [String] = []
 }
 
 /// The ways in which a value in a JSON file can be read. There is one, unless that is in doubt.
@@ -116,8 +118,9 @@ extension Outline {
     fileprivate func list(_ layout: Layout) -> RecordList {
         RecordList(
             path: path, position: position, layout: layout,
-            hasSecret: layout == .record && holdsSecret,
-            isPlain: layout == .lines || layout == plainLayout, isEmpty: count == 0)
+            hasSecret: (layout == .record || layout == .values && count <= 40) && holdsSecret,
+            isPlain: layout == .lines || layout == plainLayout, isEmpty: count == 0,
+            skipped: layout == .keyed ? dataMembers.filter { $0.kind != .object }.map(\.key) : [])
     }
 
     private var holdsSecret: Bool { members.contains { KeyName.isSecret($0.key) || $0.holdsSecret } }
@@ -131,12 +134,7 @@ extension Outline {
     fileprivate func option(_ layout: Layout, inFile fileName: String) -> Findings.Option {
         let lists: [RecordList] = layout == .collections ? collections(inFile: fileName) : [list(layout)]
         let read = Set(lists.map(\.path))
-        let skipped: [Outline] =
-            switch layout {
-            case .collections: dataMembers.filter { !read.contains($0.path) }
-            case .keyed: dataMembers.filter { $0.kind != .object }
-            default: []
-            }
+        let skipped: [Outline] = layout == .collections ? dataMembers.filter { !read.contains($0.path) } : []
         return Findings.Option(path: path, layout: layout, lists: lists, skipped: skipped.map(\.key))
     }
 

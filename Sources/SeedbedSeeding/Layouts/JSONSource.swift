@@ -25,9 +25,9 @@ struct JSONSource: FileSource {
     var extent: Int { file.size }
     var filePaths: [String] { [file.path] }
 
-    var reading: Reading? {
+    var reading: Reading {
         Reading(
-            file: file.path.fileName, path: list.path, layout: list.layout, model: list.model,
+            file: file.path.fileName, path: list.path, layout: list.isEmpty ? nil : list.layout, model: list.model,
             isOfFormatOne: isReadAsFormatOne)
     }
 
@@ -37,6 +37,8 @@ struct JSONSource: FileSource {
         if let model = list.model { return "\(place), as the model \(JSON(model).brief)" }
         return list.layout == .array ? place : "\(place) (layout \(list.layout))"
     }
+
+    var remarks: [String] { list.skipped.map { "\(file.path): skipped \(JSON($0).brief), which is not a record." } }
 
     var remedyForRepeats: String {
         let modelCount: Int = (try? Findings(in: file, from: nil, layout: nil))?.models.count ?? 0
@@ -105,7 +107,7 @@ struct JSONSource: FileSource {
     private func identified(_ record: JSON, by key: JSON, at position: Position) throws -> JSON {
         guard let own = record[idKey] else { return record.prepending(idKey, key) }
         guard own.utf8 != key.utf8 else { return record }
-        let remedy = "Make them equal, or name another field for the key with --id."
+        let remedy = #"Make them equal, or name another field for the key, with --id or as "id" in a manifest."#
         throw JSONError(
             position, "the key \(key.brief) is this record's id, but its \(idKey) is \(own.brief). \(remedy)")
     }

@@ -81,7 +81,7 @@ struct ListFinder {
     /// Says how to choose among several readings.
     func doubt(among options: [Findings.Option], inManifest: Bool) -> SeedProblems {
         let cause: String =
-            options[0].layout == .table
+            options.map(\.layout) == [.table, .values]
             ? "the rows are arrays, and nothing names their columns." : "this can be read in more than one way."
         let choices: [String] = options.flatMap { option in
             guard option.layout == .collections, option.lists.count > 1, !inManifest else {
@@ -113,7 +113,7 @@ extension Layout {
         case .keyed: "each key is the id of a record"
         case .values: #"each item is a record with one "value""#
         case .record: "the whole object is one record"
-        case .columns: #"each key is a field, as pandas writes without orient="records""#
+        case .columns: #"each key is a field with a value for every record; orient="records" avoids this in pandas"#
         case .table: "the first row names the columns"
         case .collections: "each key is a collection"
         }

@@ -10,7 +10,12 @@ extension Outline {
             if isArrayOfRows { return read(as: .table, .values) }
             return read(as: holdsOnlyScalars && count(of: .null) < count ? .values : .array)
         }
-        if table != nil { return read(as: .table) }
+        if let table {
+            let hasOtherRecords: Bool = members.contains {
+                $0.isArrayOfRecords && $0.count > 0 && $0.key != table.headings.key
+            }
+            return read(as: .table) + (hasOtherRecords ? read(as: .collections) : [])
+        }
         let envelope: Outline? = objectMembers.first { KeyName.isEnvelope($0.key) && $0.leadsToList }
         let arrays: [Outline] = members.filter(\.isArrayOfRecords)
         if arrays.contains(where: { $0.count > 0 }) {
@@ -62,7 +67,8 @@ extension Outline {
         guard holdsOnlyObjects else { return within + (isRecord || self["name"] != nil ? read(as: .record) : []) }
         let isKeyedRecord: Bool = KeyName.isCode(inner.key) && inner.hasUsualField
         if inner.isMapOfRecords || isKeyedRecord { return guessesAmongObjects() }
-        return within + (KeyName.isCode(inner.key) || inner.hasUsualField ? read(as: .keyed) : [])
+        guard !inner.hasUsualField else { return within + inner.read(as: .record) + read(as: .keyed) }
+        return within + (KeyName.isCode(inner.key) ? read(as: .keyed) : [])
     }
 
     /// For an object of objects.

@@ -91,7 +91,8 @@ extension Outline {
     var objectMembers: [Outline] { members.filter { $0.kind == .object } }
 
     var holdsOnlyObjects: Bool {
-        kind == .object && count(of: .object, .null) + members.count { $0.kind != .null } - dataMembers.count == count
+        let remarkCount: Int = members.count { !$0.isContainer && $0.kind != .null && KeyName.isRemark($0.key) }
+        return kind == .object && count(of: .object, .null) + remarkCount == count
     }
 
     var hasCodesAsKeys: Bool { !members.isEmpty && members.count { KeyName.isCode($0.key) } * 5 >= members.count * 4 }

@@ -28,13 +28,15 @@ struct CSVEditor {
         decimalCommaColumns = Set(columns.filter(\.hasDecimalComma).map(\.index))
         let headerText: ByteSlice = original[header.position.offset..<header.firstRow.offset]
         let lineEnd: Bytes = headerText.suffix(2).filter { $0 == "\r" || $0 == "\n" }
-        newline = lineEnd.isEmpty ? Bytes("\n".utf8) : lineEnd
+        newline =
+            lineEnd.isEmpty ? Bytes(original[...].holds(ByteSlice("\r\n".utf8)) ? "\r\n".utf8 : "\n".utf8) : lineEnd
 
         var known: [[JSON]] = columns.map(\.path)
         for record in records { Self.addPaths(in: record.withoutEmptyCells, under: [], to: &known) }
         let added: [[JSON]] = Array(known.dropFirst(columns.count))
         addsColumns = !added.isEmpty
         guard addsColumns else { return }
+        guard !headerText.isEmpty else { throw CannotPull("the manifest gives no heading for \(JSONPath(added[0]))") }
         copy(upTo: headerText.endIndex - lineEnd.count)
         for _ in header.headings.count..<header.width { result += separator }
         for path in added { result += separator + cell(JSON(Heading.joining(path)), like: []) }

@@ -11,6 +11,13 @@ extension CSVSource {
         guard columns.count == 1 || !written.contains(where: \.withoutEmptyCells.isEmpty) else {
             throw CannotPull("a record has no values, and an empty row of \(file.path) would be passed over")
         }
+        for field in level.filledFields where written.contains(where: { $0[field.key] == .null || $0[field.key] == "" })
+        {
+            guard settings.columns[field.key] == nil, field.fill?.constant != .null, field.fill?.constant != "" else {
+                continue
+            }
+            throw CannotPull("an empty cell of \(file.path) would give \(field.key.brief) its default")
+        }
         var editor = try CSVEditor(of: self, addingColumnsFor: written)
         var number = 0
         try forEachRow { row in

@@ -77,9 +77,25 @@ package struct Pull {
             let original: Bytes? = try files[file.path].map(\.original) ?? (file.stamp.isEmpty ? nil : file.content())
             changes[file.path] = FileChange(original: original, edited: edited)
         }
+        try checkColumnTypes(of: seed, after: changes)
         files.merge(changes.filter { $1.edited != $1.original }) { _, later in later }
         reports.append(plan.report)
         if !plan.edit.isEmpty { plans.append((seed, plan)) }
+    }
+
+    /// What is written into one CSV file can change a column's type in all of a collection's files.
+    private func checkColumnTypes(of seed: Seed, after changes: [String: FileChange]) throws {
+        guard seed.files.count > 1, changes.keys.contains(where: { SeedFormat(fileName: $0) == .csv }) else { return }
+        let parts: [any FileSource] = try seed.files.filter { $0 is CSVSource }.map { part in
+            try changes[part.file.path].map { try part.replacing(content: $0.edited) } ?? part
+        }
+        func hash(_ parts: [any FileSource]) throws -> Int {
+            var hasher = Hasher()
+            try JoinedSource(parts: parts).scan { record, _ in hasher.combine(record) }
+            return hasher.finalize()
+        }
+        guard try hash(parts) != hash(parts.sharingColumnTypes) else { return }
+        throw CannotPull("a column would have values of several types, unless the manifest declares them")
     }
 
     /// Its records in the file's text as that is to be.
@@ -100,7 +116,7 @@ package struct Pull {
         }
         guard count != expectedCount else { return }
         let remedy: String =
-            seed.source?.reading?.model.map { #"Each must have \#(JSON($0)) as its "model", and "fields"."# }
+            seed.source?.reading.model.map { #"Each must have \#(JSON($0)) as its "model", and "fields"."# }
             ?? "Put them in one array of objects."
         throw Failure(
             "with the edits in it, \(place) would give \(seed.name) \(counted(count, "record")) and not "

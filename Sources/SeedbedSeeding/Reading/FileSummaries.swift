@@ -11,7 +11,8 @@ package final class FileSummaries {
         var digest: String?
         /// By the path and the layout that were asked for. Nil inside for those that the file does not have.
         var findings: [String: Findings?] = [:]
-        var survey: CSVSurvey?
+        /// By the manifest's settings.
+        var surveys: [String: CSVSurvey] = [:]
     }
 
     private static let largeFile = 1 << 20
@@ -36,17 +37,17 @@ package final class FileSummaries {
         return try remembered(\.findings[request], of: file) { try Findings(in: file, from: path, layout: layout) }
     }
 
-    func csvSource(of file: SeedFile, level: Level) throws -> CSVSource {
+    func csvSource(of file: SeedFile, level: Level, settings: CSVSettings = CSVSettings()) throws -> CSVSource {
         // Both read the whole file, so they do it side by side.
         let digest = Locked<Result<String, any Error>?>(nil)
-        let survey: CSVSurvey = try remembered(\.survey, of: file) {
+        let survey: CSVSurvey = try remembered(\.surveys[settings.text?.description ?? ""], of: file) {
             let hashing = DispatchGroup()
             DispatchQueue.global().async(group: hashing) { digest.withLock { $0 = Result(catching: file.digest) } }
             defer { hashing.wait() }
-            return try CSVSurvey(of: file)
+            return try CSVSurvey(of: file, settings: settings)
         }
         let fileDigest: String = try remembered(\.digest, of: file) { try digest.current?.get() ?? file.digest() }
-        return CSVSource(file: file, fileDigest: fileDigest, survey: survey, level: level)
+        return CSVSource(file: file, fileDigest: fileDigest, survey: survey, level: level, settings: settings)
     }
 
     /// Failing only costs the next boot some time.

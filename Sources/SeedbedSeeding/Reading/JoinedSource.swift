@@ -17,7 +17,13 @@ struct JoinedSource: RecordSource {
     var extent: Int { parts.reduce(0) { $0 + $1.extent } }
     var filePaths: [String] { parts.flatMap(\.filePaths) + folders }
     var remarks: [String] { Array(parts.lazy.flatMap(\.remarks).prefix(10)) }
-    var reading: Reading? { parts.first?.reading }
+    /// Only one that all the files share can be remembered.
+    var reading: Reading {
+        let readings: [Reading] = parts.map(\.reading).filter { $0.layout != nil }
+        guard let first = readings.first, readings.allSatisfy({ $0.from == first.from && $0.layout == first.layout })
+        else { return Reading() }
+        return first
+    }
 
     var whereabouts: String? {
         parts.first?.whereabouts.map { parts.count == 1 ? $0 : "\($0) and \(counted(parts.count - 1, "more file"))" }

@@ -62,8 +62,7 @@ struct ListedFiles {
                 in: item, at: item.from == nil ? "layout" : "from", "is not for CSV, which \(file.path) is. Remove it.")
         }
         func source(_ file: SeedFile, level: Level, settings: CSVSettings) throws -> CSVSource {
-            var parent: CSVSource = try summaries.csvSource(of: file, level: level)
-            parent.settings = settings
+            var parent: CSVSource = try summaries.csvSource(of: file, level: level, settings: settings)
             for child in settings.children {
                 guard let inner = level.children.first(where: { $0.key == child.key }) else { continue }
                 let childFile: SeedFile = try self.file(folder.replaced(child.seedFile, in: dataset), for: item)
@@ -86,9 +85,10 @@ struct ListedFiles {
             }
         }
         if item.layout == nil, let reading = earlier[name], item.from == nil || item.from == reading.from,
-            reading.file == finder.file.path.fileName || isOneOfMany, let list = try finder.list(for: reading)
+            isOneOfMany ? reading.layout != nil : reading.file == finder.file.path.fileName,
+            let list = try finder.list(for: reading)
         {
-            return finder.source(of: list, idKey: idKey)
+            return finder.source(of: list, idKey: idKey, asFormatOne: reading.isOfFormatOne)
         }
         let list: RecordList = try guess(in: finder, for: item, isOneOfMany: isOneOfMany)
         if item.layout == nil, item.from == nil, earlier[name]?.file == finder.file.path.fileName {

@@ -15,8 +15,15 @@ struct PropertyList {
     static func asJSON(_ file: SeedFile) throws -> SeedFile {
         var list = PropertyList(path: file.path)
         guard file.size <= sizeLimit else { throw list.tooLarge }
-        let content = Data(try file.content())
-        guard let root = try? PropertyListSerialization.propertyList(from: content, format: nil) else {
+        let content: Bytes = try file.content()
+        // Foundation would repeat the shared objects first, however much memory that takes.
+        let isSafe: Bool =
+            BinaryPropertyList(content)?.expands(within: min(sizeLimit, 1 << 20 + content.count * 100))
+            ?? !content.starts(with: "bplist".utf8)
+        guard isSafe else {
+            throw list.problem("this property list is damaged, or repeats its parts too often. Save it as XML.")
+        }
+        guard let root = try? PropertyListSerialization.propertyList(from: Data(content), format: nil) else {
             throw list.problem("this is not a property list, or it is damaged. On a Mac, plutil -lint finds the place.")
         }
         guard (root as? [String: Any])?["$archiver"] == nil else {

@@ -10,7 +10,8 @@ extension Seeds {
         // Building finds what is wrong with them.
         try build(at: nil, environment: environment)
         let collections: [JSON.Member] = try collections.compactMap { seed in
-            guard let source = seed.source, let reading = source.reading else { return nil }
+            guard let source = seed.source else { return nil }
+            let reading: Reading = source.reading
             let earlier: CollectionSchema? = stored.first { $0.name == seed.name }?.schema
             let idKey: JSON = try seed.schema(inferringIDsBeside: earlier, environment: environment).root.idKey
             var proposal = Proposal(name: seed.name, idKey: idKey, log: environment.log) { visit in
@@ -40,6 +41,7 @@ private struct Proposal {
     func level() throws -> JSON {
         let (shape, details) = try observe()
         let id: JSON = try chooseID(in: shape)
+        if id != idKey { log("\(name): the ids are to be in \(id.brief).") }
         let isNumbered: Bool = shape[id] == nil && (id == "id" || id != idKey)
         let match: [JSON]? =
             isNumbered && !shape.keys.isEmpty && !details.hasSeedKeys

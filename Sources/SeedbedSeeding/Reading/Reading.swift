@@ -6,13 +6,13 @@ import SeedbedStore
 /// How a collection's records were found in its file. A store remembers it, and reads later releases in the same way,
 /// whatever would be guessed of them.
 package struct Reading: Sendable, Equatable {
-    /// Its name, without a folder.
-    var file: String
+    /// Its name, without a folder. Empty if there is nothing to remember.
+    var file = ""
     var path: [String] = []
     /// Nil for CSV, and where there were no records to show it.
     var layout: Layout?
     var model: String?
-    /// Whether it is how a store of format 1 was seeded. Such a store goes on having no reading.
+    /// Whether it goes back to a store of format 1. What was passed over then is not served unasked.
     var isOfFormatOne = false
 
     /// As the manifest's "from" would say it.
@@ -22,7 +22,7 @@ package struct Reading: Sendable, Equatable {
         [
             "file": JSON(file), "path": JSON(elements: path.map { JSON($0) }),
             "layout": layout.map { JSON($0.rawValue) },
-            "model": model.map { JSON($0) },
+            "model": model.map { JSON($0) }, "formatOne": isOfFormatOne ? JSON(true) : nil,
         ]
     }
 }
@@ -31,7 +31,8 @@ extension Reading {
     init(stored: JSON) {
         self.init(
             file: stored["file"]?.string ?? "", path: (stored["path"] ?? []).elements.compactMap(\.string),
-            layout: stored["layout"]?.string.flatMap(Layout.init), model: stored["model"]?.string)
+            layout: stored["layout"]?.string.flatMap(Layout.init), model: stored["model"]?.string,
+            isOfFormatOne: stored["formatOne"] != nil)
     }
 }
 
@@ -41,8 +42,10 @@ package struct EarlierReadings: Sendable {
     private var namesByFile: [String: [String]] = [:]
     /// The collections of a store of format 1, which kept no readings.
     private(set) var formatOneNames: Set<String> = []
+    private var isUpgrade = true
 
-    package init(in collections: [StoredCollection] = []) {
+    package init(in collections: [StoredCollection] = [], isUpgrade: Bool = true) {
+        self.isUpgrade = isUpgrade
         for stored in collections where stored.seedDigest != nil {
             if let reading = stored.reading {
                 add(Reading(stored: reading), as: stored.name)
@@ -63,6 +66,15 @@ package struct EarlierReadings: Sendable {
             }
             add(reading, as: name)
         }
+    }
+
+    /// Version 1.0.0 passed over some files. A plain boot on one of its stores neither serves them nor fails on them.
+    var keepToFormatOne: Bool {
+        !isUpgrade && (!formatOneNames.isEmpty || byName.values.contains(where: \.isOfFormatOne))
+    }
+
+    static func waitsForUpgrade(_ path: String) -> String {
+        "\(path): ignored, as it was by the version that made the store. To serve it, start with --upgrade."
     }
 
     subscript(name: String) -> Reading? { byName[name] }

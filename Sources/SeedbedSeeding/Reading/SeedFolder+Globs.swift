@@ -12,7 +12,8 @@ extension SeedFolder {
     }
 
     /// The seed files that a path or a glob names, those of the dataset among them.
-    func paths(matching pattern: String, dataset: String?) -> [String] {
+    func paths(matching given: String, dataset: String?) -> [String] {
+        let pattern: String = Self.withoutDots(given)
         guard isGlob(pattern) else { return [replaced(pattern, in: dataset)] }
         let names: [String] = roots(dataset: dataset).flatMap { root in
             expand(pattern, under: root).files.map { $0.utf8.dropFirst(root.utf8.count).text }
@@ -21,7 +22,8 @@ extension SeedFolder {
     }
 
     /// The folders in which a new file could match.
-    func foldersSearched(for pattern: String, dataset: String?) -> [String] {
+    func foldersSearched(for given: String, dataset: String?) -> [String] {
+        let pattern: String = Self.withoutDots(given)
         guard isGlob(pattern) else { return [] }
         return roots(dataset: dataset).flatMap { expand(pattern, under: $0).folders }.filter { !$0.isEmpty }.map(
             path(of:))
@@ -35,6 +37,12 @@ extension SeedFolder {
         return Set(paths).sorted().map { (name($0), $0) }.sorted {
             $0.0.lexicographicallyPrecedes($1.0) { $0.lexicographicallyPrecedes($1) }
         }.map(\.1)
+    }
+
+    /// So that `./a.csv` and `a.csv` are one file.
+    private static func withoutDots(_ path: String) -> String {
+        (path.hasPrefix("/") ? "/" : "")
+            + path.utf8.split(at: "/").map(\.text).filter { $0 != "." }.joined(separator: "/")
     }
 
     private func isGlob(_ pattern: String) -> Bool {

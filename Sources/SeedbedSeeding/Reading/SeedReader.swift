@@ -72,11 +72,9 @@ package struct SeedReader {
         }
         for name in names where name != Manifest.fileName {
             let path: String = folder.replaced(name, in: dataset)
-            if folder.onlyFile != nil || SeedFormat(fileName: name) != nil {
-                paths.append(path)
-            } else {
-                otherPaths.append(path)
-            }
+            let isSeedFile: Bool = SeedFormat(fileName: name) != nil
+            let waits: Bool = earlier.keepToFormatOne && !Self.isJSON(name) && earlier.readings(ofFile: name).isEmpty
+            if folder.onlyFile != nil || isSeedFile && !waits { paths.append(path) } else { otherPaths.append(path) }
         }
     }
 
@@ -88,7 +86,10 @@ package struct SeedReader {
                 continue
             }
             let reason: String = SeedFormat.advice(forOther: path) ?? "it is not a \(SeedFormat.extensions) file."
-            seeds.notes.append("\(folder.path(of: path)): ignored, since \(reason)")
+            let place: String = folder.path(of: path)
+            seeds.notes.append(
+                SeedFormat(fileName: path) == nil
+                    ? "\(place): ignored, since \(reason)" : EarlierReadings.waitsForUpgrade(place))
         }
     }
 
@@ -172,12 +173,16 @@ package struct SeedReader {
     /// first, then one that a store was seeded from, and then JSON.
     private var preferredPaths: [String] {
         func rank(_ path: String) -> Int {
-            let isJSON: Bool = SeedFormat(fileName: path) == .json && path.fileExtension != "geojson"
-            return (path.hasPrefix("datasets/") ? 4 : 0)
-                + (earlier.readings(ofFile: path.fileName).isEmpty || isJSON ? 0 : 2) + (isJSON ? 1 : 0)
+            if path.hasPrefix("datasets/") { return 3 }
+            if Self.isJSON(path) { return 1 }
+            return earlier.readings(ofFile: path.fileName).isEmpty ? 0 : 2
         }
         let best = Dictionary(paths.map { ($0.fileStem, rank($0)) }, uniquingKeysWith: max)
         return paths.filter { rank($0) == best[$0.fileStem] }
+    }
+
+    private static func isJSON(_ path: String) -> Bool {
+        SeedFormat(fileName: path) == .json && path.fileExtension != "geojson"
     }
 
     private mutating func readFiles() throws {

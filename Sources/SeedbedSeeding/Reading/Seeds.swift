@@ -19,7 +19,7 @@ package protocol RecordSource: Sendable {
     /// What may not be as its owner meant.
     var remarks: [String] { get }
     /// How they were found, for a store to remember.
-    var reading: Reading? { get }
+    var reading: Reading { get }
 
     /// Streams the records. What stops it is thrown as `SeedProblems`.
     func scan(_ body: (JSON, Position) throws -> Void) throws
@@ -36,7 +36,7 @@ extension RecordSource {
     package var remedyForRepeats: String { "Change one." }
     package var whereabouts: String? { nil }
     package var remarks: [String] { [] }
-    package var reading: Reading? { nil }
+    package var reading: Reading { Reading() }
     package func keepingTypes(of stored: KnownFields) -> any RecordSource { self }
 }
 

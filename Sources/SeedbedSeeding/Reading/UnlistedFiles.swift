@@ -12,6 +12,7 @@ struct UnlistedFiles {
         /// Whether a store has it under this name.
         var isSeeded = false
 
+        var isNamedByKey: Bool { name == list?.model || name == list?.path.last }
         var place: String { list.map { source.file.place($0.position) } ?? source.file.path }
     }
 
@@ -47,6 +48,10 @@ struct UnlistedFiles {
         let told: [String: [Findings.Option]] = try readingsByFlags(of: finders, hasProblems: !seeds.problems.isEmpty)
         for path in paths {
             guard let finder = finders[path] else { continue }
+            guard try !earlier.keepToFormatOne || !isNew(finder) else {
+                seeds.notes.append(EarlierReadings.waitsForUpgrade(finder.file.path))
+                continue
+            }
             try seeds.collectingProblems {
                 files[path] = try collections(in: finder, told: told[path], notes: &$0.notes)
             }
@@ -81,66 +86,78 @@ struct UnlistedFiles {
         ])
     }
 
+    /// `told` are the readings that the flags give, if they are for this file.
     private func collections(in finder: ListFinder, told: [Findings.Option]?, notes: inout [String]) throws -> [Found] {
         let file: SeedFile = finder.file
-        func found(_ list: RecordList, as name: String? = nil, asFormatOne: Bool = false) -> Found {
-            Found(
-                name: name ?? list.name ?? file.path.fileStem,
-                source: finder.source(of: list, idKey: idKey, asFormatOne: asFormatOne), list: list,
-                isSeeded: name != nil)
-        }
+        let seeded: [Found] = try told == nil ? seededCollections(in: finder) : []
         let readings: [Findings.Option] = told ?? finder.top.options
-        var kept: [Found] = []
-        if told == nil {
-            let old: [RecordList] = finder.top.formatOneLists
-            if old.contains(where: { earlier.formatOneNames.contains($0.name ?? file.path.fileStem) }) {
-                return old.map { list in
-                    let name: String = list.name ?? file.path.fileStem
-                    return found(list, as: name, asFormatOne: earlier[name] == nil)
-                }
-            }
-            kept = try earlier.readings(ofFile: file.path.fileName).compactMap { name, reading in
-                try finder.list(for: reading).map { found($0, as: name) }
-            }
-        }
-        guard readings.count == 1 else {
-            guard !kept.isEmpty else { throw finder.doubt(among: readings, inManifest: false) }
-            return kept
-        }
-        let lists: [RecordList] = readings[0].lists
-        if options.from != nil, told != nil, lists.count == 1 { return [found(lists[0], as: file.path.fileStem)] }
+        guard readings.count == 1 || !seeded.isEmpty else { throw finder.doubt(among: readings, inManifest: false) }
         // A file that has been read as one list stays that. One of several collections may gain more.
-        guard kept.allSatisfy({ $0.name == $0.list?.model ?? $0.list?.path.last }) else { return kept }
-        notes += readings[0].skipped.prefix(20).map {
-            "\(file.path): skipped \(JSON($0).brief). To serve it, name it in a manifest."
+        guard readings.count == 1, seeded.allSatisfy(\.isNamedByKey) else { return seeded }
+        let lists: [RecordList] = readings[0].lists
+        if options.from != nil, told != nil, lists.count == 1 {
+            return [found(lists[0], in: finder, seededAs: file.path.fileStem)]
         }
-        let keptPlaces = Set(kept.compactMap(\.list).map { $0.path + [$0.model ?? ""] })
-        let added: [RecordList] = lists.filter { list in
-            guard !keptPlaces.contains(list.path + [list.model ?? ""]), kept.isEmpty || list.name != nil else {
-                return false
+
+        let seededNames = Set(seeded.map(\.name))
+        let isOfFormatOne: Bool = seeded.contains(where: \.source.reading.isOfFormatOne)
+        var skipped: [(key: String?, reason: String)] = readings[0].skipped.map { ($0, "") }
+        var added: [Found] = []
+        for list in lists where seeded.isEmpty || list.name.map(seededNames.contains) == false {
+            if let reason = isOfFormatOne && list.isExtra ? "" : reasonToPassOver(list, in: file) {
+                skipped.append((list.name, reason))
+                continue
             }
-            guard let reason = reasonToPassOver(list, in: file, isTold: told != nil) else { return true }
-            let what: String = list.name.map { JSON($0).brief } ?? "this file"
-            notes.append("\(file.path): skipped \(what), which \(reason). To serve it, name it in a manifest.")
-            return false
+            let new: Found = found(list, in: finder)
+            if told == nil, let reading = earlier[new.name], reading.file == file.path.fileName {
+                try finder.check(list, mayReplace: reading, inManifest: false)
+            }
+            added.append(new)
         }
-        for list in added where told == nil {
-            try finder.check(
-                list,
-                mayReplace: earlier[list.name ?? file.path.fileStem].flatMap {
-                    $0.file == file.path.fileName ? $0 : nil
-                }, inManifest: false)
+        for (key, reason) in skipped.prefix(20) {
+            notes.append(
+                "\(file.path): skipped \(key.map { JSON($0).brief } ?? "this file")\(reason). To serve it, name it in a manifest."
+            )
         }
-        return kept + added.map { found($0) }
+        return seeded + added
+    }
+
+    /// The file's collections that a store has, read as they were then.
+    private func seededCollections(in finder: ListFinder) throws -> [Found] {
+        let path: String = finder.file.path
+        let old: [RecordList] = finder.top.formatOneLists
+        if old.contains(where: { earlier.formatOneNames.contains($0.name ?? path.fileStem) }) {
+            return old.map { found($0, in: finder, seededAs: $0.name ?? path.fileStem, asFormatOne: true) }
+        }
+        return try earlier.readings(ofFile: path.fileName).compactMap { name, reading in
+            try finder.list(for: reading).map {
+                found($0, in: finder, seededAs: name, asFormatOne: reading.isOfFormatOne)
+            }
+        }
+    }
+
+    private func found(
+        _ list: RecordList, in finder: ListFinder, seededAs name: String? = nil, asFormatOne: Bool = false
+    ) -> Found {
+        Found(
+            name: name ?? list.name ?? finder.file.path.fileStem,
+            source: finder.source(of: list, idKey: idKey, asFormatOne: asFormatOne), list: list, isSeeded: name != nil)
     }
 
     /// Settings are not served just for lying in the same folder or file as records.
-    private func reasonToPassOver(_ list: RecordList, in file: SeedFile, isTold: Bool) -> String? {
-        let isAskedFor: Bool = isTold || folder.onlyFile != nil && !list.isExtra
-        guard !isAskedFor else { return nil }
-        if list.hasSecret { return "may hold a secret" }
-        return Self.toolFiles.contains(file.path.fileName) && list.name == nil && list.layout != .array
-            ? "belongs to a tool" : nil
+    private func reasonToPassOver(_ list: RecordList, in file: SeedFile) -> String? {
+        guard folder.onlyFile == nil || list.isExtra else { return nil }
+        let isOneObject: Bool = list.layout == .record || list.layout == .values
+        if list.hasSecret || isOneObject && KeyName.isSecret(list.name ?? file.path.fileStem) {
+            return ", which may hold a secret"
+        }
+        let isOfTool: Bool = Self.toolFiles.contains(file.path.fileName) || file.path.hasSuffix("-Info.plist")
+        return isOfTool && list.layout != .array ? ", which belongs to a tool" : nil
+    }
+
+    /// Whether version 1.0.0 may have passed the file over, and no store has taken it since.
+    private func isNew(_ finder: ListFinder) throws -> Bool {
+        try finder.top.formatOneLists[0].layout == .record && seededCollections(in: finder).isEmpty
     }
 
     /// Where several files each wrap their one array under the same key, the key cannot name the collections.

@@ -10,8 +10,9 @@ enum TextKind: Sendable {
     /// Such as "25/12/2026" and "Jan 3, 2027", whose order as text means nothing.
     case unorderedDates
 
-    private static let months: [Bytes] = "jan feb mar apr may jun jul aug sep oct nov dec".utf8.split(at: " ").map(
-        Bytes.init)
+    private static let months: [Bytes] =
+        "january february march april may june july august september october november december".utf8.split(at: " ").map(
+            Bytes.init)
 
     init(of text: ByteView) {
         if text.isNumeral {
@@ -31,7 +32,8 @@ enum TextKind: Sendable {
             guard words.count >= 3, words[words.startIndex + 2].count == 4, words[words.startIndex + 2].decimal != nil
             else { return false }
             let names: [ByteView] = words.prefix(2).filter { $0.first?.isDigit != true }
-            return names.count == 1 && names[0].count <= 9 && months.contains(names[0].prefix(3).map(\.lowercased))
+            return names.count == 1 && names[0].count >= 3
+                && months.contains { $0.starts(with: names[0].map(\.lowercased)) }
         }
     }
 }
@@ -101,7 +103,7 @@ final class TextKinds: Sendable {
             case .numerals: count.numerals += 1
             case .unorderedDates: count.dates += 1
             }
-            return count.lead < lead
+            return count.lead < lead && count.words + count.numerals + count.dates < lead * 10
         }
         // Where few records have text in the field, its index spares a reading of the others.
         let text = KeyRange(low: SortTerm.textRange.lowest, high: SortTerm.textRange.beyond)

@@ -21,7 +21,7 @@ package struct StoredCollection: Sendable {
     package var schemaBeforeMigration: JSON?
     /// Of the seeds last applied; nil if it was never seeded.
     package var seedDigest: String?
-    /// How its records were found in their file. Nil if it was seeded in format 1, or not from a file.
+    /// How its records were found in their file. Nil in format 1, and until its seeds are next seen.
     package var reading: JSON?
     /// The number of the change with which it was last reset, or 0.
     var lastReset = 0
