@@ -4,8 +4,8 @@ import SeedbedHTTP
 import SeedbedHosting
 import SeedbedServer
 
-/// A whole Seedbed: its stores, its threads and its API. It needs nothing of the process but an `Environment`, so a test
-/// can start one, ask it directly, and stop it.
+/// A whole Seedbed: its stores, its threads and its API. It needs nothing of the process but an `Environment`, so a
+/// test can start one, ask it directly, and stop it.
 package final class Application: Sendable {
     package struct Configuration: Sendable {
         package var stores = StoreHost.Settings()

@@ -72,8 +72,8 @@ import Foundation
         return origin.loadUnaligned(fromByteOffset: index, as: UInt64.self).littleEndian
     }
 
-    /// The index of the first byte from `start` that does not pass a test. `marks` makes that quicker: it looks at eight
-    /// bytes at once, and must mark the first one that fails, or one before it.
+    /// The index of the first byte from `start` that does not pass a test. `marks` makes that quicker: it looks at
+    /// eight bytes at once, and must mark the first one that fails, or one before it.
     @inlinable @inline(__always) package func end(
         from start: Int, marks: (UInt64) -> UInt64, while passes: (UInt8) -> Bool
     ) -> Int {

@@ -23,8 +23,8 @@ package func publish(_ bytes: ByteSlice, at path: String, mode: mode_t = 0o644) 
     try publish(path) { try OpenFile($0, flags: O_WRONLY | O_CREAT | O_EXCL, mode: mode).append(bytes) }
 }
 
-/// Replaces a file that someone else may be saving, or makes it if `original` is nil. It keeps its permissions, and a link to
-/// it stays a link. If it does not hold `original`, it is left as it is and the result is false.
+/// Replaces a file that someone else may be saving, or makes it if `original` is nil. It keeps its permissions, and a
+/// link to it stays a link. If it does not hold `original`, it is left as it is and the result is false.
 package func replaceFile(at name: String, holding original: Bytes?, with bytes: Bytes) throws -> Bool {
     let path: String = name.realPath ?? name
     let partial = "\(path.folderPrefix).\(UUID().uuidString).partial"

@@ -23,8 +23,8 @@ struct CSVSample {
 
         var isComment: Bool { cells[0].hasPrefix("# ") && !cells[0].hasPrefix("# of ") }
 
-        /// Whether it is as much a record as the next row: both start with a number, a URL or an address, or they differ
-        /// only in their digits. Years and positions do as headings, where all are such.
+        /// Whether it is as much a record as the next row: both start with a number, a URL or an address, or they
+        /// differ only in their digits. Years and positions do as headings, where all are such.
         func isOfAKind(with next: Row) -> Bool {
             guard cells.contains(where: { $0.utf8.decimal == nil }) else { return false }
             let starts: [String] = [cells[0], next.cells[0]]

@@ -135,7 +135,8 @@ private final class PlainTable {
                 values[index] = value
                 guess = index + 1
             }
-            // Not `values[0]?.unwrappedID`: a debug build of Swift 6.3 mistakes the nil that `take` leaves in a view for a value.
+            // Not `values[0]?.unwrappedID`: a debug build of Swift 6.3 mistakes the nil that `take` leaves in a view
+            // for a value.
             let id: JSONView = (values[0] ?? level.id(in: row.body) ?? .null).unwrappedID
             values[0] = id
             try bulk.add(to: targets[level.number]) { batch in

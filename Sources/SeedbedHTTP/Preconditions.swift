@@ -2,7 +2,8 @@ import SeedbedBase
 
 /// What a request's `If-Match` and `If-None-Match` ask.
 ///
-/// Both compare weakly. A proxy that compresses puts `W/` before a tag, and ours, a hash of the content, is still exact.
+/// Both compare weakly. A proxy that compresses puts `W/` before a tag, and ours, a hash of the content, is still
+/// exact.
 package struct Preconditions: Sendable {
     private let ifMatch: EntityTags?
     private let ifNoneMatch: EntityTags?

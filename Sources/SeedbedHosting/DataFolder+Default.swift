@@ -58,13 +58,15 @@ extension DataFolder {
         }
     }
 
-    /// Links in `source` are not followed, so that `current/seeds` stays the same source when `current` leads to a new release.
+    /// Links in `source` are not followed, so that `current/seeds` stays the same source when `current` leads to a new
+    /// release.
     func noteSource(_ source: String) throws {
         let from: [String] = Self.components(of: path.realPath ?? path)
         let to: [String] = Self.components(of: source)
         let common: Int = zip(from, to).prefix { $0 == $1 }.count
         let steps: [String] = Array(repeating: "..", count: from.count - common) + to.dropFirst(common)
-        // Seeds outside the working folder may stay where they are when that moves, so their absolute path is noted too.
+        // Seeds outside the working folder may stay where they are when that moves, so their absolute path is noted
+        // too.
         let mayStayBehind: Bool = source.hasPrefix("/") && !to.starts(with: Self.components(of: "."))
         let paths: [String] = [steps.joined(separator: "/")] + (mayStayBehind ? [source] : [])
         let encoder = JSONEncoder()

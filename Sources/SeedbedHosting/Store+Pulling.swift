@@ -6,8 +6,8 @@ extension Store {
     /// Thrown to roll a transaction back.
     private struct StoreHasChanged: Error {}
 
-    /// Writes clients' changes into the seed files. A server may be using the store, and someone may be editing the files.
-    /// If it `mayMigrate`, no server is, and a store of an earlier format can be brought up to date.
+    /// Writes clients' changes into the seed files. A server may be using the store, and someone may be editing the
+    /// files. If it `mayMigrate`, no server is, and a store of an earlier format can be brought up to date.
     package func pull(
         into folder: SeedFolder, options: SeedReader.Options, isDryRun: Bool, mayMigrate: Bool, reportsEverything: Bool,
         environment: Environment

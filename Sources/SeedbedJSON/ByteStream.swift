@@ -21,7 +21,8 @@ struct ByteStream {
     private var windowOffset: Int
     private var index = 0
     private var line: Int
-    /// The offset of the line's start. It moves on with each later byte of a character, so that columns count characters.
+    /// The offset of the line's start. It moves on with each later byte of a character, so that columns count
+    /// characters.
     private var lineStart: Int
     /// Where in the window the bytes begin that are kept but not copied yet.
     private var runStart: Int?

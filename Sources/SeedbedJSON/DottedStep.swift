@@ -1,7 +1,7 @@
 import SeedbedBase
 
-// In a name such as `sharedWith.ann@example.com`, a dot may come between two keys or be inside one. Where no schema says
-// which, the whole name is one step of a path, and is matched against the keys of each record.
+// In a name such as `sharedWith.ann@example.com`, a dot may come between two keys or be inside one. Where no schema
+// says which, the whole name is one step of a path, and is matched against the keys of each record.
 extension JSON {
     /// The step for such a name: an array that holds it.
     package static func dottedStep(_ name: ByteSlice) -> JSON { [JSON(utf8: name)] }

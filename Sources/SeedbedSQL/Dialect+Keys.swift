@@ -5,7 +5,8 @@ import SeedbedBase
 extension Dialect {
     package static let longKeySuffix = "_long"
 
-    /// For the index, and for that of long keys if there is one: the end of its name, and what follows the table in its definition.
+    /// For the index, and for that of long keys if there is one: the end of its name, and what follows the table in its
+    /// definition.
     package func indexes(on column: SQL, within scope: SQL, isUnique: Bool) -> [(suffix: String, definition: SQL)] {
         let whole: SQL = "(\(scope), \(column)\(isUnique ? "" : tieBreak))"
         guard let (short, long) = parts(by: column) else { return [("", whole)] }

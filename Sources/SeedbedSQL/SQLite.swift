@@ -80,8 +80,8 @@ package final class SQLite: Database {
         deinit { bytes.deallocate() }
     }
 
-    /// Sets where sorts, savepoints and private databases spill, for the whole process. Call it before other threads use
-    /// SQLite.
+    /// Sets where sorts, savepoints and private databases spill, for the whole process. Call it before other threads
+    /// use SQLite.
     @Sendable package static func spill(into folder: String) {
         _ = configured
         // SQLite reads its variable only when it starts, which an open store has already made it do.
@@ -170,7 +170,8 @@ package final class SQLite: Database {
         return try body()
     }
 
-    /// Reads every page, and throws if any is damaged. If only a value breaks its declaration, the kind is `constraint`.
+    /// Reads every page, and throws if any is damaged. If only a value breaks its declaration, the kind is
+    /// `constraint`.
     package func checkIntegrity(thoroughly: Bool) throws {
         let verdict = try first(thoroughly ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)") { $0.string(0) }
         guard let verdict, verdict != "ok" else { return }

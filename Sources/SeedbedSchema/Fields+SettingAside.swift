@@ -2,8 +2,9 @@ import SeedbedJSON
 
 // What a change of schema does with a person's values in fields that come and go.
 extension Fields {
-    /// Takes out of an object the members that are not allowed in it, at any depth outside arrays, other than `reserved` ones.
-    /// They join `setAside`, which has the same structure, and out of which those return that are allowed again.
+    /// Takes out of an object the members that are not allowed in it, at any depth outside arrays, other than
+    /// `reserved` ones. They join `setAside`, which has the same structure, and out of which those return that are
+    /// allowed again.
     package func conforming(_ object: JSON, setAside: inout JSON, reserved: [JSON] = []) -> JSON {
         var kept: [JSON.Member] = []
         var aside: [JSON: JSON] = setAside.dictionary

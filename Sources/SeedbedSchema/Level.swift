@@ -65,7 +65,8 @@ package final class Level: Sendable {
     /// This level and all below it, parents first.
     package var flattened: [Level] { [self] + children.flatMap(\.flattened) }
 
-    /// The child level that goes on with the records of one under another schema. With ids in another field, it does not.
+    /// The child level that goes on with the records of one under another schema. With ids in another field, it does
+    /// not.
     package func child(continuing other: Level) -> Level? {
         children.first { $0.key == other.key && $0.idKey == other.idKey }
     }

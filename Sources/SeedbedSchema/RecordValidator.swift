@@ -131,8 +131,8 @@ package struct RecordValidator {
 extension Level {
     /// Whether the id may be declared or nested, and so not among a record's undeclared members.
     fileprivate var mayHaveIDElsewhere: Bool { !fields.all.isEmpty || idPath[0].kind == .array }
-    /// The values in a record that no sibling may share: its id, its `$key`, and those of unique fields. Each `identity`
-    /// starts with what it is of, so that they can all go into one set.
+    /// The values in a record that no sibling may share: its id, its `$key`, and those of unique fields. Each
+    /// `identity` starts with what it is of, so that they can all go into one set.
     package func distinctValues(of checked: CheckedRecord) -> [(path: JSONPath, value: JSON, identity: Bytes)] {
         var values: [(JSONPath, JSON, Bytes)] = []
         if let id = checked.id { values.append((JSONPath([idKey]), id, [0] + id.utf8)) }

@@ -78,7 +78,8 @@ package struct SortTerm: Sendable, Equatable {
                 value.withUTF8 { Self.appendPrefix($0, to: &key) }
             }
             key.append(0)
-            // Ids that differ only in case or accents need different keys, so the text follows where folding changed it.
+            // Ids that differ only in case or accents need different keys, so the text follows where folding changed
+            // it.
             if collation == .id {
                 if key.withView({ $0[(start + 1)...].dropLast() != value.unquoted }) { key += value.unquoted }
                 key.append(0)

@@ -18,7 +18,8 @@ package struct ServerOptions: Sendable {
 
 /// How long clients may take, in seconds, and how much they may hold.
 package struct Limits: Sendable {
-    /// For a request's head, and for a TLS handshake. The first head's time starts at connecting, or after the handshake.
+    /// For a request's head, and for a TLS handshake. The first head's time starts at connecting, or after the
+    /// handshake.
     package var head: Double = 10
     package var idle: Double = 75
     /// How far a body or a response may fall behind `minimumRate`.

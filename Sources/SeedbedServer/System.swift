@@ -48,8 +48,8 @@ func httpDate(_ time: time_t) -> Bytes {
     return text.prefix(count).map { UInt8(truncatingIfNeeded: $0) }
 }
 
-/// Left to itself, glibc gives each thread a heap of its own. Each takes 64 MiB of address space, and what is freed in one
-/// cannot be used in another.
+/// Left to itself, glibc gives each thread a heap of its own. Each takes 64 MiB of address space, and what is freed in
+/// one cannot be used in another.
 package func limitHeaps(workers: Int) {
     #if os(Linux)
     mallopt(M_ARENA_MAX, Int32(clamping: 2 * workers + 2))

@@ -23,8 +23,8 @@ final class TLSSession {
 
     var isEstablished: Bool { !hasFailed && SSL_is_init_finished(session) == 1 }
 
-    /// About how much memory OpenSSL holds for it. That is most while the client's hello is arriving, since it makes room
-    /// for the whole of one as soon as it has read the length.
+    /// About how much memory OpenSSL holds for it. That is most while the client's hello is arriving, since it makes
+    /// room for the whole of one as soon as it has read the length.
     var heldBytes: Int {
         if isEstablished { return Self.idleBytes + (isBlocked ? 36 << 10 : 0) }
         guard BIO_number_read(SSL_get_rbio(session)) > 0 else { return Self.idleBytes }

@@ -66,8 +66,8 @@ enum Operand {
     }
 
     /// Reads the seeds, and logs their notes. If they are to be `published`, a collection stays private where one of
-    /// their data folders has it so, or the store that the output `replaces`. These also stand in for a missing manifest.
-    /// The collections that they are `continuing` are read as they were.
+    /// their data folders has it so, or the store that the output `replaces`. These also stand in for a missing
+    /// manifest. The collections that they are `continuing` are read as they were.
     func seeds(
         _ arguments: Arguments, published: Bool = false, replaces: Catalog? = nil,
         continuing: EarlierReadings = EarlierReadings()

@@ -118,6 +118,21 @@ import Testing
         }
     }
 
+    @Test(.sqliteOnly) func copyKeepsItsEditsThroughAResetTooLargeToFollow() throws {
+        let sandbox = try Sandbox(things: #"[{"t":"a"},{"t":"b"}]"#, manifest: #"{"personal":{"follow":true}}"#)
+        let (server, person) = (try sandbox.api("seeds", allowsReset: true, hasPeople: true), try sandbox.person("one"))
+        try server.send("PATCH", "/v1/me/things/1", #"{"note":"on a"}"#, token: person)
+        let others = (0..<10_000).map { #"{"t":"\#($0)"}"# }.joined(separator: ",")
+        try sandbox.setThings(#"[{"t":"z"},{"t":"a"},{"t":"b"},\#(others)]"#)
+        #expect(try server.send("POST", "/v1/_seed?reset=true").status == 200)
+        #expect(try server.get("/v1/me/things", token: person).column("t") == ["a", "b"])
+        try sandbox.setThings(#"[{"t":"z"},{"t":"a"},{"t":"b"}]"#)
+        #expect(try server.send("POST", "/v1/_seed").status == 200)
+        #expect(
+            try server.get("/v1/me/things", token: person).text
+                == #"[{"id":1,"t":"a","note":"on a"},{"id":2,"t":"b"},{"id":2000000001,"t":"z"}]"#)
+    }
+
     @Test func changeThatWouldRepeatAUniqueValueHoldsUpNoOther() throws {
         let things = try Releases(
             #"[{"id":1,"name":"a"}]"#, manifest: manifest(#""name":{"unique":true}"#, personal: #"{"follow":true}"#))

@@ -120,8 +120,8 @@ final class ReadBatch {
         return try handle(self, routed)
     }
 
-    /// Lends the records that a request names, under the work limit of this tier. A person whose copy of them is missing
-    /// or behind is sent to the writer first.
+    /// Lends the records that a request names, under the work limit of this tier. A person whose copy of them is
+    /// missing or behind is sent to the writer first.
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)

@@ -46,7 +46,8 @@ final class Resource: Sendable {
 
     /// The `Link` header for the next page of a list.
     func link(to cursor: String, following request: Request) -> String {
-        "<\(listPath)\(isCSV ? ".csv" : "")?\(request.query(without: ["cursor", "offset"]).text)cursor=\(cursor)>; rel=\"next\""
+        let query: String = request.query(without: ["cursor", "offset"]).text
+        return "<\(listPath)\(isCSV ? ".csv" : "")?\(query)cursor=\(cursor)>; rel=\"next\""
     }
 
     /// The list, or the list that the record is in.

@@ -17,7 +17,8 @@ final class RoutedRequest: Sendable {
     /// The cache's clock from before the route was looked up, and so from before any data was read.
     let stamp: Int
     let arrival: DispatchTime = .now()
-    /// Whether the writer has prepared the caller's copy for it. Shared records that keep changing must not send it back for ever.
+    /// Whether the writer has prepared the caller's copy for it. Shared records that keep changing must not send it
+    /// back for ever.
     let isCopyPrepared: Bool
 
     init(

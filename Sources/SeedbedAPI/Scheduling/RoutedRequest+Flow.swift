@@ -4,8 +4,8 @@ import SeedbedHosting
 import SeedbedServer
 
 extension RoutedRequest {
-    /// Its path in a `FairQueue`: its client, then its collection, then its kind. A proxy makes many people one client, and
-    /// the last two keep a flood of one costly request from holding up their other requests.
+    /// Its path in a `FairQueue`: its client, then its collection, then its kind. A proxy makes many people one client,
+    /// and the last two keep a flood of one costly request from holding up their other requests.
     var flow: [Int] { [reply.client.id, collection, kind] }
 
     private var collection: Int {

@@ -3,8 +3,8 @@ import SeedbedBase
 import SeedbedHTTP
 import SeedbedServer
 
-/// A bounded queue of requests, and the fixed set of threads that take them off in batches. When there are more requests
-/// than one batch takes, their flows take turns.
+/// A bounded queue of requests, and the fixed set of threads that take them off in batches. When there are more
+/// requests than one batch takes, their flows take turns.
 final class WorkQueue: @unchecked Sendable {
     /// The requests that one thread has taken. It stops giving them out when its time is up, and the rest wait again.
     final class Batch: Sequence, IteratorProtocol {

@@ -60,7 +60,7 @@ package struct CSVExport {
         let level: Level = rows.anyList.level
         let fileName: String = fileNames.spare(String(name.unicodeScalars.drop { $0 == "." }.prefix(60))) + ".csv"
         let all: [OutputColumn] = try OutputColumn.all(of: rows.anyList) { visit in
-            try rows.forEach { row, _ in try visit(row) }
+            try rows.forEachRow { row, _ in try visit(row) }
         }
         var own: [OutputColumn] = all.filter { column in !level.children.contains { $0.key == column.path[0] } }
         for index in own.indices { own[index].isExact = own[index].typeName == "any" }
@@ -106,7 +106,7 @@ package struct CSVExport {
         var gaps: [Gaps] = columns.map { _ in Gaps() }
         try writeText(to: "\(folder)/\(fileName)", mode: rows.root.isPrivate ? 0o600 : 0o666) { text, flush in
             writer.appendHeadings(after: rows.parentHeadings, to: &text)
-            try rows.forEach { row, ancestors in
+            try rows.forEachRow { row, ancestors in
                 if !ancestors.isEmpty { text += ancestors }
                 writer.append(row.body, to: &text)
                 for index in gaps.indices {
@@ -138,7 +138,7 @@ private struct LevelRows {
     }
 
     /// `ancestors` are the cells of the ids above a row, each with its comma.
-    func forEach(_ body: (RowView, _ ancestors: Bytes) throws -> Void) throws {
+    func forEachRow(_ body: (RowView, _ ancestors: Bytes) throws -> Void) throws {
         func visit(_ records: RecordScope, steps: ArraySlice<Int>, ancestors: Bytes) throws {
             guard let step = steps.first else { return try records.forEachRow { try body($0, ancestors) } }
             try records.forEachRow { row in

@@ -67,7 +67,8 @@ final class EntityWriter {
         }
     }
 
-    /// Inserts a record as a row of its entity, with all that it holds. `stored` is nil for an object nested in a field.
+    /// Inserts a record as a row of its entity, with all that it holds. `stored` is nil for an object nested in a
+    /// field.
     private func add(
         _ body: JSON, by general: EntityMapping, stored: StoredRecord? = nil, preferredKey: Int? = nil
     ) throws -> (key: Int, entity: Int) {

@@ -87,7 +87,8 @@ struct TableReader {
         let candidates: [Int] = (key.count == 1 ? key : []) + columns.indices.filter { columns[$0].name == "id" }
         let idColumn: Int? = try candidates.first { index in
             guard columns[index].name != "$key" else { return false }
-            // An INTEGER PRIMARY KEY with no index is the rowid, whose values need no check. Only eight indexes are listed.
+            // An INTEGER PRIMARY KEY with no index is the rowid, whose values need no check. Only eight indexes are
+            // listed.
             if key == [index], columns[index].type == "INTEGER", !indexed.contains(columns[index].name),
                 indexed.count < 8, types[index] != nil
             {

@@ -1,6 +1,7 @@
 import SeedbedBase
 
-/// Changes values in the text of a JSON file, and leaves every other byte as it is. All ranges are those of the original.
+/// Changes values in the text of a JSON file, and leaves every other byte as it is. All ranges are those of the
+/// original.
 package struct TextEditor {
     package typealias Container = SourceText.Container
     package typealias NewItem = (key: JSON?, value: JSON)
@@ -14,7 +15,8 @@ package struct TextEditor {
 
     package let text: SourceText
     private let style: TextStyle
-    /// By where the container's items start. They wait for the end, since a container's commas depend on all its changes.
+    /// By where the container's items start. They wait for the end, since a container's commas depend on all its
+    /// changes.
     private var listChanges: [Int: ListChange] = [:]
     private var replacements: [(range: Range<Int>, text: Bytes)] = []
 
@@ -55,7 +57,8 @@ package struct TextEditor {
         try rewrite(container, within: outer, from: Array(old.elements), to: Array(new.elements))
     }
 
-    /// Either elements are taken out and others appended, or each is rewritten in its place: whichever keeps more of them.
+    /// Either elements are taken out and others appended, or each is rewritten in its place: whichever keeps more of
+    /// them.
     private mutating func rewrite(
         _ array: Container, within outer: Container, from before: [JSON], to after: [JSON]
     ) throws {

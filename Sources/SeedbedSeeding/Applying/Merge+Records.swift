@@ -43,8 +43,8 @@ extension Merge {
         try mergeChildren(of: incoming, into: row, in: records, at: path, isNew: true)
     }
 
-    /// Brings a stored record and its children up to its new seed, and keeps what clients have edited. One that a client
-    /// created becomes a seed.
+    /// Brings a stored record and its children up to its new seed, and keeps what clients have edited. One that a
+    /// client created becomes a seed.
     mutating func update(
         _ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope, at path: ListPath
     ) throws {
@@ -68,7 +68,8 @@ extension Merge {
         try mergeChildren(of: incoming, into: row, in: records, at: path, isNew: false)
     }
 
-    /// A deleted seed stays deleted, and what is kept of it follows the seed, so that the release after next still knows it.
+    /// A deleted seed stays deleted, and what is kept of it follows the seed, so that the release after next still
+    /// knows it.
     func updateDeleted(_ row: Row, _ origin: Origin, to incoming: CheckedRecord, in records: RecordScope) throws {
         var builder = RecordBuilder(for: records, from: .seed)
         let new: NewRecord = try builder.build(incoming, id: records.id(of: row), earlier: row.body)

@@ -5,7 +5,8 @@ import SeedbedStore
 
 /// The three-way merge of a collection's old seeds, its new seeds and its stored records, at every level.
 struct Merge {
-    /// What is left to do for a list once all have been merged. Until then, a record that it has lost may turn up in another.
+    /// What is left to do for a list once all have been merged. Until then, a record that it has lost may turn up in
+    /// another.
     private struct MergedList {
         let records: RecordScope
         let path: ListPath
@@ -89,40 +90,45 @@ struct Merge {
         if !newKeys.isEmpty { try incoming { try IDAllocator(records).reserve($1.id, from: .seed) } }
         var writtenKeys: [Int] = []
         try incoming { [pairing] number, record in
-            let index: Int? = pairing.oldIndex(of: number)
-            let entry: Entry? = try index.flatMap(pairing.old.entry)
-            var key: Int? = newKeys[number]
-            if let key {
-                let createdKey: Int? = pairing.createdKey(matching: record.body)
-                try add(
-                    record, to: records, key: key, returning: entry, createdKey: createdKey, at: path,
-                    isReported: !isNew)
-            } else if let (row, origin) = entry, row.isRemoved {
-                try updateDeleted(row, origin, to: record, in: records)
-            } else if let (row, origin) = entry {
-                try update(row, origin, to: record, in: records, at: path)
-                key = row.key
-            }
+            let key: Int? = try apply(
+                record, number: number, by: pairing, newKey: newKeys[number], at: path, isNew: isNew)
             if let key, !records.level.uniqueTerms.isEmpty { writtenKeys.append(key) }
-            if let inference = pairing.inferences[number], let row = try key.flatMap(records.row) ?? entry?.row {
-                report.note(
-                    .paired,
-                    SeedReport.Line(
-                        label: path.label(of: row, in: records), remark: pairing.explanation(of: inference, for: record)
-                    ))
-            }
         }
         let unpaired = pairing.old.filter { !$0.isPaired && $0.state != .created && $0.state != .hashed }
-        if records.level.match.isEmpty, !newKeys.isEmpty,
-            unpaired.contains(where: { $0.isInSeeds && !$0.hasOwnID && !$0.hasSeedKey })
-        {
+        let mayHaveMissedPair: Bool =
+            !newKeys.isEmpty && unpaired.contains { $0.isInSeeds && !$0.hasOwnID && !$0.hasSeedKey }
+        if mayHaveMissedPair, records.level.match.isEmpty {
             report.advise(
-                "A changed record of \(records.level.name) that has no id is known only by a text that no other has. Give each an id or a \"match\"."
-            )
+                "A changed record of \(records.level.name) that has no id is known only by a text that no other has. "
+                    + #"Give each an id or a "match"."#)
         }
         guard !unpaired.isEmpty || !writtenKeys.isEmpty else { return }
         mergedLists.append(
             MergedList(records: records, path: path, unpairedKeys: unpaired.map(\.key), writtenKeys: writtenKeys))
+    }
+
+    /// Adds or updates one record, and gives the key of its row if it has one. `newKey` is for one that had none.
+    private mutating func apply(
+        _ record: CheckedRecord, number: Int, by pairing: Pairing, newKey: Int?, at path: ListPath, isNew: Bool
+    ) throws -> Int? {
+        let records: RecordScope = pairing.old.scope
+        let entry: Entry? = try pairing.oldIndex(of: number).flatMap(pairing.old.entry)
+        var key: Int? = newKey
+        if let key {
+            let createdKey: Int? = pairing.createdKey(matching: record.body)
+            try add(
+                record, to: records, key: key, returning: entry, createdKey: createdKey, at: path, isReported: !isNew)
+        } else if let (row, origin) = entry, row.isRemoved {
+            try updateDeleted(row, origin, to: record, in: records)
+        } else if let (row, origin) = entry {
+            try update(row, origin, to: record, in: records, at: path)
+            key = row.key
+        }
+        if let inference = pairing.inferences[number], let row = try key.flatMap(records.row) ?? entry?.row {
+            let remark: String = pairing.explanation(of: inference, for: record)
+            report.note(.paired, SeedReport.Line(label: path.label(of: row, in: records), remark: remark))
+        }
+        return key
     }
 
     private mutating func finishLists() throws {

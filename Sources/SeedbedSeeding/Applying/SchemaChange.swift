@@ -23,8 +23,8 @@ struct SchemaChange {
 
         fileprivate func renamed(_ body: JSON) -> JSON { stages.reduce(body) { $1.renaming.apply(to: $0) } }
 
-        /// A person's record under the new names, and with only the fields that the new level has. It goes through each schema
-        /// on the way, so that it does not matter when its owner last came.
+        /// A person's record under the new names, and with only the fields that the new level has. It goes through each
+        /// schema on the way, so that it does not matter when its owner last came.
         func conformed(_ original: JSON, setAside: inout JSON) -> JSON {
             var body: JSON = original.removing(goneKeys)
             for (level, renaming) in stages {
@@ -60,7 +60,8 @@ struct SchemaChange {
         root = step(from: old.root, to: keepsIDs ? new.root : nil)
     }
 
-    /// Refuses if going on would change the ids of the shared records, or lose an edit or a deletion at a level that goes.
+    /// Refuses if going on would change the ids of the shared records, or lose an edit or a deletion at a level that
+    /// goes.
     func refuseLosses(in shared: RecordScope, newIDKey: JSON) throws {
         guard root.new != nil else {
             throw UpgradeRefusal(
@@ -72,8 +73,8 @@ struct SchemaChange {
         }
     }
 
-    /// For records that are in the new schema's tables. People's also lose the fields that have gone, and get new defaults;
-    /// for the shared ones, that is the merge's work.
+    /// For records that are in the new schema's tables. People's also lose the fields that have gone, and get new
+    /// defaults; for the shared ones, that is the merge's work.
     func carry(_ records: RecordScope, inserter: SeedInserter) throws {
         let changesRecords: Bool = root.flattened.contains {
             $0.renames || $0.new?.children.count != $0.children.count || $0.new == nil
@@ -201,7 +202,8 @@ private struct CarriedRecord {
 extension UpgradeRefusal {
     init(loss: String) {
         self.init(
-            "\(loss), and the new schema has no place for that. Keep that level as it was, or export the data and start a new store from it."
+            "\(loss), and the new schema has no place for that. "
+                + "Keep that level as it was, or export the data and start a new store from it."
         )
     }
 }

@@ -4,8 +4,8 @@ import SeedbedSchema
 import SeedbedStore
 
 extension Seeds {
-    /// What an upgrade to a `later` release would do to a store that has only these seeds. The records of a collection that
-    /// comes or goes count as added or deleted.
+    /// What an upgrade to a `later` release would do to a store that has only these seeds. The records of a collection
+    /// that comes or goes count as added or deleted.
     package func changes(to later: Seeds, environment: Environment) throws -> [SeedReport] {
         var (before, after) = (self, later)
         // Two files are compared whatever they are called.

@@ -4,8 +4,8 @@ import SeedbedStore
 
 // A collection that has been private opens only when a manifest says "private": false.
 extension Seeds {
-    /// The collections that the manifest opens. A manifest that is only remembered opens none, since a later one may have
-    /// closed them again.
+    /// The collections that the manifest opens. A manifest that is only remembered opens none, since a later one may
+    /// have closed them again.
     package var openedNames: [String] {
         isManifestRecalled ? [] : collections.filter(\.access.isDeclaredPublic).map(\.name)
     }

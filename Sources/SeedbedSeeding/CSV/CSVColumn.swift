@@ -56,7 +56,7 @@ struct CSVColumn {
         self.path = path
         let isID: Bool = JSON(heading) == level.idKey
         let hasDefault: Bool = path.count == 1 && level.fields[path[0]]?.fill != nil
-        let cannotBeNull: Bool = isID || heading == "$key" || hasDefault && settings == nil
+        let cannotBeNull: Bool = isID || heading == "$key" || (hasDefault && settings == nil)
         let empty: CSVSettings.Empty = settings?.empty ?? (cannotBeNull ? .absent : .null)
         hasDecimalComma = seen.hasDecimalComma || source.survey.hasDecimalComma
 
@@ -73,8 +73,8 @@ struct CSVColumn {
         reader = CellReader(
             types: types, allowsDecimalComma: source.survey.header.dialect.allowsDecimalComma,
             converts: origin == .manifest)
-        doubtsPoints =
-            hasDecimalComma || reader.allowsDecimalComma && origin != .manifest && seen.mayHaveThousandsPoints
+        let mayHaveThousands: Bool = reader.allowsDecimalComma && origin != .manifest && seen.mayHaveThousandsPoints
+        doubtsPoints = hasDecimalComma || mayHaveThousands
         let kind: Shortcut.Kind =
             switch types.subtracting(.null) {
             case .string: .text
@@ -98,10 +98,9 @@ struct CSVColumn {
                 throw error(
                     "\(brief) may have a mark for thousands. Remove the point, or if it is a decimal one, \(remedy).")
             }
-            guard
-                value.kind != .object && value.kind != .array
-                    || value.withView(\.extent.depth) + path.count <= JSONReader.depthLimit
-            else { throw error("this is nested more than \(JSONReader.depthLimit) deep. Flatten it.") }
+            guard value.withView(\.extent.depth) + path.count <= JSONReader.depthLimit else {
+                throw error("this is nested more than \(JSONReader.depthLimit) deep. Flatten it.")
+            }
             return value
         }
         if types.isTimestamp, cell.withView(WrittenDate.init)?.isAmbiguous == true {

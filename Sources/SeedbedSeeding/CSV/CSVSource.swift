@@ -66,7 +66,8 @@ struct CSVSource: FileSource {
             survey.headings.allSatisfy({ stored[JSON($0)] == nil })
         {
             throw SeedProblems([
-                "\(place): this row has more cells than the headings above it. Put quotes around a cell that holds the separator."
+                "\(place): this row has more cells than the headings above it. "
+                    + "Put quotes around a cell that holds the separator."
             ])
         }
         let first: String = survey.headings[0]

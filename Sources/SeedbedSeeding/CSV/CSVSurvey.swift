@@ -53,8 +53,9 @@ struct CSVSurvey: Codable, Sendable {
             } else {
                 firstTextLine = line
                 let hasGroups: Bool =
-                    cell.count > 4 && cell.suffix(3).decimal != nil && ",.".utf8.contains(cell[cell.endIndex - 4])
-                nearlyHasNumbers = !cell.isNumeral && (hasNumbers || hasGroups && cell.first?.isDigit == true)
+                    cell.first?.isDigit == true && cell.suffix(3).decimal != nil
+                    && ",.".utf8.contains(cell.dropLast(3).last ?? 0)
+                nearlyHasNumbers = !cell.isNumeral && (hasNumbers || hasGroups)
             }
         }
     }
@@ -122,10 +123,8 @@ struct CSVSurvey: Codable, Sendable {
         self.columns = columns
         hasDecimalComma = columns.contains { $0.hasDecimalComma && $0.firstTextLine == nil }
         guard let lastRow else { return }
-        let start: String = try source(lastRow.offset, 64).drop { !$0.isLetter && !$0.isDigit }.prefix(
-            while: \.isLetter
-        ).text
-        if ["total", "totals", "sum"].contains(start.lowercased()) { totalLine = lastRow.line }
+        let firstWord: ByteSlice = try source(lastRow.offset, 64).split { !$0.isAlphanumeric }.first ?? []
+        if ["total", "totals", "sum"].contains(firstWord.text.lowercased()) { totalLine = lastRow.line }
     }
 
     private static func refuseStrayCells(in row: CSVRow, at unnamed: [Int], under header: CSVHeader) throws {
@@ -139,9 +138,11 @@ struct CSVSurvey: Codable, Sendable {
         guard stray != nil || row.count > header.width else { return }
         throw CSVError(
             line: row.position.line,
-            "this row has \(counted(row.count, "cell")), and \(headingsLine) has \(header.headings.count). Put quotes around a "
-                + "cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading. After a title, leave a row empty."
-        )
+            """
+            this row has \(counted(row.count, "cell")), and \(headingsLine) has \(header.headings.count). Put quotes \
+            around a cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading. After a \
+            title, leave a row empty.
+            """)
     }
 }
 

@@ -25,11 +25,9 @@ enum KeyName {
     static func isCode(_ key: String) -> Bool {
         let bytes = Bytes(key.utf8)
         let isLocale: Bool =
-            bytes.count <= 10
-            && (bytes.dropFirst(2).first == "-"
-                || key.dropFirst(2).first == "_" && key.dropFirst(3).first?.isUppercase == true)
-        return bytes.count <= 3 || isLocale || bytes.contains(where: \.isDigit) || isGenerated(key)
-            || bytes.allSatisfy(\.isASCII) && key == key.uppercased()
+            (4...10).contains(bytes.count) && "-_".utf8.contains(bytes[2]) && bytes[3] != bytes[3].lowercased
+        let isInCapitals: Bool = bytes.allSatisfy(\.isASCII) && key == key.uppercased()
+        return bytes.count <= 3 || bytes.contains(where: \.isDigit) || isLocale || isInCapitals || isGenerated(key)
     }
 
     /// Like the ids that Firebase gives.

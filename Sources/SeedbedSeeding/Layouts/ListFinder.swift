@@ -73,8 +73,8 @@ struct ListFinder {
         guard let reading, reading.layout != nil, ![.array, .lines].contains(list.layout), !list.isEmpty else { return }
         let place: String = reading.from.map { " under \(JSON($0).brief)" } ?? ""
         throw SeedProblems([
-            "\(file.path): the records\(place) that the store was seeded from are no longer there. Put them back, or say:\n  "
-                + Self.choice(list.path, list.layout, inManifest: inManifest)
+            "\(file.path): the records\(place) that the store was seeded from are no longer there. "
+                + "Put them back, or say:\n  " + Self.choice(list.path, list.layout, inManifest: inManifest)
         ])
     }
 

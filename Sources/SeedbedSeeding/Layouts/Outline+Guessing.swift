@@ -48,9 +48,9 @@ extension Outline {
         let lists: [Outline] = members.filter { member in
             let isNamedAsList: Bool = KeyName.isEnvelope(member.key) || member.key == stem
             let hasManyValues: Bool = member.count >= 8 || count == 1 || isNamedAsList
-            return member.leadsToList || member.isMapOfValues && count(of: .object) == 1
-                || member.kind == .array && member.holdsOnlyScalars && hasManyValues && count(of: .array) == 1
-                || member.holdsOnlyObjects && isNamedAsList
+            if member.leadsToList { return true }
+            if member.kind == .array { return member.holdsOnlyScalars && hasManyValues && count(of: .array) == 1 }
+            return member.isMapOfValues ? count(of: .object) == 1 : member.holdsOnlyObjects && isNamedAsList
         }
         let named: [Outline] = lists.filter { KeyName.isEnvelope($0.key) }
         guard lists.count == 1 || named.count == 1, count <= Self.sampleSize, let list = named.first ?? lists.first
@@ -77,18 +77,7 @@ extension Outline {
         guard let first = objects.first else { return read(as: .keyed) }
         // Its key only says what the one record is.
         if count == 1, first["id"]?.isContainer == false, !hasCodesAsKeys { return [(first, .record)] }
-        let keys: [String] = first.members.map(\.key)
-        if objects.allSatisfy({ $0.count == first.count && $0.members.map(\.key) == keys && $0.count > 0 }) {
-            // Pandas numbers the rows from 0, unless they were filtered or given another index.
-            let hasIDsAsKeys: Bool = hasCodesAsKeys && objects.allSatisfy { $0.key == $0.key.uppercased() }
-            if keys == keys.indices.map(String.init), first.holdsOnlyScalars {
-                return hasIDsAsKeys ? read(as: .columns, .keyed) : read(as: .columns)
-            }
-            let looksLikeColumns: Bool = objects.contains { KeyName.isUsualField($0.key) } && !first.hasUsualField
-            if looksLikeColumns, (2...Self.sampleSize).contains(count), first.holdsOnlyScalars {
-                return read(as: .columns, .keyed)
-            }
-        }
+        if let columns = guessesAsColumns(like: first) { return columns }
         let maps: [Outline] = objects.filter(\.isMapOfRecords)
         guard !maps.isEmpty, count <= Self.sampleSize, !hasCodesAsKeys else { return read(as: .keyed) }
         if maps.contains(where: { $0.members.allSatisfy { KeyName.isGenerated($0.key) } }) {
@@ -96,6 +85,21 @@ extension Outline {
         }
         if hasAlikeObjects, !maps.allSatisfy(\.hasCodesAsKeys) { return read(as: .keyed) }
         return maps.allSatisfy { $0.key.hasSuffix("s") } ? read(as: .collections) : read(as: .collections, .keyed)
+    }
+
+    /// Nil unless all its objects have the same keys, and these are more like the names of rows than of fields.
+    private func guessesAsColumns(like first: Outline) -> [Guess]? {
+        let objects: [Outline] = objectMembers
+        let keys: [String] = first.members.map(\.key)
+        guard first.holdsOnlyScalars, objects.allSatisfy({ $0.count == first.count && $0.members.map(\.key) == keys })
+        else { return nil }
+        // Pandas numbers the rows from 0, unless they were filtered or given another index.
+        if keys == keys.indices.map(String.init) {
+            let hasIDsAsKeys: Bool = objects.allSatisfy { $0.key == $0.key.uppercased() && KeyName.isCode($0.key) }
+            return hasIDsAsKeys ? read(as: .columns, .keyed) : read(as: .columns)
+        }
+        let hasFieldsAsKeys: Bool = objects.contains { KeyName.isUsualField($0.key) } && !first.hasUsualField
+        return hasFieldsAsKeys && (2...Self.sampleSize).contains(count) ? read(as: .columns, .keyed) : nil
     }
 
     /// For an object that has plain values or arrays of them.
@@ -111,7 +115,8 @@ extension Outline {
         if hasAlikeObjects, count(of: .object) * 2 > count { return read(as: .keyed, .record) }
         if members.contains(where: \.isMapOfRecords), !hasUsualField { return read(as: .collections, .record) }
         let isOneKind: Bool = count(of: .string) == count || count(of: .number) == count
-        let mayBeMap: Bool = isOneKind && count >= 8 || count(of: .string) == count && count >= 3 && hasCodesAsKeys
+        let leastForMap: Int = count(of: .string) == count && hasCodesAsKeys ? 3 : 8
+        let mayBeMap: Bool = isOneKind && count >= leastForMap
         return mayBeMap && !hasUsualField ? read(as: .values, .record) : read(as: .record)
     }
 }

@@ -3,7 +3,8 @@ import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// The top-level records of a new release that are not just as the store's old seeds were. They are kept in bounded memory.
+/// The top-level records of a new release that are not just as the store's old seeds were. They are kept in bounded
+/// memory.
 final class DifferingRecords {
     private let level: Level
     private var validator: RecordValidator
@@ -12,8 +13,8 @@ final class DifferingRecords {
     /// Those of the whole release.
     var shapes: [InferredShape] { validator.shapes }
 
-    /// Reads and checks the release, and pairs its records. `observe` gets each, with the key of the record that it is known
-    /// to continue or else 0, and says whether to keep it even if it has not changed.
+    /// Reads and checks the release, and pairs its records. `observe` gets each, with the key of the record that it is
+    /// known to continue or else 0, and says whether to keep it even if it has not changed.
     init(of seed: Seed, pairing: inout Pairing, observe: (CheckedRecord, _ key: Int) throws -> Bool) throws {
         let records: RecordScope = pairing.old.scope
         let environment: Environment = records.transaction.environment

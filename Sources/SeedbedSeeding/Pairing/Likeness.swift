@@ -37,7 +37,8 @@ struct Likeness {
         ignoredKeys = [level.idKey] + level.children.map(\.key) + otherKeys
     }
 
-    /// A sum over the values, so that their order does not count. Nor do null and "", which CSV cannot tell from no value.
+    /// A sum over the values, so that their order does not count. Nor do null and "", which CSV cannot tell from no
+    /// value.
     func content(of version: Version) -> Int {
         var sum = 0
         forEachLeaf(in: version) { if !$0.isEmpty { sum &+= $0.field.mixed(with: $0.value) } }

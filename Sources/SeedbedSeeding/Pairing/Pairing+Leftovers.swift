@@ -13,7 +13,8 @@ struct Leftover {
     /// For a new record: a hash of its id, and whether it has a `$key`.
     var id: Int?
     var hasSeedKey = false
-    /// For twins: the old index of the nearest paired record before it, or -1 at the start. Nil if it has no place in the list.
+    /// For twins: the old index of the nearest paired record before it, or -1 at the start. Nil if it has no place in
+    /// the list.
     var predecessor: Int?
 }
 
@@ -93,7 +94,8 @@ extension Pairing {
         for position in absent where inUse.contains(earlier[position].match) { earlier[position].match = nil }
     }
 
-    /// Twins are records with one `match`. Those that follow the same record as before come first, and then the rest in order.
+    /// Twins are records with one `match`. Those that follow the same record as before come first, and then the rest in
+    /// order.
     private mutating func pairTwinsByPlace(_ earlier: inout [Leftover], _ new: inout [Leftover]) throws {
         earlier.removeAll { $0.match == nil || old[$0.index].isPaired }
         new.removeAll { $0.match == nil || pairs[$0.index] != Self.none }

@@ -5,8 +5,9 @@ extension Pairing {
     /// The room that rows get between them when some have had to make way.
     private static let comfortableStep = 256
 
-    /// Puts the stored records in the new release's order, moving as few as it can. Gives the key for each record that has
-    /// no row, by its number, and the keys of those that it moved. Records that a client has moved stay where they are.
+    /// Puts the stored records in the new release's order, moving as few as it can. Gives the key for each record that
+    /// has no row, by its number, and the keys of those that it moved. Records that a client has moved stay where they
+    /// are.
     mutating func arrange(inserter: SeedInserter) throws -> (newKeys: [Int: Int], movedKeys: [Int]) {
         let records: RecordScope = old.scope
         // The numbers of the records that need a place in the release's order.
@@ -46,7 +47,8 @@ extension Pairing {
         return (newKeys, try move(moves))
     }
 
-    /// Gives the new keys of those that were seeds. Rows are taken in the order that they have, which is how they are stored.
+    /// Gives the new keys of those that were seeds. Rows are taken in the order that they have, which is how they are
+    /// stored.
     private mutating func move(_ moves: [(index: Int, key: Int)]) throws -> [Int] {
         if moves.count > 10_000 { try old.scope.transaction.expectScatteredWrites() }
         for (index, key) in moves.sorted(by: <) {

@@ -31,8 +31,8 @@ struct Pairing {
     var createdKeys: [Int: Int] = [:]
     private(set) var sawRepeatedID = false
 
-    /// The old record that has an id or a `$key`, or `none` for an id that only the new release has. A release that keeps its
-    /// records and their order never needs it.
+    /// The old record that has an id or a `$key`, or `none` for an id that only the new release has. A release that
+    /// keeps its records and their order never needs it.
     private lazy var known: [Int: Int32] = Self.index(old) {
         $0.identity == 0 || $0.state == .created ? nil : $0.identity
     }
@@ -90,7 +90,8 @@ struct Pairing {
         return identities.contains { $0.flatMap { known[$0] } ?? Self.none != Self.none }
     }
 
-    /// A shared record, as a seed of a person's list. If they have used its id, it gets another, and the shared id is its `$key`.
+    /// A shared record, as a seed of a person's list. If they have used its id, it gets another, and the shared id is
+    /// its `$key`.
     mutating func avoidingOwnIDs(_ shared: CheckedRecord) throws -> CheckedRecord {
         guard let id = shared.id, !knows(shared) else { return shared }
         var renumbered: CheckedRecord = shared

@@ -49,8 +49,8 @@ struct TextPairing {
             guard var column = columns.removeValue(forKey: field), column.new.count * 2 > pairing.pairs.count,
                 column.new.areDistinct()
             else { continue }
-            // That a field is distinct says little in a list of one, and nothing about a record that was not in the list.
-            // There, a field such as "unit" must not outweigh another text that differs.
+            // That a field is distinct says little in a list of one, and nothing about a record that was not in the
+            // list. There, a field such as "unit" must not outweigh another text that differs.
             let isWeak: Bool = column.new.count == 1 || column.old.count == 1
             let links: [Link] = column.links.filter {
                 column.isNaming || unsharedTexts[$0.number] <= 0 || !isWeak && !old[$0.index].hasLeft
@@ -159,7 +159,8 @@ struct TextPairing {
     private func forEachText(in body: JSONView, isHashed: Bool = false, _ visit: TextVisitor) {
         let match: Int = pairing.likeness.match(of: body, isHashed: isHashed) ?? 0
         pairing.likeness.forEachLeaf(in: body, isHashed: isHashed) { leaf in
-            // A store that numbered its records itself may have their keys as plain fields, and those count even as numbers.
+            // A store that numbered its records itself may have their keys as plain fields, and those count even as
+            // numbers.
             if leaf.isText || leaf.value != 0 && IDInference.isUsualKey(leaf.key) {
                 visit(leaf.field, match.mixed(with: leaf.value), leaf.key)
             }

@@ -1,5 +1,5 @@
-/// An edited record may be in a release as it was seeded, or as it was pulled or exported. This chooses a version of each
-/// old leftover, so that as many as possible find a new record with the same hash.
+/// An edited record may be in a release as it was seeded, or as it was pulled or exported. This chooses a version of
+/// each old leftover, so that as many as possible find a new record with the same hash.
 struct VersionChoice {
     /// How many records may be asked to make way, one for the next.
     private static let longestChain = 32

@@ -3,23 +3,34 @@ import SeedbedSchema
 import SeedbedStore
 
 extension People {
-    /// Makes a person's copy ready for a request. It is made if there is none, takes any new schema, and if it follows the
-    /// shared records, takes their changes.
+    /// Thrown to undo the guessing of seeds.
+    private struct StillBehindReset: Error {}
+
+    /// Makes a person's copy ready for a request. It is made if there is none, takes any new schema, and if it follows
+    /// the shared records, takes their changes.
     package func prepareCopy(of name: String, for person: Person) throws {
         guard let copy = try copy(of: name, for: person) else { return try makeCopy(of: name, for: person) }
         try copy.takeNewSchema()
         guard try copy.isBehind else { return }
-        if try Person.mayHold(copy.shared.sizeWithChildren) {
-            if !copy.knowsItsSeeds { try copy.guessSeeds() }
-            let hasFollowed: Bool = try follow(copy, of: person)
-            // Until it has, its ids are still those from before the reset.
-            guard hasFollowed || !copy.hasMissedReset else { return }
+        guard try Person.mayHold(copy.shared.sizeWithChildren) else {
+            // The mark would also say that it knows its seeds, and has the ids that the shared records have now.
+            if copy.knowsItsSeeds, !copy.hasMissedReset { try copy.noteFollowed() }
+            return
         }
-        try copy.noteFollowed()
+        do {
+            try copy.records.transaction.savepoint {
+                if !copy.knowsItsSeeds { try copy.guessSeeds() }
+                guard try follow(copy, of: person) || !copy.hasMissedReset else { throw StillBehindReset() }
+                try copy.noteFollowed()
+            }
+        } catch is StillBehindReset {
+            // It is tried again at the next request.
+        }
     }
 
-    /// Nobody can be asked to mend what the person's own records stand in the way of. So a change that would repeat a unique
-    /// value is left out, and all of them are if they would break the quota. They are tried again with the next change.
+    /// Nobody can be asked to mend what the person's own records stand in the way of. So a change that would repeat a
+    /// unique value is left out, and all of them are if they would break the quota. They are tried again with the next
+    /// change.
     private func follow(_ copy: Copy, of person: Person) throws -> Bool {
         let records: RecordScope = copy.records
         let shared: [CheckedRecord] = try copy.shared.asSeeds(keepingNumbers: !copy.hasMissedReset)

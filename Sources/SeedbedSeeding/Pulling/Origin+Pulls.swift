@@ -24,8 +24,8 @@ extension Origin {
 }
 
 extension JSON {
-    /// The base for a merge with a seed `file`, where this is the old seed. Where the file no longer has the old value, it
-    /// has what `pull` wrote, or someone's correction of that. Where it still has, the pull was thrown away.
+    /// The base for a merge with a seed `file`, where this is the old seed. Where the file no longer has the old value,
+    /// it has what `pull` wrote, or someone's correction of that. Where it still has, the pull was thrown away.
     func taking(_ pulled: JSON?, whereChangedIn file: JSON) -> JSON {
         guard let pulled else { return self }
         let (own, written, found) = (dictionary, pulled.dictionary, file.dictionary)

@@ -54,7 +54,8 @@ package struct Pull {
         }
     }
 
-    /// Each file is replaced whole or not at all. False if one has changed since it was read, which is then left as it is.
+    /// Each file is replaced whole or not at all. False if one has changed since it was read, which is then left as it
+    /// is.
     package func writeFiles() throws -> Bool {
         try files.sorted { $0.key < $1.key }.allSatisfy {
             try replaceFile(at: $0, holding: $1.original, with: $1.edited)

@@ -22,8 +22,34 @@ struct ListedFiles {
         self.earlier = earlier
     }
 
-    /// `paths` are those of the files that it names, in the folder.
-    mutating func source(for item: Manifest.Item, in paths: [String]) throws -> any RecordSource {
+    /// Those that its "seed" names. A glob that matches nothing stands for itself, and is then found missing.
+    func paths(for item: Manifest.Item) -> [String] {
+        SeedFolder.inNameOrder(
+            item.seedFiles.flatMap { pattern in
+                let matches: [String] = folder.paths(matching: pattern, dataset: dataset)
+                return matches.isEmpty ? [pattern] : matches
+            })
+    }
+
+    /// `paths` are those of its files, in the folder. Nil if it has no seeds.
+    mutating func source(
+        for item: Manifest.Item, in paths: [String], notes: inout [String]
+    ) throws -> (any RecordSource)? {
+        let name: String = item.schema.name
+        if let (count, record) = item.generated, !paths.contains(where: { $0.hasPrefix("datasets/") }) {
+            notes += paths.map { "\(folder.path(of: $0)): ignored, since the manifest generates \(name)." }
+            let path = JSONPath(["collections", JSON(name), "generate", "record"])
+            return GeneratedSource(extent: count, template: record, manifest: manifest, path: path)
+        }
+        guard !item.seedFiles.isEmpty || paths.count < 2 else {
+            throw problem(in: item, at: "seed", "could be \(paths.joined(separator: " or ")). Name one.")
+        }
+        guard paths.isEmpty else { return try source(for: item, in: paths) }
+        notes.append("\(folder.path(of: name)).json: there is no such file, so \(name) has no seed records.")
+        return nil
+    }
+
+    private mutating func source(for item: Manifest.Item, in paths: [String]) throws -> any RecordSource {
         let parts: [any FileSource] = try paths.map { path in
             let file: SeedFile = try file(path, for: item)
             guard file.format != .csv else { return try csv(file, for: item) }
@@ -38,11 +64,11 @@ struct ListedFiles {
             ? parts[0] : JoinedSource(parts: parts.sharingColumnTypes, folders: folders)
     }
 
-    func problem(in item: Manifest.Item, at key: JSON, _ reason: String) -> SeedProblems {
+    private func problem(in item: Manifest.Item, at key: JSON, _ reason: String) -> SeedProblems {
         SeedProblems(["\(manifest.place(of: JSONPath(["collections", JSON(item.schema.name), key]))): \(reason)"])
     }
 
-    func missing(_ name: String, for item: Manifest.Item) -> SeedProblems {
+    private func missing(_ name: String, for item: Manifest.Item) -> SeedProblems {
         if folder.isFolder(name) == true {
             return problem(in: item, at: "seed", "is a folder. For its files, write \(JSON(name + "/*")).")
         }

@@ -42,10 +42,10 @@ package struct EarlierReadings: Sendable {
     private var namesByFile: [String: [String]] = [:]
     /// The collections of a store of format 1, which kept no readings.
     private(set) var formatOneNames: Set<String> = []
-    private var isUpgrade = true
+    /// Version 1.0.0 passed over some files. A plain boot on one of its stores neither serves them nor fails on them.
+    private(set) var keepToFormatOne = false
 
     package init(in collections: [StoredCollection] = [], isUpgrade: Bool = true) {
-        self.isUpgrade = isUpgrade
         for stored in collections where stored.seedDigest != nil {
             if let reading = stored.reading {
                 add(Reading(stored: reading), as: stored.name)
@@ -53,6 +53,7 @@ package struct EarlierReadings: Sendable {
                 formatOneNames.insert(stored.name)
             }
         }
+        keepToFormatOne = !isUpgrade && (!formatOneNames.isEmpty || byName.values.contains(where: \.isOfFormatOne))
     }
 
     /// Those of seeds that are compared with the next ones. If each is one file, `nextFile` is the later one's name.
@@ -66,11 +67,6 @@ package struct EarlierReadings: Sendable {
             }
             add(reading, as: name)
         }
-    }
-
-    /// Version 1.0.0 passed over some files. A plain boot on one of its stores neither serves them nor fails on them.
-    var keepToFormatOne: Bool {
-        !isUpgrade && (!formatOneNames.isEmpty || byName.values.contains(where: \.isOfFormatOne))
     }
 
     static func waitsForUpgrade(_ path: String) -> String {

@@ -119,33 +119,15 @@ package struct SeedReader {
         let pathsByStem: [String: [String]] = Dictionary(grouping: preferredPaths, by: \.fileStem)
         var unused = Set(paths)
         for item in manifest.items {
-            let named: [[String]] = item.seedFiles.map { folder.paths(matching: $0, dataset: seeds.dataset) }
-            let found: [String] =
-                named.isEmpty ? pathsByStem[item.schema.name] ?? [] : SeedFolder.inNameOrder(named.joined())
+            let found: [String] = item.seedFiles.isEmpty ? pathsByStem[item.schema.name] ?? [] : listed.paths(for: item)
             guard folder.onlyFile == nil || found.contains(where: paths.contains) else { continue }
             unused.subtract(found)
-            var seed = Seed(schema: item.schema, access: item.access, source: nil)
-            seed.coreData = item.coreData
-            seed.infersIDs = true
-            try seeds.collectingProblems { [folder] seeds in
-                if let index = named.firstIndex(where: \.isEmpty) {
-                    throw listed.missing(item.seedFiles[index], for: item)
-                }
-                if let (count, record) = item.generated, !found.contains(where: { $0.hasPrefix("datasets/") }) {
-                    seeds.notes += found.map {
-                        "\(folder.path(of: $0)): ignored, since the manifest generates \(seed.name)."
-                    }
-                    let path = JSONPath(["collections", JSON(seed.name), "generate", "record"])
-                    seed = seed.with(GeneratedSource(extent: count, template: record, manifest: file, path: path))
-                } else if named.isEmpty, found.count > 1 {
-                    throw listed.problem(in: item, at: "seed", "could be \(found.joined(separator: " or ")). Name one.")
-                } else if found.isEmpty {
-                    seeds.notes.append(
-                        "\(folder.path(of: seed.name)).json: there is no such file, so \(seed.name) has no seed records."
-                    )
-                } else {
-                    seed = seed.with(try listed.source(for: item, in: found))
-                }
+            try seeds.collectingProblems { seeds in
+                var seed = Seed(
+                    schema: item.schema, access: item.access,
+                    source: try listed.source(for: item, in: found, notes: &seeds.notes))
+                seed.coreData = item.coreData
+                seed.infersIDs = true
                 seeds.collections.append(seed)
             }
         }
@@ -169,8 +151,8 @@ package struct SeedReader {
         throw Failure("--\(name) is for files with no manifest. Set \"\(name)\" in \(manifest.path).")
     }
 
-    /// A JSON file is often made from a CSV file or a property list beside it. Of files with one stem, a dataset's counts
-    /// first, then one that a store was seeded from, and then JSON.
+    /// A JSON file is often made from a CSV file or a property list beside it. Of files with one stem, a dataset's
+    /// counts first, then one that a store was seeded from, and then JSON.
     private var preferredPaths: [String] {
         func rank(_ path: String) -> Int {
             if path.hasPrefix("datasets/") { return 3 }
@@ -190,8 +172,8 @@ package struct SeedReader {
         for path in Set(paths).subtracting(chosen).sorted() {
             seeds.notes.append("\(folder.path(of: path)): ignored, since another seed file has the same name.")
         }
-        try UnlistedFiles(folder: folder, options: options, summaries: summaries, earlier: earlier).read(
-            chosen, into: &seeds)
+        let files = UnlistedFiles(folder: folder, options: options, summaries: summaries, earlier: earlier)
+        try files.read(chosen, into: &seeds)
     }
 }
 

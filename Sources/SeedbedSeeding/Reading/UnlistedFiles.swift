@@ -75,15 +75,13 @@ struct UnlistedFiles {
         }.filter { !$0.value.isEmpty }
         guard told.isEmpty, !hasProblems else { return told }
         let what: String = options.layout.map { "nothing with the layout \($0)" } ?? "no array or object"
-        let known: [String] = finders.values.flatMap { $0.top.options.flatMap(\.lists) }.map {
-            $0.path.joined(separator: ".")
+        guard let from = options.from else {
+            throw SeedProblems(["\(folder.location): there is \(what) at the top of a JSON file. Choose another."])
         }
-        let advice: String =
-            options.from.map { suggestion(for: $0, among: known.filter { !$0.isEmpty }.sorted()) } ?? "Choose another."
-        throw SeedProblems([
-            "\(folder.location): there is \(what) at \(options.from.map { JSON($0).brief } ?? "the top of a JSON file"). "
-                + (advice == "There are none." ? "Leave out --from." : advice)
-        ])
+        let paths: [[String]] = finders.values.flatMap(\.top.options).flatMap(\.lists).map(\.path)
+        let known: [String] = paths.filter { !$0.isEmpty }.map { $0.joined(separator: ".") }.sorted()
+        let advice: String = known.isEmpty ? "Leave out --from." : suggestion(for: from, among: known)
+        throw SeedProblems(["\(folder.location): there is \(what) at \(JSON(from).brief). \(advice)"])
     }
 
     /// `told` are the readings that the flags give, if they are for this file.
@@ -101,10 +99,11 @@ struct UnlistedFiles {
 
         let seededNames = Set(seeded.map(\.name))
         let isOfFormatOne: Bool = seeded.contains(where: \.source.reading.isOfFormatOne)
-        var skipped: [(key: String?, reason: String)] = readings[0].skipped.map { ($0, "") }
+        var skipped: [(key: String?, reason: String?)] = readings[0].skipped.map { ($0, nil) }
         var added: [Found] = []
         for list in lists where seeded.isEmpty || list.name.map(seededNames.contains) == false {
-            if let reason = isOfFormatOne && list.isExtra ? "" : reasonToPassOver(list, in: file) {
+            let reason: String? = reasonToPassOver(list, in: file)
+            guard reason == nil, !isOfFormatOne || !list.isExtra else {
                 skipped.append((list.name, reason))
                 continue
             }
@@ -115,9 +114,8 @@ struct UnlistedFiles {
             added.append(new)
         }
         for (key, reason) in skipped.prefix(20) {
-            notes.append(
-                "\(file.path): skipped \(key.map { JSON($0).brief } ?? "this file")\(reason). To serve it, name it in a manifest."
-            )
+            let what: String = (key.map { JSON($0).brief } ?? "this file") + (reason.map { ", which \($0)" } ?? "")
+            notes.append("\(file.path): skipped \(what). To serve it, name it in a manifest.")
         }
         return seeded + added
     }
@@ -149,10 +147,10 @@ struct UnlistedFiles {
         guard folder.onlyFile == nil || list.isExtra else { return nil }
         let isOneObject: Bool = list.layout == .record || list.layout == .values
         if list.hasSecret || isOneObject && KeyName.isSecret(list.name ?? file.path.fileStem) {
-            return ", which may hold a secret"
+            return "may hold a secret"
         }
         let isOfTool: Bool = Self.toolFiles.contains(file.path.fileName) || file.path.hasSuffix("-Info.plist")
-        return isOfTool && list.layout != .array ? ", which belongs to a tool" : nil
+        return isOfTool && list.layout != .array ? "belongs to a tool" : nil
     }
 
     /// Whether version 1.0.0 may have passed the file over, and no store has taken it since.

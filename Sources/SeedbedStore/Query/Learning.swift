@@ -98,8 +98,8 @@ final class Learning: Sendable {
         return learn()
     }
 
-    /// Says whether this query is the one to learn an index, which it has `seen` missing or could not revise. That is so once
-    /// enough rows have been wasted, and for one query only.
+    /// Says whether this query is the one to learn an index, which it has `seen` missing or could not revise. That is
+    /// so once enough rows have been wasted, and for one query only.
     private func shouldLearn(_ seen: Entry, of records: RecordScope) throws -> Bool {
         let totals: LevelTotals = try records.totals
         let price: Int = totals.records * 3 / 2

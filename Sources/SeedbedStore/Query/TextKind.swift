@@ -38,8 +38,8 @@ enum TextKind: Sendable {
     }
 }
 
-/// Finds a field's `TextKind` by counting its strings until one kind has a clear lead. Counting the records, and not the
-/// seeds, makes it right for what clients write and for stores of any format.
+/// Finds a field's `TextKind` by counting its strings until one kind has a clear lead. Counting the records, and not
+/// the seeds, makes it right for what clients write and for stores of any format.
 final class TextKinds: Sendable {
     private struct Subject: Hashable {
         let table: Int

@@ -48,7 +48,8 @@ package struct Origin: Sendable, Equatable {
         notes = parts.next()
     }
 
-    /// The record as the last few runs of `pull` wrote it into a seed file, the oldest first. Any of them may be released.
+    /// The record as the last few runs of `pull` wrote it into a seed file, the oldest first. Any of them may be
+    /// released.
     package var pulls: [JSON] {
         get { notes?["pulls"].map { Array($0.elements) } ?? [] }
         set { note("pulls", newValue.isEmpty ? nil : JSON(elements: Array(newValue.suffix(8)))) }

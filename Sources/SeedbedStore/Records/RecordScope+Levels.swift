@@ -1,7 +1,8 @@
 import SeedbedSQL
 import SeedbedSchema
 
-// Reading a whole level, whatever the parents. One statement does what a walk of the tree would take one for each list to do.
+// Reading a whole level, whatever the parents. One statement does what a walk of the tree would take one for each list
+// to do.
 extension RecordScope {
     /// Visits all the owner's records at this level.
     package func forEachEntryOfLevel(_ body: (Row, Origin) throws -> Void) throws {

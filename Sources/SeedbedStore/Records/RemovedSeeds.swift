@@ -3,7 +3,8 @@ import SeedbedSQL
 import SeedbedSchema
 
 /// The seed records that a list once had, and has no row for. One that a client deleted is kept as it was seeded, so
-/// that no upgrade brings it back. One that left the seeds is kept as hashes, so that it gets its id again if it returns.
+/// that no upgrade brings it back. One that left the seeds is kept as hashes, so that it gets its id again if it
+/// returns.
 ///
 /// Their keys are negative, and distinct in the whole store. Those of a removed record's children have it as parent.
 package struct RemovedSeeds {

@@ -83,8 +83,8 @@ final class Table: Sendable {
 
     func sortKey(_ index: Int, of body: JSON) -> SQLValue { .blob(level.indexes[index].key(of: body)[...]) }
 
-    /// One that `isSmall` is about to get few rows. In SQLite its two indexes are then part of the one statement, since each
-    /// CREATE reads the list of all tables, and there may be thousands. Such indexes cannot be dropped.
+    /// One that `isSmall` is about to get few rows. In SQLite its two indexes are then part of the one statement, since
+    /// each CREATE reads the list of all tables, and there may be thousands. Such indexes cannot be dropped.
     func create(in database: any Database, isSmall: Bool = false) throws {
         let isWhole: Bool = isSmall && hasOneParent && keyNames.count == 1 && database is SQLite
         let keys = SQL(list: keyColumns.map { "\($0) \(database.dialect.blob)" })

@@ -34,18 +34,18 @@ private struct Proposal {
     let name: String
     let idKey: JSON
     let log: (String) -> Void
-    /// Visits each record with a number that its siblings share.
-    let records: ((Int, JSON) throws -> Void) throws -> Void
+    let records: IdentityProposal.Records
     var isIDFixed = false
 
     func level() throws -> JSON {
         let (shape, details) = try observe()
-        let id: JSON = try chooseID(in: shape)
+        let identity = IdentityProposal(records: records, shape: shape)
+        let id: JSON = try idKey == "id" && !isIDFixed ? identity.idKey() : idKey
         if id != idKey { log("\(name): the ids are to be in \(id.brief).") }
         let isNumbered: Bool = shape[id] == nil && (id == "id" || id != idKey)
         let match: [JSON]? =
             isNumbered && !shape.keys.isEmpty && !details.hasSeedKeys
-            ? try chooseMatch(in: shape, details: details) : nil
+            ? try identity.match(longTextPaths: details.longTextPaths) { log("\(name): \($0)") } : nil
         // A field for the server to number must be declared, or it would look like a mistake.
         var fields: [JSON.Member] = []
         if shape[id] == nil, id != idKey { fields.append((id, "integer")) }
@@ -83,40 +83,6 @@ private struct Proposal {
         return (validator.shapes[0], details)
     }
 
-    /// The fewest fields that tell siblings apart. Names come first, then other short text, then whole numbers, since
-    /// those are the least likely to be corrected.
-    private func chooseMatch(in shape: InferredShape, details: ValueDetails) throws -> [JSON]? {
-        func rank(_ key: JSON) -> Int? {
-            guard let types = shape[key]?.types, types.isSubset(of: [.string, .integer]) else { return nil }
-            if IDInference.soundsLikeIDOrName(key) { return 0 }
-            return types == .integer ? 2 : details.longTextPaths.contains([key]) ? 3 : 1
-        }
-        let ranked: [JSON] = Array((0...3).flatMap { wanted in shape.keys.filter { rank($0) == wanted } }.prefix(6))
-        let pairs: [[JSON]] = ranked.indices.flatMap { later in ranked[..<later].map { [$0, ranked[later]] } }
-        let longer: [[JSON]] = ranked.indices.dropFirst(2).map { Array(ranked[...$0]) }
-        // A price or a count may be distinct by chance, so a number alone comes after the pairs that have a name.
-        let (texts, others) = (ranked.filter { rank($0) ?? 0 < 2 }, ranked.filter { rank($0) ?? 0 >= 2 })
-        let textPairs: [[JSON]] = pairs.filter { $0.allSatisfy(texts.contains) }
-        let candidates: [[JSON]] =
-            texts.map { [$0] } + textPairs + others.map { [$0] } + pairs.filter { !textPairs.contains($0) } + longer
-        if let found = try candidates.first(where: { try identify($0) }) { return found }
-        log("\(name): no fields tell its records apart. Give them ids, so that a changed one keeps its edits.")
-        return ranked.first.map { [$0] }
-    }
-
-    private func chooseID(in shape: InferredShape) throws -> JSON {
-        guard idKey == "id", !isIDFixed else { return idKey }
-        guard shape[idKey] != nil else {
-            return try shape.keys.first { try IDInference.soundsLikeID($0) && identifies($0, mayBeMissing: false) }
-                ?? idKey
-        }
-        guard try !identifies(idKey, mayBeMissing: true) else { return idKey }
-        // The field of that name cannot be the id, so the server is to number the records under another.
-        var name = "_id"
-        while shape[JSON(name)] != nil { name = "_" + name }
-        return JSON(name)
-    }
-
     private func proposal(forChildrenAt key: JSON) -> Proposal {
         Proposal(name: key.utf8.text, idKey: "id", log: log) { visit in
             var parent = 0
@@ -125,38 +91,6 @@ private struct Proposal {
                 for child in (record[key] ?? []).elements { try visit(parent, child) }
             }
         }
-    }
-
-    /// Whether a field's values could be ids, and no two siblings share one.
-    private func identifies(_ key: JSON, mayBeMissing: Bool) throws -> Bool {
-        var seen: Set<Int> = []
-        var identifies = true
-        try records { parent, record in
-            guard identifies, let value = record[key] else {
-                identifies = identifies && mayBeMissing
-                return
-            }
-            identifies =
-                value.withView { RecordValidator.objection(toID: $0.unwrappedID) } == nil
-                && seen.insert(ByteKey(value.utf8).hashValue &+ parent.hashValue).inserted
-        }
-        return identifies
-    }
-
-    /// Whether every record has these fields, and no two siblings have the same values in all of them.
-    private func identify(_ keys: [JSON]) throws -> Bool {
-        struct Repeat: Error {}
-        var seen = DistinctValues()
-        do {
-            try records { parent, record in
-                let values: [JSON] = keys.compactMap { record[$0] }
-                seen.add(JSON(elements: values).hashValue &+ parent.hashValue)
-                guard values.count == keys.count, !seen.hasRepeat else { throw Repeat() }
-            }
-        } catch is Repeat {
-            return false
-        }
-        return seen.areDistinct()
     }
 
     private static func field(_ shape: InferredShape, at path: [JSON], details: ValueDetails) -> JSON {
