@@ -23,7 +23,7 @@ SYSTEM_HEADERS = """
     assert ctype errno fcntl fenv float limits math signal stdio stdlib string strings time unistd dirent netdb poll
     pthread semaphore spawn termios arpa/inet netinet/in netinet/tcp sys/file sys/ioctl sys/mman sys/mount sys/resource
     sys/socket sys/stat sys/statvfs sys/time sys/uio sys/un sys/wait MacTypes mach/mach objc/runtime objc/message
-    uuid/uuid glob regex search sys/event sys/sysctl syslog err
+    uuid/uuid fnmatch glob regex search sys/event sys/sysctl syslog err
 """
 TOOLCHAIN_FOLDERS = "shims clang Block os dispatch _FoundationCShims _foundation_unicode CoreFoundation host"
 # What Darwin's own Swift overlay supplies.
@@ -82,8 +82,8 @@ def copy_toolchain_modules() -> None:
 
 
 def prepare() -> None:
-    """Fills the cache, unless it was filled for this toolchain."""
-    version = subprocess.check_output(["swiftc", "--version"], stderr=subprocess.STDOUT)
+    """Fills the cache, unless it was filled for this toolchain and these headers."""
+    version = subprocess.check_output(["swiftc", "--version"], stderr=subprocess.STDOUT) + SYSTEM_HEADERS.encode()
     marker = CACHE / "toolchain"
     if not marker.exists() or marker.read_bytes() != version:
         shutil.rmtree(CACHE, ignore_errors=True)
