@@ -28,7 +28,9 @@ import Testing
         #expect(try rows(server.get("/v1/things.csv?fields=v")) == ["v", "-1", #""""#])
         #expect(try rows(server.get("/v1/things/1/parts.csv?p=false")) == ["id,p"])
         #expect(try server.get("/v1/things.csv?nn=1").status == 400)
-        #expect(try server.send("POST", "/v1/things.csv", "{}").status == 405)
+        for path in ["/v1/things.csv", "/v1/things/1/parts.csv"] {
+            #expect(try server.send("POST", path, "{}").headers["allow"] == "GET, HEAD, OPTIONS")
+        }
     }
 
     @Test func aKeyThatAClientWroteShowsOnlyWithItsRecord() throws {

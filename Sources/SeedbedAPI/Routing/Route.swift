@@ -83,12 +83,13 @@ final class Route: Sendable {
         guard target != .nothing else { return Match(route: self, resource: nil) }
 
         var rest: ArraySlice<Bytes> = segments.dropFirst(fixedSegments.count)
-        if target == .csvList {
+        if target == .list || target == .csvList, let last = rest.last {
             // A collection or a child level whose own name ends so comes first.
-            guard let last = rest.popLast(), last.suffix(4).elementsEqual(".csv".utf8),
-                served[(rest.first ?? last)[...]]?.levelNames.contains(last) != true
-            else { return nil }
-            rest.append(last.dropLast(4))
+            let namesCSV: Bool =
+                last.suffix(4).elementsEqual(".csv".utf8)
+                && served[rest[rest.startIndex][...]]?.levelNames.contains(last) != true
+            guard namesCSV == (target == .csvList) else { return nil }
+            if namesCSV { rest[rest.endIndex - 1].removeLast(4) }
         }
         let isPersonal: Bool = role == .person
         guard let entry = rest.first.flatMap({ served[$0[...]] }), entry.access.isPersonal || !isPersonal else {
