@@ -101,7 +101,7 @@ lint: $(TOOLS)/installed
 	swift format lint --strict --recursive --parallel $(SWIFT_FILES)
 	$(TOOLS)/bin/ruff check
 	$(TOOLS)/bin/ruff format --check
-	$(TOOLS)/bin/mypy --strict Benchmarks
+	$(TOOLS)/bin/mypy --strict --ignore-missing-imports Benchmarks
 	$(TOOLS)/bin/mypy --strict --ignore-missing-imports Checks
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	$(TOOLS)/bin/openapi-spec-validator openapi.yaml

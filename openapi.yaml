@@ -111,8 +111,11 @@ paths:
       summary: "List countries"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -132,13 +135,17 @@ paths:
             type: string
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/Countries"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Countries"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -331,8 +338,11 @@ paths:
       summary: "List users"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -348,13 +358,17 @@ paths:
             type: string
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/Users"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Users"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -451,8 +465,11 @@ paths:
       summary: "List prayer-lists"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -481,13 +498,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerLists"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerLists"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -633,8 +654,11 @@ paths:
       summary: "List subjects"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -659,13 +683,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerListsSubjects"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjects"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -821,8 +849,11 @@ paths:
       summary: "List prayers"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -851,13 +882,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -1062,8 +1097,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1092,13 +1130,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerLists"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerLists"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -1248,8 +1290,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1274,13 +1319,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerListsSubjects"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjects"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -1440,8 +1489,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1470,13 +1522,17 @@ paths:
             format: date-time
       responses:
         "200":
-          description: "The matches."
+          description: "The matches, or with group-by or aggregate their groups."
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                anyOf:
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Group"
           headers:
             Link:
               description: "The next page, if more follow."
@@ -1673,8 +1729,11 @@ paths:
       summary: "List countries as CSV"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1718,8 +1777,11 @@ paths:
       summary: "List users as CSV"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1759,8 +1821,11 @@ paths:
       summary: "List prayer-lists as CSV"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1819,8 +1884,11 @@ paths:
       summary: "List subjects as CSV"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1880,8 +1948,11 @@ paths:
       summary: "List prayers as CSV"
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1936,8 +2007,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -1998,8 +2072,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -2061,8 +2138,11 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/GroupBy"
+        - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
         - $ref: "#/components/parameters/Count"
@@ -2123,7 +2203,27 @@ components:
     Search:
       name: q
       in: query
-      description: "Text anywhere in the record, ignoring case and accents. To test one field, use FIELD=VALUE, or add __ne, __lt, __lte, __gt, __gte, __in, __null, __contains or __startswith to its name."
+      description: "Text anywhere in the record, ignoring case and accents. To test one field, use FIELD=VALUE, or add __ne, __lt, __lte, __gt, __gte, __in, __null, __contains or __startswith to its name. A dotted name goes through objects, arrays and children, and __in also takes a JSON array."
+      schema:
+        type: string
+    Or:
+      name: or
+      in: query
+      description: "One filter each, as in name=Ann. At least one must hold."
+      schema:
+        type: array
+        items:
+          type: string
+    GroupBy:
+      name: group-by
+      in: query
+      description: "Fields, with commas between. Gives groups in place of records."
+      schema:
+        type: string
+    Aggregate:
+      name: aggregate
+      in: query
+      description: "Figures for each group, as in sum:price,max:age. Also avg and min."
       schema:
         type: string
     Sort:
@@ -2466,6 +2566,26 @@ components:
           type: string
           format: date-time
       additionalProperties: false
+    Group:
+      type: object
+      required: [key, count]
+      properties:
+        key:
+          type: object
+        count:
+          type: integer
+        min:
+          type: object
+        max:
+          type: object
+        sum:
+          type: object
+          additionalProperties:
+            type: number
+        avg:
+          type: object
+          additionalProperties:
+            type: [number, "null"]
     Problem:
       type: object
       required: [title, status, code, detail]

@@ -1,7 +1,7 @@
-"""Measures Seedbed beside nginx, PocketBase, Datasette, sqlite3 and pgbench, and prints Markdown tables.
+"""Measures Seedbed beside nginx, PocketBase, Datasette, DuckDB, sqlite3 and pgbench, and prints Markdown tables.
 
-Needs Linux, two cores, and wrk, nginx, sqlite3, openssl, pocketbase and datasette on PATH. The exit status is 1 if a
-cell could not be measured; a missed target shows only in the tables.
+Needs Linux, two cores, and wrk, nginx, sqlite3, openssl, pocketbase and datasette on PATH, and a python3 there
+that has duckdb. The exit status is 1 if a cell could not be measured; a missed target shows only in the tables.
 """
 
 import argparse

@@ -7,7 +7,8 @@ from samples import P99, RATE, TIME, Sample
 
 SEEDBED, POSTGRES, BASELINE = "Seedbed", "Seedbed on PostgreSQL", "baseline"
 POCKETBASE, DATASETTE, SQLITE, NGINX, PGBENCH = "PocketBase", "Datasette", "sqlite3", "nginx", "pgbench"
-PEERS = {POCKETBASE, DATASETTE, SQLITE, NGINX, PGBENCH}
+DUCKDB = "DuckDB"
+PEERS = {POCKETBASE, DATASETTE, DUCKDB, SQLITE, NGINX, PGBENCH}
 # The peers that do the same job as a feature, and their marks in the tables.
 MARKS = {POCKETBASE: "P", DATASETTE: "D", SQLITE: "S"}
 TARGET = 2
@@ -59,7 +60,10 @@ class Cell:
         better = max(rates, key=rates.__getitem__)
         lead = RATE.of(self.samples[ours]) / rates[better]
         figure += f" {rounded(lead)}× {MARKS[better]}"
-        return f"**{figure}**" if lead < TARGET else figure
+        figure = f"**{figure}**" if lead < TARGET else figure
+        if DUCKDB in self.samples:
+            figure += f", {rounded(RATE.of(self.samples[ours]) / RATE.of(self.samples[DUCKDB]))}× K"
+        return figure
 
     def progress(self) -> str:
         parts = [f"{name} {speed(samples)}" for name, samples in self.samples.items()]
@@ -82,5 +86,6 @@ def tables(cells: Sequence[Cell]) -> Iterator[str]:
     if suites:
         yield (
             "A cell has Seedbed's rate or time, its p99 in ms in brackets, and how many times as fast it is as the "
-            f"better peer: {', '.join(f'{mark} is {name}' for name, mark in MARKS.items())}. Bold is under {TARGET}×."
+            f"better peer: {', '.join(f'{mark} is {name}' for name, mark in MARKS.items())}. Bold is under {TARGET}×. "
+            "K is DuckDB."
         )

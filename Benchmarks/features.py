@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import quote
 
 from calls import Call, Check
-from cells import DATASETTE, POCKETBASE
+from cells import DATASETTE, DUCKDB, POCKETBASE
 from loads import flood, saturate
 from samples import Sample
 from stage import Contender, Jobs, Mode
@@ -41,7 +41,9 @@ class Feature:
     mode: Mode = "plain"
 
     def request(self, contender: Contender) -> str:
-        return {POCKETBASE: self.pocketbase, DATASETTE: self.datasette}.get(contender.name, self.seedbed)
+        return {POCKETBASE: self.pocketbase, DATASETTE: self.datasette, DUCKDB: self.datasette}.get(
+            contender.name, self.seedbed
+        )
 
     def call(self, contender: Contender) -> Call:
         body = self.body if contender.is_ours else self.pocketbase_body or self.body

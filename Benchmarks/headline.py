@@ -3,7 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cells import BASELINE, NGINX, PGBENCH, POCKETBASE, POSTGRES, SEEDBED, SQLITE, Cell, grid, rounded
+from cells import (
+    BASELINE,
+    DATASETTE,
+    DUCKDB,
+    NGINX,
+    PGBENCH,
+    POCKETBASE,
+    POSTGRES,
+    SEEDBED,
+    SQLITE,
+    Cell,
+    grid,
+    rounded,
+)
 from samples import CPU, MEMORY, P99, RATE, TIME, Metric, Sample
 
 
@@ -31,8 +44,12 @@ LINES = [
     Line("bundled", "one prayer list", CPU, NGINX, 0.85),
     Line("bundled", "one country, HTTPS", CPU, NGINX, 1),
     Line("http", "record by id", CPU, POCKETBASE, 1 / 10),
-    Line("http", "page of up to 100 by id", CPU, POCKETBASE, 1 / 20),
-    Line("http", "POST", RATE, POCKETBASE, 5),
+    Line("http", "page of up to 100 by id", CPU, POCKETBASE, 1 / 25),
+    Line("http", "POST", RATE, POCKETBASE, 10),
+    Line("scans", "filter, first after a start", TIME, DATASETTE, 1 / 10),
+    Line("scans", "`contains`, first after a start", TIME, DUCKDB, 1 / 2),
+    Line("scans", "top 50 by two fields, first after a start", TIME, DUCKDB, 1 / 2),
+    Line("scans", "group, first after a start", TIME, DUCKDB, 1),
     Line("commands", "`build`", TIME, SQLITE, 1 / 2),
     Line("commands", "`build`", MEMORY, SQLITE, 64, absolute=True),
     Line("commands", "`seed`", TIME, SQLITE, 1 / 2),
@@ -52,10 +69,11 @@ LINES = [
     Line("upgrades", "first boot with 2,000 collections", TIME, "a tenth as many", 12),
     Line("upgrades", "later boot with 2,000 collections", TIME, "a tenth as many", 12),
     Line("upgrades", "longest write while people's copies change schema", TIME, "with nobody", 1.25),
+    Line("upgrades", "longest write while people's copies change schema", TIME, "with one person", 1.25),
     Line("operations", "start to first 200", TIME, POCKETBASE, 1),
     Line("bundled", "reset the bundled seeds", TIME, "", 50, absolute=True),
     Line("bundled", "memory, idle", MEMORY, POCKETBASE, 20, absolute=True),
-    Line("operations", "memory under load, mapped store aside", MEMORY, POCKETBASE, 50, absolute=True),
+    Line("operations", "memory under load, mapped store aside", MEMORY, POCKETBASE, 64, absolute=True),
     Line("operations", "an empty poll", CPU, "a cached read", 2),
     Line("operations", "download a snapshot", RATE, NGINX, 0.8),
     # The cost should be the same, and a quarter is left for noise.

@@ -16,6 +16,7 @@ import headline
 import operations
 import people
 import queries
+import scans
 import trees
 import upgrades
 from cells import BASELINE, PEERS, POSTGRES, SEEDBED, Cell
@@ -27,6 +28,7 @@ from stage import Jobs, Setup
 Suite = Callable[[Dataset, Setup], Jobs]
 AT_EVERY_SIZE: dict[str, Suite] = {
     "http": queries.suite,
+    "scans": scans.suite,
     "trees": trees.suite,
     "commands": commands.suite,
     "csv": csv_files.suite,
@@ -63,7 +65,7 @@ def measure(options: Namespace, folder: Path) -> Iterator[Cell]:
 
 
 def executables(options: Namespace, suite: str, shape: str) -> dict[str, Path]:
-    on_postgres = options.with_postgres if (suite, shape) == ("http", "narrow") else None
+    on_postgres = options.with_postgres if suite == "scans" or (suite, shape) == ("http", "narrow") else None
     given = {SEEDBED: options.seedbed, BASELINE: options.baseline, POSTGRES: on_postgres}
     return {name: path for name, path in given.items() if path}
 

@@ -116,6 +116,15 @@ def datasette(file: Path, tls: tuple[Path, Path] | None = None) -> Iterator[Serv
         yield Server("Datasette", child.process.pid, port, file.parent, tls[0] if tls else None)
 
 
+@contextmanager
+def duckdb(folder: Path, source: Path) -> Iterator[Server]:
+    """Serves a copy of a SQLite file's table `items`, which is made in `folder` unless it is there."""
+    port = free_port()
+    with started(["python3", Path(__file__).with_name("duckdb_server.py"), source, folder, str(port)]) as child:
+        child.await_port(port)
+        yield Server("DuckDB", child.process.pid, port, folder)
+
+
 def json_insert(seeds: Path, fields: Iterable[str]) -> str:
     """The statement with which the sqlite3 shell fills the table `items` from a seed file."""
     source, values = str(seeds).replace("'", "''"), ", ".join(f"value->>'{name}'" for name in fields)

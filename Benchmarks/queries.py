@@ -11,31 +11,19 @@ from threading import Event
 import database
 from calls import Answer, Call, Check
 from cells import PGBENCH, POSTGRES
-from datasets import NESTED, OURS, THEIRS, Dataset, count, listed, total
+from datasets import OURS, THEIRS, Dataset, count, listed
 from downloads import is_snapshot_of, whole
-from features import Feature, Load, batch, escaped, flooding, jobs, sql, steadily
+from features import Feature, batch, escaped, flooding, jobs, sql
 from loads import CONNECTIONS, flood, saturate, stepwise
 from processes import require
 from samples import Sample
 from stage import Contender, Jobs, Setup, contenders
 
-WARM_UP = 5  # Queries enough for Seedbed to learn an index.
-
-
-def once_learned(load: Load, contender: Contender, call: Call) -> Sample:
-    for _ in range(WARM_UP if contender.is_ours else 0):
-        contender.uncached(call, lambda call: stepwise(call, 0))
-    return load(contender, call)
-
-
-def after_start(read: Feature, contender: Contender, call: Call) -> Sample:
-    """Times one request to a new process that has answered one other."""
-    contender.stop()
-    read.call(contender).answer()
-    return stepwise(replace(call, server=contender.server()), 0)
-
 
 def after_writes(write: Feature, contender: Contender, call: Call) -> Sample:
+    """Each request follows a write. A peer that is read-only here is spared those."""
+    if not write.request(contender):
+        return stepwise(call, contender.setup.seconds)
     return stepwise(call, contender.setup.seconds, write.call(contender).answer)
 
 
@@ -74,64 +62,54 @@ def creating(contender: Contender, call: Call) -> Sample:
     return sample
 
 
-def features(data: Dataset) -> list[Feature]:
-    every, size = data.numbers, data.size
-    page_size = min(100, size // 2)
-    key, text_key = data.id_template(as_text=False), data.id_template(as_text=True)
-    sql_key = f"'{key}'" if key == text_key else key
-    ours, theirs = f"{OURS}/{key}", f"{THEIRS}/{text_key}"
+class Features:
+    """What the features on one dataset are made of."""
 
-    def gives(numbers: Callable[[int], Iterable[int]], *fields: str) -> Check:
-        return lambda n, answer: data.same(listed(answer), numbers(n), fields)
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self.key, self.text_key = data.id_template(as_text=False), data.id_template(as_text=True)
+        self.sql_key = f"'{self.key}'" if self.key == self.text_key else self.key
+        ours, theirs = f"{OURS}/{self.key}", f"{THEIRS}/{self.text_key}"
+        select = sql(f"SELECT * FROM items WHERE id={self.sql_key}")
+        self.itself = self.gives(lambda n: [n])
+        self.record = Feature("record by id", ours, theirs, select, self.itself, data.numbers)
+        moving = '{"category":"Moved {any}"}'
+        self.patch = Feature(
+            "PATCH", f"PATCH {ours}", f"PATCH {theirs}", "", self.is_patched, data.numbers, flooding, moving
+        )
 
-    def query(name: str, our: str, where: str, check: Check, order: str = "", limit: int = 0) -> Feature:
+    def gives(self, numbers: Callable[[int], Iterable[int]], *fields: str) -> Check:
+        return lambda n, answer: self.data.same(listed(answer), numbers(n), fields)
+
+    def query(self, name: str, our: str, where: str, check: Check, order: str = "", limit: int = 0) -> Feature:
         """`where` suits both PocketBase and SQL, once `~` is LIKE and `||` is OR."""
         their = f"{THEIRS}?skipTotal=1&filter={escaped(where)}" + (f"&sort={order}&perPage={limit}" if order else "")
-        where = where.replace("~'{id}'", " LIKE '%{id}%'").replace("||", " OR ").replace(f"'{text_key}'", sql_key)
+        where = where.replace("~'{id}'", " LIKE '%{id}%'").replace("||", " OR ")
+        where = where.replace(f"'{self.text_key}'", self.sql_key)
         select = f"SELECT * FROM items WHERE {where}" + (f" ORDER BY {order} LIMIT {limit}" if order else "")
-        return Feature(name, f"{OURS}?{our}", their, sql(select), check, every[: size - limit])
+        return Feature(name, f"{OURS}?{our}", their, sql(select), check, self.data.numbers[: self.data.size - limit])
 
-    def is_count(n: int, answer: Answer) -> bool:
-        return n == (listed(answer)[0].get("total") or total(answer))
+    def is_patched(self, n: int, answer: Answer) -> bool:
+        return self.itself(n, answer) and bool(answer.json["category"].startswith("Moved"))
 
-    def is_patched(n: int, answer: Answer) -> bool:
-        return itself(n, answer) and bool(answer.json["category"].startswith("Moved"))
+
+def features(data: Dataset) -> list[Feature]:
+    common = Features(data)
+    every, size, page_size = data.numbers, data.size, min(100, data.size // 2)
+    gives, query, record, patch = common.gives, common.query, common.record, common.patch
+    draft = data.draft | {"name": "New {id}"}
 
     def is_created(n: int, answer: Answer) -> bool:
         found = [each.get("body", each) for each in listed(answer)]
         return bool(found) and all(data.agrees(each, draft | {"name": f"New {n:015}"}) for each in found)
 
-    itself = gives(lambda n: [n])
-    texts = [name for name, kind in data.types.items() if kind in ("string", "timestamp", *NESTED)]
-    draft = data.draft | {"name": "New {id}"}
-
-    record = Feature("record by id", ours, theirs, sql(f"SELECT * FROM items WHERE id={sql_key}"), itself, every)
     page = query(
         "page of up to 100 by id",
-        f"id__gt={key}&sort=id&limit={page_size}",
-        f"id>'{text_key}'",
+        f"id__gt={common.key}&sort=id&limit={page_size}",
+        f"id>'{common.text_key}'",
         gives(lambda n: data.after_id(n, page_size)),
         "id",
         page_size,
-    )
-    scan = query("filter, no index", "serial={n}", "serial={n}", gives(lambda n: data.with_serials([n])))
-    sort = query(
-        "sort, no index",
-        "serial__gt={n}&sort=serial&limit=20",
-        "serial>{n}",
-        gives(lambda n: data.with_serials(range(n + 1, n + 21))),
-        "serial",
-        20,
-    )
-    contains = query("`contains`", "name__contains={id}", "name~'{id}'", itself)
-    search = query("search", "q={id}", "||".join(f"{name}~'{{id}}'" for name in texts), itself)
-    tally = Feature(
-        "count, no index",
-        OURS + "?serial__lte={n}&count=true&limit=1",
-        THEIRS + "?filter=serial%3C={n}&perPage=1",
-        sql("SELECT count(*) AS total FROM items WHERE serial<={n}"),
-        is_count,
-        every,
     )
     download = Feature(
         "download all",
@@ -141,16 +119,6 @@ def features(data: Dataset) -> list[Feature]:
         lambda n, answer: True,
         every,
         partial(whole, size),
-    )
-    patch = Feature(
-        "PATCH",
-        f"PATCH {ours}",
-        f"PATCH {theirs}",
-        "",
-        is_patched,
-        every,
-        flooding,
-        '{"category":"Moved {any}"}',
     )
     post = Feature(
         "POST",
@@ -162,7 +130,7 @@ def features(data: Dataset) -> list[Feature]:
         creating,
         json.dumps(draft),
     )
-    first, written = partial(after_start, record), partial(after_writes, patch)
+    written = partial(after_writes, patch)
     return [
         record,
         replace(record, name="record by id, new connection", headers={"Connection": "close"}),
@@ -175,15 +143,7 @@ def features(data: Dataset) -> list[Feature]:
             datasette=page.datasette.replace("*", "id,name"),
             check=gives(lambda n: data.after_id(n, page_size), "id", "name"),
         ),
-        Feature(
-            "deep offset",
-            OURS + "?offset={n}0&limit=10",
-            THEIRS + "?skipTotal=1&page={next}&perPage=10",
-            sql("SELECT * FROM items LIMIT 10 OFFSET {n}0"),
-            gives(lambda n: every[n * 10 : n * 10 + 10]),
-            range(size // 20, size // 10),
-        ),
-        query("filter, indexed", "name=Item+{id}", "name='Item {id}'", itself),
+        query("filter, indexed", "name=Item+{id}", "name='Item {id}'", common.itself),
         query(
             "sort, indexed",
             "name__gt=Item+{id}&sort=name&limit=20",
@@ -191,10 +151,6 @@ def features(data: Dataset) -> list[Feature]:
             gives(lambda n: every[n : n + 20]),
             "name",
             20,
-        ),
-        *(
-            replace(each, name=f"{each.name}, repeated", load=partial(once_learned, steadily))
-            for each in (scan, sort, tally, contains, search)
         ),
         download,
         replace(download, name="sync from nothing", seedbed="/v1/_changes/items?limit=10000"),
@@ -207,11 +163,6 @@ def features(data: Dataset) -> list[Feature]:
             mode="gzip",
         ),
         replace(record, name="record by id, HTTPS", pocketbase="", mode="tls"),
-        *(replace(each, name=f"{each.name}, first after a start", load=first) for each in (scan, search)),
-        *(
-            replace(each, name=f"{each.name}, repeated among writes", datasette="", load=partial(once_learned, written))
-            for each in (scan, sort, search)
-        ),
         Feature("make and fetch a snapshot", "/v1/_snapshots/items", "", "", is_snapshot_of(size), every[:1], written),
         replace(
             record,
@@ -223,8 +174,8 @@ def features(data: Dataset) -> list[Feature]:
         patch,
         Feature(
             "DELETE, one at a time",
-            f"DELETE {ours}",
-            f"DELETE {theirs}",
+            f"DELETE {record.seedbed}",
+            f"DELETE {record.pocketbase}",
             "",
             lambda n, answer: not answer.body,
             every[::2],

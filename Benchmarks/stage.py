@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
@@ -15,8 +16,8 @@ import database
 import peers
 import seedbed
 from calls import Call
-from cells import DATASETTE, POCKETBASE, POSTGRES
-from processes import Server, require, run
+from cells import DATASETTE, DUCKDB, POCKETBASE, POSTGRES
+from processes import PATIENCE, Server, require, run
 from samples import Sample
 
 VARIETY = 400_000  # Different requests enough for a cache to meet few of them twice.
@@ -94,15 +95,19 @@ class Contender:
             return peers.PocketBase(self.folder).serve(gzip=mode == "gzip")
         if self.name == DATASETTE:
             return peers.datasette(self.data.database, tls)
+        if self.name == DUCKDB:
+            return peers.duckdb(self.folder, self.data.database)
         executable = self.setup.executables[self.name]
         return seedbed.serve(executable, self.folder, self.data.seeds, *self.store_flags, tls=tls)
 
-    def server(self, mode: Mode = "plain") -> Server:
-        """Starts it, or starts it again if it runs in another mode."""
+    def server(self, mode: Mode = "plain", is_settled: bool = True) -> Server:
+        """Starts it, or starts it again if it runs in another mode. A settled Seedbed has built its columns."""
         if not self.running or self.running[0] != mode:
             self.stop()
             self.running = mode, self.process.enter_context(self.starting(mode))
             self.setup.stack.callback(self.stop)
+            if is_settled and self.is_ours:
+                await_columns(self.running[1])
         return self.running[1]
 
     def stop(self) -> None:
@@ -123,9 +128,9 @@ class Contender:
         """Runs a load of reads that Seedbed's response cache must not answer. The peers have none."""
         if not self.is_ours or call.method != "GET":
             return load(call)
-        before = cache_hits(call.server)
+        before = metric(call.server, "cache_hits_total")
         sample = load(replace(call, spellings=spellings(call.path, len(call.numbers))))
-        hits = cache_hits(call.server) - before
+        hits = metric(call.server, "cache_hits_total") - before
         require(hits <= sample.requests / 20, f"the cache answered {hits} of {sample.requests} requests")
         return sample
 
@@ -141,9 +146,17 @@ def spellings(target: str, numbers: int = 1) -> list[str]:
     return [f"{head}{path[9:]}?{query}{'&' * gap}" for head in heads for gap in gaps]
 
 
-def cache_hits(server: Server) -> int:
-    metrics = Call(server, "/metrics", headers=seedbed.WRITER).answer().body
-    return int(re.findall(rb"(?m)^seedbed_cache_hits_total (\d+)", metrics)[0])
+def metric(server: Server, name: str) -> int:
+    """0 for one that this build lacks."""
+    metrics = Call(server, "/metrics", headers=seedbed.WRITER).answer().body.decode()
+    return sum(map(int, re.findall(rf"(?m)^seedbed_{name} (\d+)", metrics)))
+
+
+def await_columns(server: Server) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while metric(server, "columns_pending_collections"):
+        require(time.monotonic() < deadline, "the columns were not built")
+        time.sleep(0.05)
 
 
 def contenders(data: Data, setup: Setup) -> dict[str, Contender]:

@@ -147,7 +147,7 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
     for title, is_first in (("first boot", True), ("later boot", False)):
         fewer = {A_TENTH: partial(boot, COLLECTIONS // 10, is_first, SEEDBED)}
         jobs[f"{title} with {COLLECTIONS:,} collections"] = each(partial(boot, COLLECTIONS, is_first)) | fewer
-    nobody = {"with nobody": partial(longest_write, 0, SEEDBED)}
+    others = {"with nobody": partial(longest_write, 0, SEEDBED), "with one person": partial(longest_write, 1, SEEDBED)}
     return jobs | {
-        "longest write while people's copies change schema": each(partial(longest_write, setup.people)) | nobody
+        "longest write while people's copies change schema": each(partial(longest_write, setup.people)) | others
     }

@@ -48,12 +48,19 @@ extension API {
     func metrics(_ request: Request) -> Response {
         let cache = cache.counts
         let writes = writeCounts.current
-        let stores = Dictionary(host.served.entries.map { (ObjectIdentifier($0.store), $0.store) }) { $1 }
+        let columns: ColumnFolder.Counts = columns?.counts.current ?? ColumnFolder.Counts(pendingCollections: 0)
         let families: [(name: String, help: String, value: Int)] = [
             ("cache_hits_total", "Reads answered from the cache.", cache.hits),
             ("cache_misses_total", "Reads that the cache could not answer.", cache.misses),
             ("cache_bytes", "Bytes of answers held in memory.", cache.bytes),
-            ("learned_bytes", "Bytes of indexes learned from queries.", stores.values.map(\.learnedBytes).reduce(0, +)),
+            ("columns_bytes", "Bytes of columns on disk.", columns.bytes),
+            (
+                "columns_pending_collections", "Collections whose columns are still to be checked or built.",
+                columns.pendingCollections
+            ),
+            ("columns_pending_records", "Records that the build in hand has yet to read.", columns.pendingRecords),
+            ("columns_builds_total", "Times that a collection's columns were built or updated.", columns.builds),
+            ("columns_scans_total", "Times that a query read columns.", columns.scans),
             ("writes_total", "Write requests that were stored.", writes.writes),
             ("commits_total", "Transactions that stored them.", writes.commits),
         ]

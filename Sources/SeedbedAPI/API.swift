@@ -2,6 +2,7 @@ import SeedbedBase
 import SeedbedHTTP
 import SeedbedHosting
 import SeedbedServer
+import SeedbedStore
 
 /// What the handlers of all routes share. Loops answer what needs no database, and pass the rest to the work queues.
 final class API: Sendable {
@@ -12,6 +13,8 @@ final class API: Sendable {
     let cache: Cache
     let spoolSpace: SpoolSpace
     let snapshots: Snapshots
+    /// Nil if there is no place for them.
+    let columns: ColumnFolder?
     let checkpointer = Checkpointer()
     let serverMetrics = Metrics()
     let isStopping = Locked(false)
@@ -33,15 +36,16 @@ final class API: Sendable {
         spoolSpace = SpoolSpace(folder: environment.scratchFolder)
         cache = Cache(diskLimit: min(2 << 30, spoolSpace.quota / 4))
         snapshots = Snapshots(spoolSpace: spoolSpace, environment: environment)
+        columns = host.openColumnFolder()
         localReads = ReadQueues(workers: configuration.workers, isRemote: false)
         remoteReads = host.isRemote ? ReadQueues(workers: configuration.workers, isRemote: true) : nil
     }
 
-    /// How many threads may read a local store at once: those of the read queues, and two that seed or write.
+    /// How many threads may read a local store at once: those of the read queues, two that seed or write, and the one that builds columns.
     static func readers(workers: Int, isRemote: Bool) -> Int {
         let local: Int = ReadQueues(workers: workers, isRemote: false).threads
         let remote: Int = isRemote ? ReadQueues(workers: workers, isRemote: true).threads : 0
-        return local + remote + 2
+        return local + remote + 3
     }
 
     var readsOfWritableStore: ReadQueues { remoteReads ?? localReads }
@@ -60,6 +64,10 @@ final class API: Sendable {
         // The last process may have ended between an erasure and its checkpoint.
         if let store = host.served.writable { checkpointer.emptyLog(of: store) }
         host.follow(in: threads) { self.cache.invalidateAll() }
+        guard let columns else { return }
+        ColumnKeeper.start(for: columns, in: threads, environment: environment) { [host] in
+            host.served.entries.map { ($0.name, $0.store) }
+        }
     }
 
     /// Each thread ends once it has finished the work in hand. Other requests get 503.

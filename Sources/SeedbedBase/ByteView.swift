@@ -142,6 +142,25 @@ import Foundation
         }
         return Int(truncatingIfNeeded: hash)
     }
+
+    /// Shows damage, as a CRC does, at several times its speed: four hashes run side by side.
+    package var checksum: Int {
+        func mix(_ hash: inout UInt64, at index: Int) {
+            hash = (hash ^ origin.loadUnaligned(fromByteOffset: index, as: UInt64.self)) &* 0x9E37_79B9_7F4A_7C15
+            hash = hash << 29 | hash >> 35
+        }
+        var lanes: (UInt64, UInt64, UInt64, UInt64) = (1, 2, 3, 4)
+        var index: Int = startIndex
+        while index &+ 32 <= endIndex {
+            mix(&lanes.0, at: index)
+            mix(&lanes.1, at: index &+ 8)
+            mix(&lanes.2, at: index &+ 16)
+            mix(&lanes.3, at: index &+ 24)
+            index &+= 32
+        }
+        let parts: Int = withUnsafeBytes(of: lanes) { ByteView($0).quickHash }
+        return parts ^ self[index..<endIndex].quickHash &+ count
+    }
 }
 
 extension ByteSlice {

@@ -9,7 +9,7 @@ package struct FileStatus: Equatable, Sendable {
     }
 
     package struct Time: Equatable, Sendable {
-        let seconds: Int
+        package let seconds: Int
         let nanoseconds: Int
     }
 

@@ -30,8 +30,11 @@ package struct Sorter {
         self.wanted = wanted
     }
 
+    /// False if enough lower keys have come already.
+    package func mayWant(_ key: ByteView) -> Bool { cutoff.isEmpty || cutoff.withView(key.compare) <= 0 }
+
     package mutating func add(key: ByteView, value: ByteView) throws {
-        guard cutoff.isEmpty || cutoff.withView(key.compare) <= 0 else { return }
+        guard mayWant(key) else { return }
         entries.append(Entry(start: storage.count))
         storage.append(bigEndian: key.count << 32 | value.count)
         storage += key

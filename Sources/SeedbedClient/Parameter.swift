@@ -21,9 +21,11 @@ extension Seedbed {
     public struct Parameter: Sendable {
         private let name: String
         private let value: String
-        private var fault: String?
+        /// For `or`, the filters that it offers.
+        private var alternatives: [Parameter]?
 
-        /// Compares a field, which may be dotted (`address.city`), with text, a number or a boolean.
+        /// Compares a field, which may be dotted (`address.city`), with text, a number or a boolean. Through an
+        /// array or children, one element that passes is enough.
         public static func field(_ name: String, _ test: Comparison, _ value: some CustomStringConvertible) -> Self {
             Self(name: "\(name)__\(test.rawValue)", value: value.description)
         }
@@ -34,14 +36,17 @@ extension Seedbed {
             field(name, test, Date.ISO8601FormatStyle(includingFractionalSeconds: true).format(date + 0.0005))
         }
 
-        /// Matches any of the values. The API cannot take one that is empty or has a comma, so the request throws.
+        /// Matches any of the values.
         public static func field(_ name: String, in values: [some CustomStringConvertible]) -> Self {
-            let texts: [String] = values.map(\.description)
-            let unfit: String? = texts.first { $0.isEmpty || $0.utf8.contains(UInt8(ascii: ",")) }
-            return Self(
-                name: "\(name)__in", value: texts.joined(separator: ","),
-                fault: unfit.map { "\"\($0)\" cannot be one of several values for \(name). Use .equals for it." })
+            let elements: [String] = values.map { value in
+                guard !(value is any Numeric || value is Bool) else { return value.description }
+                return String(decoding: (try? JSONEncoder().encode(value.description)) ?? Data(), as: UTF8.self)
+            }
+            return Self(name: "\(name)__in", value: "[\(elements.joined(separator: ","))]")
         }
+
+        /// Matches records that pass at least one of these `field` tests. A query may have one such choice.
+        public static func or(_ filters: Self...) -> Self { Self(name: "or", value: "", alternatives: filters) }
 
         /// Matches records with this text anywhere in them, ignoring case and accents.
         public static func search(_ text: String) -> Self { Self(name: "q", value: text) }
@@ -57,10 +62,15 @@ extension Seedbed {
         }
 
         static func query(_ parameters: [Self]) throws -> String {
-            try parameters.map {
-                if let fault = $0.fault { throw Failure.invalidRequest(fault) }
-                return "\($0.name.escaped)=\($0.value.escaped)"
-            }.joined(separator: "&")
+            let choices: [[Self]] = parameters.compactMap(\.alternatives)
+            guard choices.count <= 1, choices.allSatisfy({ !$0.isEmpty && $0.allSatisfy { $0.alternatives == nil } })
+            else {
+                throw Failure.invalidRequest("A query may have one .or, with one or more .field tests in it.")
+            }
+            let pairs: [Self] = parameters.flatMap {
+                $0.alternatives?.map { named("or", "\($0.name)=\($0.value)") } ?? [$0]
+            }
+            return pairs.map { "\($0.name.escaped)=\($0.value.escaped)" }.joined(separator: "&")
         }
     }
 }

@@ -17,7 +17,7 @@ package final class DataFolder: Sendable {
     package let path: String
     package let environment: Environment
     private let lock = Locked<OpenFile?>(nil)
-    private let isTemporary: Bool
+    let isTemporary: Bool
     /// The path of the seeds or the store that it is being used for.
     let source: String?
 

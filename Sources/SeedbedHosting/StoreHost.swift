@@ -70,6 +70,15 @@ package final class StoreHost: Sendable {
     /// Where the writable store is, for messages.
     package var place: String { settings.remote?.name ?? folder.path }
 
+    /// Where columns go, so that they outlast a restart. That is the data folder, unless a pre-built store or a database
+    /// is served with none. Nil if there is no place.
+    package func openColumnFolder() -> ColumnFolder? {
+        let source: String? = settings.remote?.name ?? settings.prebuiltPath.map { $0.realPath ?? $0 }
+        let lacksFolder: Bool = !folder.isClaimed || folder.isTemporary && !settings.isEphemeral
+        guard lacksFolder, let source else { return ColumnFolder(path: "\(folder.path)/columns") }
+        return ColumnFolder.temporary(for: source)
+    }
+
     /// Opens the stores and changes nothing.
     package init(_ settings: Settings, folder: DataFolder) throws {
         self.settings = settings

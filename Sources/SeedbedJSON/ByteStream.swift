@@ -9,6 +9,11 @@ package struct Position: Sendable, Codable, Equatable {
     package var element: Int = 0
 
     package init() {}
+
+    package init(offset: Int, line: Int) {
+        self.offset = offset
+        self.line = line
+    }
 }
 
 /// Gives up to `count` bytes from `offset`, and none at the end.

@@ -116,11 +116,13 @@ import SeedbedBase
     @inlinable package subscript(path path: [JSON]) -> JSONView? {
         var value: JSONView? = self
         for index in path.indices {
-            value = path[index].withView {
-                $0.kind == .array ? value?.value(atDottedStep: $0) : value?.value(forKey: $0)
-            }
+            value = path[index].withView { value?.value(atStep: $0) }
         }
         return value
+    }
+
+    @inlinable @inline(__always) func value(atStep step: JSONView) -> JSONView? {
+        step.kind == .array ? value(atDottedStep: step) : value(forKey: step)
     }
 
     @usableFromInline package struct Members: Sequence, IteratorProtocol {

@@ -55,13 +55,13 @@ package enum TransactionMode: Sendable {
 
 /// What those who choose a way to the data must know of a database.
 package struct DatabaseCosts: Sendable {
-    static let local = DatabaseCosts(hasRoundTrips: false, statement: 10)
-    static let remote = DatabaseCosts(hasRoundTrips: true, statement: 300)
+    static let local = DatabaseCosts(hasRoundTrips: false, lookup: 10)
+    static let remote = DatabaseCosts(hasRoundTrips: true, lookup: 30)
 
     /// Whether it pays to `prefetch`, and to do in one statement what could be done in several.
     package let hasRoundTrips: Bool
-    /// One more statement costs about as much as reading this many rows in a scan.
-    package let statement: Int
+    /// Finding a row by its key costs about as much as reading this many in a scan.
+    package let lookup: Int
 }
 
 /// The few things that databases spell differently.

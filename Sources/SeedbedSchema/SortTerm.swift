@@ -116,6 +116,9 @@ package struct SortTerm: Sendable, Equatable {
     /// The keys of all text.
     package static var textRange: (lowest: Bytes, beyond: Bytes) { typeRange(of: [Tag.text]) }
 
+    /// The keys of all text and all instants.
+    package static var stringRange: (lowest: Bytes, beyond: Bytes) { ([Tag.instant], textRange.beyond) }
+
     /// The keys of all values of the same type as the one with this key.
     package static func typeRange(of key: Bytes) -> (lowest: Bytes, beyond: Bytes) {
         let tag = (key.first ?? 0) & 0x70
@@ -125,6 +128,23 @@ package struct SortTerm: Sendable, Equatable {
     /// Bytes that are equal for exactly equal values: keys ignore case and accents, and these do not.
     package func identity(of value: JSON) -> Bytes {
         value.kind == .string && !isText(value) ? ascending.key(of: value) : value.identity
+    }
+
+    /// Appends bytes that are equal just where those of `identity` are, and that show where they end.
+    package func appendIdentity(of value: JSONView, to bytes: inout Bytes) {
+        guard value.kind != .array, value.kind != .object else {
+            bytes += [Tag.container] + JSON(copying: value).identity
+            return
+        }
+        guard value.kind == .string, isText(value) else { return ascending.appendKey(of: value, to: &bytes) }
+        bytes.append(Tag.text)
+        bytes += value.bytes
+    }
+
+    /// Appends bytes that sort as keys do, and differ for any two spellings.
+    package func appendTotalKey(of value: JSONView, to key: inout Bytes) {
+        appendKey(of: value, to: &key)
+        key += value.bytes
     }
 
     package func isText(_ value: JSON) -> Bool { value.withView(isText) }

@@ -16,6 +16,8 @@ import Testing
             10 on this page
             \(try southAmericanCount() - 10) on this page
             There is no such country
+            ["FJ", "PE", "TD"]
+            59 in Africa
             Journeys
             A new users.sqlite
             10000

@@ -17,6 +17,10 @@ import FoundationNetworking
             try await fixture.items.create(item)
             #expect(try await fixture.items.get(text).record == item)
             #expect(try await fixture.items.list([.field("name", .equals, text)]) == [item])
+            #expect(
+                try await fixture.items.list([.or(.field("name", in: [text, ""]), .field("id", .equals, "="))]) == [
+                    item
+                ])
         }
         var pages: [[String]] = []
         for try await page in fixture.items.pages([.field("note", .equals, "+&>é")], size: 6) {
@@ -33,11 +37,27 @@ import FoundationNetworking
     @Test func whatCannotBeSaidIsNotSent() async throws {
         let fixture = try Fixture()
         for id in ["", ".", ".."] { await #expect(throws: Seedbed.Failure.self) { try await fixture.items.delete(id) } }
-        await #expect(throws: Seedbed.Failure.self) { try await fixture.items.list([.field("id", in: ["a,b"])]) }
+        await #expect(throws: Seedbed.Failure.self) { try await fixture.items.list([.or()]) }
+        let choice = Seedbed.Parameter.or(.field("id", .equals, "a"))
+        await #expect(throws: Seedbed.Failure.self) { try await fixture.items.list([choice, choice]) }
+        await #expect(throws: Seedbed.Failure.self) { try await fixture.items.groups() }
         await #expect(throws: Seedbed.Failure.self) { try await fixture.items.delete("a", ifMatch: "x\r\nA: b") }
         await #expect(throws: Seedbed.Failure.self) { try await fixture.items.create([Item(id: "x", name: "X")]) }
         await #expect(throws: Seedbed.Failure.self) { try await fixture.client.erasePerson() }
         #expect(fixture.proxy.seen.isEmpty)
+    }
+
+    @Test func groupsHaveExactFigures() async throws {
+        let fixture = try Fixture([
+            "sales.json": #"[{"k":true,"n":9007199254740993,"x":0.1},{"k":true,"n":2,"x":0.2},{"k":null}]"#
+        ])
+        let sales = fixture.client.records("sales", as: Item.self)
+        let groups = try await sales.groups(
+            by: ["k"], aggregating: [.sum("n"), .sum("x"), .average("x"), .min("n"), .max("k")])
+        #expect(groups.map(\.key) == [["k": .boolean(true)], ["k": .null]])
+        #expect(groups[0].sum.mapValues(\.description) == ["n": "9007199254740995", "x": "0.3"])
+        #expect(groups.map(\.average) == [["x": 0.15], [:]])
+        #expect(groups[0].min == ["n": .number(2)] && groups[0].max == ["k": .boolean(true)])
     }
 
     @Test func datesAreReadWithAndWithoutFractions() async throws {

@@ -153,9 +153,22 @@ extension Sandbox {
 
     @Test func aReadOnlyCollectionKeepsItsTypesToo() throws {
         let sandbox = try Sandbox(csv: "n\n5\n", manifest: #"{"readOnly":true}"#)
-        try sandbox.serve("seeds").stop()
+        try sandbox.serve("seeds", "--data", "data").stop()
         try sandbox.write("seeds/things.csv", "n\n5\nn/a\n")
-        #expect(try sandbox.serve("seeds").things == #"[{"id":1,"n":5}]"#)
+        #expect(try sandbox.serve("seeds", "--data", "data").things == #"[{"id":1,"n":5}]"#)
+    }
+
+    /// A file of over a megabyte is surveyed in two halves.
+    @Test(arguments: [
+        ("x", "1.5,x", "no problems"), ("x", "n/a,x", "things.csv:1102: column \"n\""),
+        ("x", "Total,x", "things.csv:1102: this row is"),
+        ("x", "1,x,x", "things.csv:1102: this row has 3 cells"), ("\n1,2,3", "n/a,x", "things.csv:2202: column \"n\""),
+    ])
+    func aLargeFileIsSurveyedWhole(endOfCell: String, lastRow: String, expected: String) throws {
+        let row = "7,\"\(String(repeating: "x", count: 1000))\(endOfCell)\"\n"
+        let sandbox = try Sandbox(csv: "n,text\n" + String(repeating: row, count: 1100) + lastRow)
+        let log = try sandbox.run("check", "seeds").all
+        #expect(log.contains(expected), "\(log)")
     }
 
     @Test func likelyMistakesAreLogged() throws {

@@ -6,7 +6,8 @@ import Testing
 @Suite(.sqliteOnly) struct ManualTests {
     @Test(
         arguments: [
-            "seeds", "layouts", "csv", "manifest", "api", "upgrades", "identity", "releases", "sync", "personal",
+            "seeds", "layouts", "csv", "manifest", "api", "queries", "upgrades", "identity", "releases", "sync",
+            "personal",
             "command-line",
         ]
         .map { "docs/\($0).md" }

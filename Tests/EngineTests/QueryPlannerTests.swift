@@ -11,7 +11,8 @@ import Testing
     struct Statistics: QueryStatistics {
         let level: Level
         var counts: [JSON: Int] = ["id": 500_000, "city": 50_000, "rank": 500_000]
-        var textMatches: (keys: [Range<Int>], cost: Int)?
+        var hasColumnsToFilter = false
+        var hasColumnsToSort = false
         let isWholeTable = true
         let recordCount = 1_000_000
 
@@ -21,26 +22,25 @@ import Testing
             level = try CollectionSchema(name: "things", text: ["fields": JSON(text: fields)]).root
         }
 
-        func index(on terms: [SortTerm]) -> IndexKind? { level.indexes.contains(terms) ? .declared : nil }
         func followsKeys(_ terms: [SortTerm]) -> Bool { terms == level.indexes[0] }
         func count(in range: IndexRange, limit: Int) -> Int { min(limit, counts[range.terms[0].path[0]] ?? 0) }
-        func rows(thatMayHold text: Bytes, at path: [JSON]) -> (keys: [Range<Int>], cost: Int)? { textMatches }
     }
 
     func planner(_ text: String, _ statistics: Statistics) throws -> QueryPlanner<Statistics> {
-        let parameters = text.split(separator: "&").map { $0.split(separator: "=").map { Bytes($0.utf8) } }
-        let finder = FieldFinder(
-            level: statistics.level, fields: statistics.level.knownFields(among: []), isPersonal: false,
-            isEmpty: { false }, idTypes: { .anyID }, textKind: { _ in .words })
+        let parameters = text.split(separator: "&").map {
+            $0.split(separator: "=", maxSplits: 1).map { Bytes($0.utf8) }
+        }
+        let finder = FieldFinder(level: statistics.level, fields: statistics.level.knownFields(among: []))
         return try QueryPlanner(Query(parameters.map { ($0[0], $0[1]) }, finder: finder), statistics: statistics)
     }
 
     /// The plan for the first page, as its source, its order and its residual filters.
     func plan(_ text: String, _ statistics: Statistics) throws -> String {
-        let plan = try planner(text, statistics).planPage(skipping: 0)
+        let plan = try planner(text, statistics).planPage()
         let source =
             switch plan.source {
-            case .table(let keys): keys == [0..<Int.max] ? "table" : "part of the table"
+            case .table: "table"
+            case .columns: "columns"
             case .index(let range): range.terms[0].path[0].utf8.text
             }
         return "\(source), \(plan.order), \(plan.residualFilters)"
@@ -62,8 +62,19 @@ import Testing
         var statistics = try Statistics()
         statistics.counts["city"] = 30
         #expect(try plan("sort=rank&city=Oslo&limit=5", statistics) == "city, sorted, [0]")
-        statistics.textMatches = ([10..<20], 50)
-        #expect(try plan("sort=rank&q=oslo&limit=5", statistics) == "part of the table, sorted, []")
+    }
+
+    @Test(arguments: [
+        ("limit=5", "table, byKey, []"), ("city=Oslo&limit=5", "city, byKey, [0]"),
+        ("sort=-rank&rank__lt=9&limit=5", "rank, descending, []"), ("sort=note", "table, sorted, []"),
+        ("note=a&limit=5", "columns, byKey, []"), ("offset=5000&limit=5", "columns, byKey, []"),
+        ("sort=rank&city=Oslo&limit=5", "columns, ranked, []"), ("sort=note&q=a", "columns, sorted, []"),
+        ("or=rank=1&or=rank=2", "columns, byKey, []"),
+    ])
+    func columnsServeWhatNoIndexLeadsStraightTo(query: String, expected: String) throws {
+        var statistics = try Statistics()
+        (statistics.hasColumnsToFilter, statistics.hasColumnsToSort) = (true, true)
+        #expect(try plan(query, statistics) == expected)
     }
 
     @Test func onlyAnIndexThatDecidesEveryFilterCanCount() throws {

@@ -91,9 +91,10 @@ extension Target {
         starts: texts(
             "sort=-size,name&fields=id,place.city,kids&limit=2&offset=1&count=true\n\0abcdefghijklmnop",
             "size__gte=1&at__lt=2027-01-02T09:30:00+01:00&days__contains=2&sort=-at\n\u{1}abcdefghijkl",
-            "id__in=1,2,5&name__startswith=%C3%A5&q=x&a+b.c__null=false\n", "sort=long\n"),
+            "id__in=1,2,5&name__startswith=%C3%A5&q=x&a+b.c__null=false\n", "sort=long\n",
+            "group-by=days,kids.id&aggregate=sum:size,max:name&or=id__in=[1,null]&or=kids.bits.id=a\n"),
         words: jsonWords + "& = , __eq= __ne= __lt= __lte= __gt= __gte= __in= __null= __contains= __startswith= "
-            + "sort=- fields= cursor= q= id name order size state days place.city kids %00"
+            + "sort=- fields= cursor= or= group-by= aggregate= sum: avg: min: q= id name order size state days place.city kids %00"
     ) { input in
         let lines = input.lines(2)
         try withThings { things in
@@ -112,6 +113,12 @@ extension Target {
             guard event == .request else { return }
             let parameters = try parser.request.parameters()
             let query = try Query(parameters, over: things)
+            if let grouping = query.grouping {
+                _ = try QueryExecutor(query, over: things).groups(by: grouping) {
+                    _ = try JSON(parsing: Bytes($0.bytes))
+                }
+                return
+            }
             _ = try page(query, of: things)
             try checkPaging(parameters, over: things)
             let forged = lines[1].sealed(context: query.fingerprint(over: things))

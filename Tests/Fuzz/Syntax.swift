@@ -63,7 +63,7 @@ private func requests(in wire: ByteView, step: Int) -> [String] {
                     request.method.name, request.withHostName(Bytes.init), request.body, request.keepsAlive,
                     request.acceptsGzip,
                     request.asksForHTML, request.bearerToken, try? request.segments(), try? request.parameters().count,
-                    request[.ifMatch].map { EntityTags($0)?.contains([0x74], weakly: false) }, part.body.count,
+                    request[.ifMatch].flatMap { EntityTags($0)?.contains([0x74], weakly: false) }, part.body.count,
                 ]
                 check(request.path.first == 0x2F && !request.target.contains { $0 <= 0x20 }, "the target is a path")
                 seen.append("\(facts)")

@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedBase
 import SeedbedJSON
 
@@ -25,6 +26,23 @@ extension APIServer {
         var headers = headers
         if let token { headers["Authorization"] = "Bearer \(token)" }
         return try request(method, target, headers: headers, body: body)
+    }
+
+    /// One of the metrics that have no labels, less its `seedbed_`.
+    package func metric(_ name: String) throws -> Int {
+        let lines = try get("/metrics", token: Sandbox.token).text.split(separator: "\n")
+        guard
+            let value = lines.first(where: { $0.hasPrefix("seedbed_\(name) ") })?.split(separator: " ").last.flatMap({
+                Int($0)
+            })
+        else { throw Failure("there is no metric \(name)") }
+        return value
+    }
+
+    /// Waits until the server has had time to look at its columns, and has none left to build.
+    package func awaitColumns() throws {
+        usleep(300_000)
+        try eventually("columns", within: 120) { try metric("columns_pending_collections") == 0 }
     }
 
     /// Each page of a list, following its `Link` headers.

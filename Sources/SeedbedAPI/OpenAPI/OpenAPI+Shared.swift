@@ -64,7 +64,13 @@ extension OpenAPI {
                 "q", string,
                 "Text anywhere in the record, ignoring case and accents. To test one "
                     + "field, use FIELD=VALUE, or add __ne, "
-                    + "__lt, __lte, __gt, __gte, __in, __null, __contains or __startswith to its name."),
+                    + "__lt, __lte, __gt, __gte, __in, __null, __contains or __startswith to its name. A dotted name "
+                    + "goes through objects, arrays and children, and __in also takes a JSON array."),
+            "Or": parameter(
+                "or", ["type": "array", "items": string], "One filter each, as in name=Ann. At least one must hold."),
+            "GroupBy": parameter("group-by", string, "Fields, with commas between. Gives groups in place of records."),
+            "Aggregate": parameter(
+                "aggregate", string, "Figures for each group, as in sum:price,max:age. Also avg and min."),
             "Sort": parameter("sort", string, "Fields, with commas between; a minus before one reverses it."),
             "Fields": parameter("fields", string, "The only keys wanted, with commas between."),
             "Limit": parameter(
@@ -92,6 +98,17 @@ extension OpenAPI {
             "NotModified": ["description": "The copy at hand is current."],
             "Problem": response(
                 "A refusal (RFC 9457).", reference("schemas", "Problem"), type: "application/problem+json"),
+        ]
+    }
+
+    static var groupSchema: JSON {
+        [
+            "type": "object", "required": ["key", "count"],
+            "properties": [
+                "key": object, "count": ["type": "integer"], "min": object, "max": object,
+                "sum": ["type": "object", "additionalProperties": ["type": "number"]],
+                "avg": ["type": "object", "additionalProperties": ["type": ["number", "null"]]],
+            ],
         ]
     }
 

@@ -30,7 +30,7 @@ package struct OpenAPI {
             "paths": fixedPaths.joined(with: JSON(members: api.paths)),
             "components": [
                 "securitySchemes": securitySchemes, "parameters": sharedParameters, "responses": sharedResponses,
-                "schemas": JSON(members: api.schemas + [("Problem", problemSchema)]),
+                "schemas": JSON(members: api.schemas + [("Group", groupSchema), ("Problem", problemSchema)]),
             ],
         ]
         return document.yaml
@@ -96,6 +96,7 @@ package struct OpenAPI {
         let record: JSON = Self.reference("schemas", name)
         let input: JSON = Self.reference("schemas", name + "Input")
         let records: JSON = ["type": "array", "items": record]
+        let groups: JSON = ["type": "array", "items": Self.reference("schemas", "Group")]
         let noun: String = scope.prefix + name
         let unchanged: JSON = Self.reference("responses", "NotModified")
         let stored: JSON = Self.response("The stored record.", record)
@@ -108,7 +109,10 @@ package struct OpenAPI {
         func listing(_ verb: String, _ summary: String, _ matches: JSON) -> JSON {
             Self.operation(
                 verb + noun, summary, needs: scope.reader,
-                shared: ["Search", "Sort", "Fields", "Limit", "Offset", "Count", "Cursor", "IfNoneMatch"],
+                shared: [
+                    "Search", "Or", "Sort", "Fields", "GroupBy", "Aggregate", "Limit", "Offset", "Count", "Cursor",
+                    "IfNoneMatch",
+                ],
                 own: Self.filters(for: schema),
                 ["200": matches.setting("headers", to: Self.listHeaders), "304": unchanged])
         }
@@ -119,7 +123,9 @@ package struct OpenAPI {
         ]
         let list: JSON = [
             "parameters": scope.ids.isEmpty ? nil : JSON(elements: scope.ids),
-            "get": listing("list", "List \(level.name)", Self.response("The matches.", records)),
+            "get": listing(
+                "list", "List \(level.name)",
+                Self.response("The matches, or with group-by or aggregate their groups.", ["anyOf": [records, groups]])),
             "post": write(
                 "create", "Create one record, or all of an array",
                 body: ["anyOf": [input, ["type": "array", "items": input]]],
@@ -187,7 +193,7 @@ package struct OpenAPI {
         let words: [ByteSlice] = Bytes(level.name.utf8).split { !$0.isAlphanumeric }
         let stem: String = parent + words.map { $0.prefix(1).text.uppercased() + $0.dropFirst().text }.joined()
         let isAmbiguous: Bool =
-            stem.isEmpty || stem == "Problem" || stem.hasPrefix("My")
+            stem.isEmpty || stem == "Problem" || stem == "Group" || stem.hasPrefix("My")
             || ["Input", "Patch", "Changes", "Snapshot"].contains(where: stem.hasSuffix)
         let name: String = isAmbiguous || names.values.contains(stem) ? "\(stem)_\(names.count + 1)" : stem
         names[ObjectIdentifier(level)] = name

@@ -9,16 +9,21 @@ extension ReadBatch {
         let isCSV: Bool = try routed.target.isCSV
         return try render(routed) { records, spool in
             let query = try Query(routed.request.parameters(), over: records)
-            let executor = try QueryExecutor(query, over: records)
-            var headers: Headers = [:]
-            let cursor: String? =
-                try isCSV
-                ? spool.appendCSV(of: records, projection: query.projection, executor.page)
-                : spool.appendArray(of: records, projection: query.projection, executor.page)
-            if let cursor {
-                headers.add("Link", try routed.target.link(to: cursor, following: routed.request))
+            let executor = QueryExecutor(query, over: records)
+            var cursor: String?
+            var count: Int?
+            if let grouping = query.grouping {
+                (cursor, count) = try spool.appendGroups(by: grouping, asCSV: isCSV) {
+                    try executor.groups(by: grouping, $0)
+                }
+            } else if isCSV {
+                cursor = try spool.appendCSV(of: records, projection: query.projection, executor.page)
+            } else {
+                cursor = try spool.appendArray(of: records, projection: query.projection, executor.page)
             }
-            if query.wantsCount { headers.add("X-Total-Count", String(try executor.count())) }
+            var headers: Headers = [:]
+            if let cursor { headers.add("Link", try routed.target.link(to: cursor, following: routed.request)) }
+            if query.wantsCount { headers.add("X-Total-Count", String(try count ?? executor.count())) }
             return headers
         }
     }

@@ -131,7 +131,11 @@ final class ReadBatch {
         {
             return .moved(routed, to: api.writes)
         }
+        transaction.columnFolder = api.columns
         do {
+            return try read(resource.records(in: transaction, for: routed.caller.person))
+        } catch is ColumnFile.Damaged {
+            transaction.columnFolder = nil
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is Resource.NoCopy {
             return .moved(routed, to: api.writes)

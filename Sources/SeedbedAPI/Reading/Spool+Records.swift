@@ -61,6 +61,26 @@ extension Spool {
             try spillIfLarge()
         }
     }
+
+    /// Appends the groups that `groups` gives to its argument, as an array or as CSV.
+    mutating func appendGroups<Result>(
+        by grouping: Grouping, asCSV: Bool, _ groups: ((JSON) throws -> Void) throws -> Result
+    ) throws -> Result {
+        var writer: CSVWriter? = asCSV ? CSVWriter(OutputColumn.all(at: grouping.paths)) : nil
+        if let writer { writer.appendHeadings(to: &text) } else { text.append(ascii: "[") }
+        defer { if !asCSV { text.append(ascii: "]") } }
+        var isFirst = true
+        return try groups { group in
+            if asCSV {
+                group.withView { writer?.append($0, to: &text) }
+            } else {
+                if !isFirst { text.append(ascii: ",") }
+                text += group.bytes
+            }
+            isFirst = false
+            try spillIfLarge()
+        }
+    }
 }
 
 extension RecordScope {

@@ -15,10 +15,8 @@ final class SpoolSpace: Sendable {
 
     convenience init(folder: String) {
         // Half the free space, so that slow downloads cannot take what writes need.
-        var disk = statvfs()
-        let free: Int = statvfs(folder, &disk) == 0 ? Int(clamping: disk.f_bavail) * Int(clamping: disk.f_frsize) : .max
         self.init(
-            folder: folder, quota: min(max(free / 2, 256 << 20), 16 << 30),
+            folder: folder, quota: min(max(freeSpace(in: folder) / 2, 256 << 20), 16 << 30),
             spare: SpoolSpace(folder: "/dev/shm", quota: 64 << 20, spare: nil))
     }
 

@@ -60,7 +60,7 @@ package struct CSVWriter {
         whole.withView { append(JSONView(trusting: $0), to: &text) }
     }
 
-    mutating func append(_ record: JSONView, to text: inout Bytes) {
+    package mutating func append(_ record: JSONView, to text: inout Bytes) {
         findValues(in: record)
         let start: Int = text.count
         for index in values.indices {

@@ -49,6 +49,11 @@ package struct OutputColumn {
         return named(columns)
     }
 
+    /// For values of any type.
+    package static func all(at paths: [[JSON]]) -> [OutputColumn] {
+        named(paths.map { OutputColumn(path: $0, types: .any) })
+    }
+
     /// Gives each a heading that no other has, and that reading leaves as it is.
     static func named(_ columns: [OutputColumn], besides taken: [String] = []) -> [OutputColumn] {
         var names = FreeNames(besides: taken)

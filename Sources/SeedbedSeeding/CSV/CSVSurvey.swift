@@ -12,7 +12,7 @@ struct CSVSurvey: Codable, Sendable {
         private var hasSureFraction = false
         private var hasBooleans = false
         /// The line of the first cell that is neither a number nor a boolean.
-        fileprivate var firstTextLine: Int?
+        private(set) var firstTextLine: Int?
         /// Whether that cell, or all before it, looked like numbers.
         fileprivate var nearlyHasNumbers = false
         private(set) var hasDecimalComma = false
@@ -35,7 +35,7 @@ struct CSVSurvey: Codable, Sendable {
             hasDecimalComma = hasDecimalComma || other.hasDecimalComma
         }
 
-        @inline(__always) fileprivate mutating func observe(_ cell: ByteView, line: Int, allowsDecimalComma: Bool) {
+        @inline(__always) mutating func observe(_ cell: ByteView, line: Int, allowsDecimalComma: Bool) {
             guard firstTextLine == nil, !cell.isEmpty else { return }
             if cell.isWholeNumber {
                 hasNumbers = true
@@ -76,7 +76,7 @@ struct CSVSurvey: Codable, Sendable {
         }
         headings = header.headings
         columns = headings.map { _ in Column() }
-        try file.readCSV(headings: headings) { try readRows(of: $0) }
+        try file.readCSV(headings: headings) { try readRows(of: $0, size: file.size) }
         try file.checkUnchanged()
         if headings[0].isEmpty, !columns[0].seenTypes.isEmpty { headings[0] = Self.unnamedFirstColumn }
         var seen: Set<JSON> = []
@@ -102,47 +102,13 @@ struct CSVSurvey: Codable, Sendable {
         return texts.prefix(10) + (total.map { [$0] } ?? [])
     }
 
-    private mutating func readRows(of source: @escaping ByteSource) throws {
-        let header: CSVHeader = header
-        var columns: [Column] = columns
-        var lastRow: Position?
-        let unnamed: [Int] = (1..<header.width).filter { $0 >= columns.count || header.headings[$0].isEmpty }
-        let allowsDecimalComma: Bool = header.dialect.allowsDecimalComma
-        try CSVReader(source, dialect: header.dialect).forEachRow(from: header.firstRow) { row in
-            guard header.isRecord(row) else { return true }
-            lastRow = row.position
-            if row.count == 1 { try CSVError.refuseMarkup(in: row) }
-            if row.count > header.width || !unnamed.isEmpty {
-                try Self.refuseStrayCells(in: row, at: unnamed, under: header)
-            }
-            for index in 0..<min(row.count, columns.count) {
-                columns[index].observe(row[index], line: row.position.line, allowsDecimalComma: allowsDecimalComma)
-            }
-            return true
-        }
-        self.columns = columns
+    private mutating func readRows(of source: @escaping ByteSource, size: Int) throws {
+        let found: Findings = try Self.findings(in: source, size: size, under: header)
+        columns = found.columns
         hasDecimalComma = columns.contains { $0.hasDecimalComma && $0.firstTextLine == nil }
-        guard let lastRow else { return }
+        guard let lastRow = found.lastRow else { return }
         let firstWord: ByteSlice = try source(lastRow.offset, 64).split { !$0.isAlphanumeric }.first ?? []
         if ["total", "totals", "sum"].contains(firstWord.text.lowercased()) { totalLine = lastRow.line }
-    }
-
-    private static func refuseStrayCells(in row: CSVRow, at unnamed: [Int], under header: CSVHeader) throws {
-        let stray: Int? = unnamed.first { !row.isBlank($0) }
-        let headingsLine = "line \(header.position.line)"
-        if let stray, stray < header.headings.count {
-            throw CSVError(
-                line: row.position.line,
-                "column \(stray + 1) has a value, and no heading in \(headingsLine). Give it one.")
-        }
-        guard stray != nil || row.count > header.width else { return }
-        throw CSVError(
-            line: row.position.line,
-            """
-            this row has \(counted(row.count, "cell")), and \(headingsLine) has \(header.headings.count). Put quotes \
-            around a cell that holds \(JSON(utf8: [header.dialect.separator])), or give each column a heading. After a \
-            title, leave a row empty.
-            """)
     }
 }
 

@@ -1,48 +1,39 @@
 import SeedbedBase
-import SeedbedJSON
 import SeedbedSchema
 
-/// The indexes, declared and learned, that one query can use on some records.
+/// The indexes and the columns that one query can use on some records.
 final class AvailableIndexes: QueryStatistics {
+    private let query: Query
     private let records: RecordScope
-    /// Each is looked for once, so that the plan and its execution see the same ones.
-    private var known: [(terms: [SortTerm], index: (any Index)?)] = []
+    /// They are looked for once, and only if the planner asks.
+    private var knownScan: ColumnScan??
 
-    init(_ records: RecordScope) { self.records = records }
+    init(for query: Query, over records: RecordScope) {
+        self.query = query
+        self.records = records
+    }
 
     var level: Level { records.level }
     var isWholeTable: Bool { records.table.hasOneParent }
     var recordCount: Int { get throws { try records.totals.records } }
 
-    func open(_ terms: [SortTerm]) throws -> (any Index)? {
-        if let found = known.first(where: { $0.terms == terms }) { return found.index }
-        let index: (any Index)? = try StoredIndex(terms, of: records) ?? LearnedIndex(terms, of: records)
-        known.append((terms, index))
-        return index
+    var columnScan: ColumnScan? {
+        get throws {
+            if let knownScan { return knownScan }
+            let sorted: [FieldValues] = query.limit == nil ? [] : query.sort.map { FieldValues(term: $0.ascending) }
+            let scan = try ColumnScan(
+                query.conditions, otherFields: query.grouping?.columnFields ?? sorted, over: records)
+            knownScan = .some(scan)
+            return scan
+        }
     }
 
-    func index(on terms: [SortTerm]) throws -> IndexKind? {
-        try open(terms).map { $0 is StoredIndex ? .declared : .learned }
-    }
+    var hasColumnsToFilter: Bool { get throws { try columnScan != nil } }
+    var hasColumnsToSort: Bool { get throws { try columnScan.flatMap { ColumnRanking(query.sort, in: $0) } != nil } }
 
-    func followsKeys(_ terms: [SortTerm]) throws -> Bool { try open(terms)?.followsKeys == true }
+    func followsKeys(_ terms: [SortTerm]) throws -> Bool { try StoredIndex(terms, of: records)?.followsKeys == true }
 
     func count(in range: IndexRange, limit: Int) throws -> Int {
-        try open(range.terms)?.count(in: range.ranges, limit: limit) ?? 0
-    }
-
-    func rows(thatMayHold text: Bytes, at path: [JSON]) throws -> (keys: [Range<Int>], cost: Int)? {
-        let sketch: TextSketch? = try records.transaction.learning?.inMemoryIndex(.text(path), of: records) {
-            try TextSketch(path, of: records)
-        }
-        guard let found = sketch?.spans(thatMayHold: text) else { return nil }
-        // Each range of keys takes a statement.
-        return (found.keys, found.rows + found.keys.count * records.database.costs.statement)
-    }
-
-    /// Takes note that so many rows were read for want of an index, which may lead to its being learned.
-    func noteRowsWasted(_ rows: Int, forLackOf subject: Learning.Subject?) {
-        guard rows > 100, let subject else { return }
-        try? records.transaction.learning?.note(rows, wanting: subject, of: records)
+        try StoredIndex(range.terms, of: records)?.count(in: range.ranges, limit: limit) ?? 0
     }
 }

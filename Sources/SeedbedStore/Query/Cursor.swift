@@ -13,14 +13,31 @@ extension Query {
         return ([isLong ? 1 : 0] + position.bytes).sealed(context: fingerprint(over: records))
     }
 
+    /// Groups have no position that lasts, so their cursor holds only how many came before.
+    func cursor(afterGroups count: Int, in records: RecordScope) -> String {
+        var bytes: Bytes = []
+        bytes.append(bigEndian: count)
+        return bytes.sealed(context: fingerprint(over: records))
+    }
+
+    func groupsBeforeCursor(in records: RecordScope) throws -> Int {
+        guard let cursor else { return 0 }
+        guard let count = Bytes(sealed: cursor, context: fingerprint(over: records))?.bigEndian,
+            Self.offsets.contains(count)
+        else { throw Self.foreignCursor }
+        return count
+    }
+
+    private static var foreignCursor: Refusal {
+        Refusal(.badCursor, "This cursor is not from this query. Follow the Link header as it is.")
+    }
+
     /// The position that the page begins after, if it is not the first.
     func start(in records: RecordScope) throws -> SortPosition? {
         guard let cursor else { return nil }
         guard let bytes = Bytes(sealed: cursor, context: fingerprint(over: records)), bytes.count >= 9,
             bytes.suffix(8).bigEndian >= 0
-        else {
-            throw Refusal(.badCursor, "This cursor is not from this query. Follow the Link header as it is.")
-        }
+        else { throw Self.foreignCursor }
         let sent = SortPosition(sortKey: Bytes(bytes.dropFirst().dropLast(8)), row: bytes.suffix(8).bigEndian)
         guard bytes[0] == 1 else { return sent }
         guard let key = try records.row(key: sent.row).map({ sort.key(of: $0.body) }),

@@ -4,65 +4,68 @@ import SeedbedSchema
 
 /// A field as a query names it, with the types that the schema or the data give it.
 struct QueryField {
-    let path: [JSON]
+    var values: FieldValues
     var types: Types = .any
     var elementTypes: Types = .any
     /// Whether a time that a client wrote to it, or to its elements, was cut to whole seconds.
     var keepsWholeSeconds = false
+    /// Whether it is known only inside arrays or children.
+    var isAlwaysPlural = false
+
+    var path: [JSON] { values.term.path }
 }
 
 /// Finds the fields that a query's parameters name.
 final class FieldFinder {
-    /// What other servers call some of our parameters.
-    private static let foreignParameters: [String: String] = [
-        "page": "limit and offset", "per_page": "limit", "order": "sort", "search": "q",
-    ]
-
     let level: Level
     private let fields: KnownFields
     /// People's copies may hold fields and types that were never seen, since nothing is inferred from them.
     private let isPersonal: Bool
-    /// Whether there are no records. It is seldom needed, and may cost a statement.
-    private let isEmpty: () -> Bool
+    /// Nil where only the schema is known. It is asked only what it must be, since that may cost a statement.
+    private let records: RecordScope?
 
-    private let idTypes: () -> Types
-    private let textKind: (SortTerm) throws -> TextKind
-
-    init(
-        level: Level, fields: KnownFields, isPersonal: Bool, isEmpty: @escaping () -> Bool,
-        idTypes: @escaping () -> Types, textKind: @escaping (SortTerm) throws -> TextKind
-    ) {
+    init(level: Level, fields: KnownFields, records: RecordScope? = nil) {
         self.level = level
         self.fields = fields
-        self.isPersonal = isPersonal
-        self.isEmpty = isEmpty
-        self.idTypes = idTypes
-        self.textKind = textKind
+        self.records = records
+        isPersonal = records?.isPersonal == true
     }
 
     convenience init(_ records: RecordScope) {
-        self.init(
-            level: records.level, fields: records.fields, isPersonal: records.isPersonal,
-            isEmpty: { (try? records.totals.records) == 0 },
-            idTypes: { (try? IDAllocator(records).heldOrAllowedTypes) ?? .anyID },
-            textKind: { try (records.transaction.textKinds ?? TextKinds()).kind(of: $0, in: records) })
+        self.init(level: records.level, fields: records.fields, records: records)
     }
+
+    var hasNoRecords: Bool { (try? records?.totals.records) == 0 }
 
     /// With `guessing`, a name may be that of a field which nothing lists, where there can be such.
     func find(_ name: ByteSlice, guessing: Bool) -> QueryField? {
-        guard name == level.idKey.utf8 else { return find(name, inside: nil, at: [], guessing: guessing) }
-        // An id that looks like a time is text all the same.
-        let types: Types = idTypes()
-        return QueryField(path: level.idPath, types: types.contains(.text) ? types.subtracting(.timestamp) : types)
+        if name == level.idKey.utf8 {
+            // An id that looks like a time is text all the same.
+            let types: Types = idTypes
+            return QueryField(
+                values: FieldValues(term: level.idTerm),
+                types: types.contains(.text) ? types.subtracting(.timestamp) : types)
+        }
+        guard let index = childIndex(atStartOf: name) else {
+            return find(name, inside: nil, at: [], guessing: guessing)
+        }
+        if let listed = find(name, inside: nil, at: [], guessing: false) { return listed }
+        let key: JSON = level.children[index].key
+        var field: QueryField? = finder(ofChildren: index).find(name.dropFirst(key.utf8.count + 1), guessing: guessing)
+        field?.values.children.insert(key, at: 0)
+        field?.isAlwaysPlural = true
+        return field
     }
 
-    func textKind(of field: QueryField) throws -> TextKind {
-        try field.types.contains(.text) ? textKind(level.sortTerm(at: field.path)) : .words
+    func textKind(of values: FieldValues, types: Types) throws -> TextKind {
+        guard types.contains(.text), let records else { return .words }
+        return try (records.transaction.textKinds ?? TextKinds()).kind(of: values, in: records)
     }
 
     func sortTerm(for field: QueryField, isDescending: Bool) throws -> SortTerm {
-        var term: SortTerm = level.sortTerm(at: field.path, isDescending: isDescending)
-        term.readsNumerals = try textKind(of: field) == .numerals
+        let values = FieldValues(term: field.values.term)
+        var term: SortTerm = values.reading(try textKind(of: values, types: field.types)).term
+        term.isDescending = isDescending
         return term
     }
 
@@ -70,8 +73,10 @@ final class FieldFinder {
     func defaultSort() throws -> [SortTerm] {
         guard level.number == 0 else { return level.sort }
         return try level.sort.map { term in
-            let types: Types = term.path == level.idPath ? idTypes() : fields[path: term.path].map(types) ?? .any
-            return try sortTerm(for: QueryField(path: term.path, types: types), isDescending: term.isDescending)
+            let types: Types = term.path == level.idPath ? idTypes : fields[path: term.path].map(types) ?? .any
+            return try sortTerm(
+                for: QueryField(values: FieldValues(term: term.ascending), types: types),
+                isDescending: term.isDescending)
         }
     }
 
@@ -88,23 +93,75 @@ final class FieldFinder {
     /// The refusal of a name that is neither a field nor one of `parameters`.
     func unknown(_ name: ByteSlice, or parameters: [String] = []) -> Refusal {
         let advice: String =
-            if level.children.contains(where: { name.starts(with: $0.key.utf8) }) {
-                "Query children at their own route."
+            if let child = level.children.first(where: { name == $0.key.utf8 }) {
+                "Name one of their fields, as in \(name.text).\(child.idKey.utf8.text), or query children at their own route."
             } else {
-                hint(for: name, among: parameters) ?? suggestion(for: name.text, among: names(in: fields) + parameters)
+                (parameters.isEmpty ? nil : ForeignSpelling.advice(for: name, finder: self))
+                    ?? suggestion(for: name.text, among: names(limit: 2000, onlyShown: true) + parameters)
             }
         return Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a field of \(level.name). \(advice)")
     }
 
-    /// What to write in place of a parameter that other servers take, or of one of ours with an underscore before it.
-    func hint(for name: ByteSlice, among parameters: [String]) -> String? {
-        let word: String = name.drop { $0 == "_" }.text
-        let ours: String? = Self.foreignParameters[word] ?? parameters.first { $0 == word }
-        return ours.map { "Use \($0)." }
+    /// The names that lead to listed fields, outer ones first.
+    func names(limit: Int, onlyShown: Bool = false) -> [String] {
+        var names: [String] = []
+        var queue: ArraySlice<(prefix: String, fields: KnownFields, finder: FieldFinder?)> = [("", fields, self)]
+        while names.count < limit, let (prefix, fields, finder) = queue.popFirst() {
+            let listed: [KnownField] = onlyShown ? fields.shown : fields.all
+            if let key = finder?.level.idKey, !listed.contains(where: { $0.key == key }) {
+                names.append(prefix + key.utf8.text)
+            }
+            for field in listed where prefix.utf8.count < 64 {
+                let name: String = prefix + field.key.utf8.text
+                names.append(name)
+                queue += [field, field.element].compactMap { $0.map { ("\(name).", $0.members, nil) } }
+            }
+            for (index, child) in finder?.level.children.enumerated() ?? [].enumerated() {
+                let inner: FieldFinder? = finder?.finder(ofChildren: index)
+                if let inner { queue.append(("\(prefix)\(child.key.utf8.text).", inner.fields, inner)) }
+            }
+        }
+        return Array(names.prefix(limit))
     }
 
-    /// `parent` is nil for the record itself. A key may hold dots, so the longest one that leads somewhere wins.
+    private var idTypes: Types { records.flatMap { try? IDAllocator($0).heldOrAllowedTypes } ?? .anyID }
+
+    /// That of the child level whose key, and a dot, a name begins with.
+    private func childIndex(atStartOf name: ByteSlice) -> Int? {
+        level.children.firstIndex { name.starts(with: $0.key.utf8 + [UInt8(ascii: ".")]) }
+    }
+
+    /// It asks only for totals, which are the same under any parent.
+    private func finder(ofChildren index: Int) -> FieldFinder {
+        let child: Level = level.children[index]
+        return FieldFinder(
+            level: child, fields: child.knownFields(among: records?.shapes ?? []),
+            records: records?.children(index, of: 0))
+    }
+
+    /// `parent` is nil for the record itself. Where it may be an array, the name is looked for in its elements too.
     private func find(_ name: ByteSlice, inside parent: KnownField?, at path: [JSON], guessing: Bool) -> QueryField? {
+        var field: QueryField? = findMember(name, of: parent, at: path, guessing: guessing)
+        guard let parent, types(of: parent).contains(.array) else { return field }
+        let inElements: QueryField? =
+            if let element = parent.element {
+                find(name, inside: element, at: path, guessing: guessing)
+            } else {
+                guessing ? guess(name, at: path) : nil
+            }
+        if let inElements {
+            field?.types.formUnion(inElements.types)
+            field?.elementTypes.formUnion(inElements.elementTypes)
+        }
+        let isOnlyInElements: Bool = field == nil
+        field = field ?? inElements
+        field?.values.reach = .throughArrays
+        if isOnlyInElements { field?.isAlwaysPlural = true }
+        return field
+    }
+
+    /// A key may hold dots, so the longest one that leads somewhere wins.
+    private func findMember(_ name: ByteSlice, of parent: KnownField?, at path: [JSON], guessing: Bool) -> QueryField? {
         let members: KnownFields = parent?.members ?? fields
         if let field = members[JSON(utf8: name)] { return queryField(field, at: path + [field.key]) }
         for dot in name.indices.reversed() where name[dot] == "." {
@@ -113,14 +170,20 @@ final class FieldFinder {
                 return found
             }
         }
-        guard guessing, mayHaveUnlistedKeys(parent) else { return nil }
-        return QueryField(path: path + [name.contains(ascii: ".") ? .dottedStep(name) : JSON(utf8: name)])
+        return guessing && mayHaveUnlistedKeys(parent) ? guess(name, at: path) : nil
+    }
+
+    private func guess(_ name: ByteSlice, at path: [JSON]) -> QueryField {
+        let isDotted: Bool = name.contains(ascii: ".")
+        let term: SortTerm = level.sortTerm(at: path + [isDotted ? .dottedStep(name) : JSON(utf8: name)])
+        return QueryField(values: FieldValues(term: term, reach: isDotted ? .throughArrays : .one))
     }
 
     private func queryField(_ field: KnownField, at path: [JSON]) -> QueryField {
         let element: KnownField? = field.element
         return QueryField(
-            path: path, types: types(of: field), elementTypes: element.map(types) ?? .any,
+            values: FieldValues(term: level.sortTerm(at: path)), types: types(of: field),
+            elementTypes: element.map(types) ?? .any,
             keepsWholeSeconds: field.declaration?.keepsWholeSeconds == true
                 || element?.declaration?.keepsWholeSeconds == true)
     }
@@ -138,15 +201,7 @@ final class FieldFinder {
         if members.isPartial || isPersonal { return true }
         // Where the seeds showed no fields, any may come, and a query may ask for one before the first record has it.
         guard !members.hasSeededFields else { return false }
-        guard let parent else { return fields.declared.all.isEmpty || isEmpty() }
+        guard let parent else { return fields.declared.all.isEmpty || hasNoRecords }
         return parent.writableTypes.contains(.object) && !parent.types.contains(.array)
-    }
-
-    /// What a misspelt name may have meant, outer fields first.
-    private func names(in fields: KnownFields, prefix: String = "") -> [String] {
-        guard prefix.utf8.count < 64 else { return [] }
-        let shown: [KnownField] = fields.shown
-        return shown.map { prefix + $0.key.utf8.text }
-            + shown.flatMap { names(in: $0.members, prefix: "\(prefix)\($0.key.utf8.text).") }
     }
 }

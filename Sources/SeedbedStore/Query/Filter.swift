@@ -8,13 +8,8 @@ package final class Filter {
         case eq, ne, lt, lte, gt, gte, `in`, null, contains, startswith
     }
 
-    private static let datesAdvice = """
-        holds dates in a spelling that cannot be compared. Rewrite them year first, as in 2027-01-02. In a CSV file, \
-        declaring the field a "timestamp" does that, where no day and month could be swapped.
-        """
-
-    let term: SortTerm
-    private let operation: Operator
+    let values: FieldValues
+    let operation: Operator
     /// The keys that matching values can have, in order, where that is known.
     let ranges: [KeyRange]?
     /// Whether every value with such a key matches, so that an index can count them.
@@ -22,28 +17,35 @@ package final class Filter {
     /// The values that count as equal. Text is compared by its bytes, since keys ignore case, and all else by its key.
     private let strings: ByteKeys
     private let keys: ByteKeys
+    /// The keys that those values have, in order.
+    let equalRanges: [KeyRange]
     /// The text for `contains` and `startswith`.
-    private let folded: Bytes
-    /// Folded text that every matching value holds. Nil if there is none, or if `ranges` says more.
-    let sought: Bytes?
+    let folded: Bytes
+    /// For that text, where it is not empty and `ranges` says nothing.
+    private(set) lazy var finder: TextFinder? = folded.isEmpty || ranges != nil ? nil : TextFinder(for: folded)
+
+    var term: SortTerm { values.term }
+    /// Whether an array passes by having an element that is equal.
+    var looksAtElements: Bool { operation == .contains && !equalRanges.isEmpty }
 
     init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, finder: FieldFinder) throws {
-        let kind: TextKind = try [.lt, .lte, .gt, .gte].contains(operation) ? finder.textKind(of: field) : .words
-        var term: SortTerm = finder.level.sortTerm(at: field.path)
-        term.readsNumerals = kind == .numerals && text.withView { $0.isNumeral || $0.isNumber() }
-        self.term = term
+        let isComparison: Bool = [.lt, .lte, .gt, .gte].contains(operation)
+        let kind: TextKind = try isComparison ? finder.textKind(of: field.values, types: field.types) : .words
+        values = field.values.reading(
+            kind == .numerals && text.withView { $0.isNumeral || $0.isNumber() } ? kind : .words)
+        let term: SortTerm = values.term
         self.operation = operation
         let reader = ValueReader(field: field, term: term)
         var equals: [JSON] = []
         var folded: Bytes = []
         switch operation {
         case .eq, .ne, .in:
-            let texts: [ByteSlice] = operation == .in ? text.split(at: ",", keepingEmpty: !text.isEmpty) : [text]
-            equals = field.storedForms(of: try texts.flatMap { try reader.requiredValues(of: $0, as: field.types) })
-            let keys: [Bytes] = Set(equals.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }
-            ranges = operation == .ne ? nil : keys.map(KeyRange.only)
+            let given: [JSON] =
+                try operation == .in ? reader.list(text) : reader.requiredValues(of: text, as: field.types)
+            equals = field.storedForms(of: given)
+            ranges = operation == .ne ? nil : Self.ranges(of: equals, by: term)
         case .lt, .lte, .gt, .gte:
-            guard kind != .unorderedDates else { throw reader.refusal(Self.datesAdvice) }
+            guard kind != .unorderedDates else { throw reader.refusal(TextKind.datesAdvice) }
             // A number or a boolean is the only meaning. A date alone is both an instant and text.
             let values: [JSON] =
                 try term.readsNumerals ? [JSON(trusting: text)] : reader.requiredValues(of: text, as: field.types)
@@ -71,25 +73,39 @@ package final class Filter {
             ranges = isRange ? [KeyRange(low: prefix, high: prefix + [0xFF])] : nil
         }
         self.folded = folded
-        sought = ranges == nil && operation != .ne && equals.allSatisfy(term.isText) ? folded : nil
+        equalRanges = ranges != nil && !equals.isEmpty ? ranges ?? [] : Self.ranges(of: equals, by: term)
         strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
         keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
         // Keys ignore case and accents, and spell the bytes 0 and 1 alike.
         isDecidedByKeys = ranges != nil && !equals.contains(where: term.isText) && !folded.contains { $0 <= 1 }
     }
 
-    func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
-        let value: JSONView = term.value(in: record) ?? .null
+    /// Holds for any string.
+    init(stringsAmong values: FieldValues) {
+        self.values = values
+        operation = .gte
+        ranges = [KeyRange(low: SortTerm.stringRange.lowest, high: SortTerm.stringRange.beyond)]
+        isDecidedByKeys = true
+        (strings, keys, equalRanges, folded) = (ByteKeys([]), ByteKeys([]), [], [])
+    }
+
+    /// Where a record has several values, one is enough.
+    @inline(__always) func matches(_ row: RowView, of records: RecordScope, scratch: inout Bytes) throws -> Bool {
+        guard !values.isSingle else { return matches(values.term.value(in: row.body) ?? .null, scratch: &scratch) }
+        return try values.contains(in: row, of: records) { matches($0, scratch: &scratch) }
+    }
+
+    func matches(_ value: JSONView, scratch: inout Bytes) -> Bool {
         switch operation {
-        case .eq, .in: return accepts(value, scratch: &scratch)
-        case .ne: return !accepts(value, scratch: &scratch)
+        case .eq, .in: return isEqual(value, scratch: &scratch)
+        case .ne: return !isEqual(value, scratch: &scratch)
         case .lt, .lte, .gt, .gte, .null:
             scratch.removeAll(keepingCapacity: true)
             term.appendKey(of: value, to: &scratch)
             return ranges?.indices.contains { ranges?[$0].contains(scratch) == true } == true
         case .contains, .startswith:
             guard value.kind == .string else {
-                return operation == .contains && value.elements.contains { accepts($0, scratch: &scratch) }
+                return operation == .contains && value.elements.contains { isEqual($0, scratch: &scratch) }
             }
             return folded.withView { folded in
                 value.holdsFoldedText(scratch: &scratch) {
@@ -99,11 +115,16 @@ package final class Filter {
         }
     }
 
-    private func accepts(_ value: JSONView, scratch: inout Bytes) -> Bool {
+    func isEqual(_ value: JSONView, scratch: inout Bytes) -> Bool {
         guard !term.isText(value) else { return strings.contains(value.bytes) }
         scratch.removeAll(keepingCapacity: true)
         term.appendKey(of: value, to: &scratch)
         return scratch.withView(keys.contains)
+    }
+
+    private static func ranges(of values: [JSON], by term: SortTerm) -> [KeyRange] {
+        guard values.count != 1 else { return [.only(term.key(of: values[0]))] }
+        return Set(values.map(term.key)).sorted { $0[...].compare($1[...]) < 0 }.map(KeyRange.only)
     }
 
     /// A comparison holds only between values of one type.

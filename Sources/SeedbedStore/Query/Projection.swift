@@ -16,7 +16,13 @@ package struct Projection {
     init(_ list: ByteSlice, finder: FieldFinder) throws {
         for name in try finder.names(in: list) {
             let child: [JSON]? = finder.level.children.first { $0.key.utf8 == name }.map { [$0.key] }
-            guard let path = child ?? finder.find(name, guessing: true)?.path else { throw finder.unknown(name) }
+            let field: QueryField? = child == nil ? finder.find(name, guessing: true) : nil
+            guard let path = child ?? field?.path else { throw finder.unknown(name) }
+            guard field?.isAlwaysPlural != true else {
+                let outer: String = name.prefix { $0 != "." }.text
+                throw Refusal(
+                    .badQuery, "fields does not reach into arrays or children. Ask for the whole of \(outer).")
+            }
             add(path.prefix(JSONReader.depthLimit))
             if !paths.contains(path) { paths.append(path) }
         }

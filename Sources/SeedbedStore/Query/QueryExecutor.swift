@@ -2,8 +2,8 @@ import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
 
-/// Runs a query by its `QueryPlan`. Indexes only choose which rows to look at and in what order. Filtering and sorting
-/// are ours, so that the answer is the same with any index or none, and on any database.
+/// Runs a query by its `QueryPlan`. Indexes and columns only spare it rows. Filtering and sorting are ours, so that the
+/// answer is the same with them or without, and on any database.
 package final class QueryExecutor {
     private typealias Planner = QueryPlanner<AvailableIndexes>
 
@@ -12,116 +12,120 @@ package final class QueryExecutor {
     private let indexes: AvailableIndexes
     private let planner: Planner
 
-    package init(_ query: Query, over records: RecordScope) throws {
+    package init(_ query: Query, over records: RecordScope) {
         self.query = query
         self.records = records
-        indexes = AvailableIndexes(records)
-        planner = try Planner(query, statistics: indexes)
+        indexes = AvailableIndexes(for: query, over: records)
+        planner = Planner(query, statistics: indexes)
     }
 
     /// Visits one page, and gives the cursor to the next if more follow.
     package func page(_ body: (RowView) throws -> Void) throws -> String? {
-        let beforeOffset: SortPosition? = try positionBeforeOffset()
-        let offset: Int = beforeOffset == nil ? query.offset : 0
-        let start: SortPosition? = try beforeOffset ?? query.start(in: records)
-        let plan: QueryPlan = try planner.planPage(skipping: offset)
-
-        var toSkip: Int = offset
         var toTake: Int = query.limit ?? .max
         var last: Row?
-        let isComplete: Bool = try visitInOrder(of: plan, after: start, skipping: offset) { row in
-            if toSkip > 0 {
-                toSkip -= 1
-                return true
-            }
-            guard toTake > 0 else { return false }
+        var hasMore = false
+        try visitFromOffset(planner.planPage(), after: query.start(in: records)) { row in
+            hasMore = toTake == 0
+            guard !hasMore else { return false }
             try body(row)
             toTake -= 1
             if toTake == 0 { last = Row(copying: row) }
             return true
         }
-        return isComplete ? nil : last.map { query.cursor(after: $0, in: records) }
+        return hasMore ? last.map { query.cursor(after: $0, in: records) } : nil
     }
 
     /// How many records match, whatever the page.
     package func count() throws -> Int {
-        if query.matchesAll {
+        if query.conditions.isEmpty {
             guard !records.isTopLevel else { return try records.totals.records }
             return try indexes.count(in: IndexRange(terms: records.level.indexes[0]), limit: .max)
         }
-        if let range = planner.exactRange { return try count(in: range) }
+        let plan: QueryPlan = try planner.planAll()
+        if plan.source == .columns, let scan = try indexes.columnScan { return try scan.count() }
+        if let range = planner.exactRange { return try indexes.count(in: range, limit: .max) }
         var count = 0
-        try visitMatches(of: planner.planAll(), after: nil) { _ in
+        try visitMatches(of: plan, after: nil) { _ in
             count += 1
             return true
-        }
-        if planner.missingIndexes.count == 1, query.search == nil {
-            indexes.noteRowsWasted(count, forLackOf: planner.missingIndexes.first)
         }
         return count
     }
 
-    /// The database counts entry by entry, so a learned index is worth having even beside a declared one.
-    private func count(in range: IndexRange) throws -> Int {
-        guard try indexes.index(on: range.terms) == .declared else { return try indexes.count(in: range, limit: .max) }
-        if let learned = try LearnedIndex(range.terms, of: records) {
-            return try learned.count(in: range.ranges, limit: .max)
+    /// Visits one page of groups. Gives the cursor to the next if more follow, and how many there are in all.
+    package func groups(by grouping: Grouping, _ body: (JSON) throws -> Void) throws -> (cursor: String?, count: Int) {
+        let table = GroupTable(grouping, over: records)
+        let plan: QueryPlan = try planner.planAll()
+        if plan.source == .columns,
+            let columns = try indexes.columnScan.flatMap({ ColumnGrouping(filling: table, through: $0) })
+        {
+            try columns.run()
+        } else {
+            try visitMatches(of: plan, after: nil) { row in
+                try table.add(row)
+                return true
+            }
         }
-        let count: Int = try indexes.count(in: range, limit: .max)
-        if count > Planner.few { indexes.noteRowsWasted(count / 2, forLackOf: .order(range.terms)) }
-        return count
+        var toSkip: Int = try query.groupsBeforeCursor(in: records) + query.offset
+        let end: Int = query.limit.map { toSkip + $0 } ?? .max
+        let count: Int = try table.finish(wanted: end) { group in
+            if toSkip > 0 { toSkip -= 1 } else { try body(group) }
+        }
+        return (count > end ? query.cursor(afterGroups: end, in: records) : nil, count)
+    }
+
+    /// Visits the matches in the query's order: those of the page, and at least one more if there is one.
+    private func visitFromOffset(_ plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws {
+        if plan.source == .columns, let scan = try indexes.columnScan {
+            let limit: Int = query.limit.map { $0 + 1 } ?? .max
+            if plan.order == .byKey {
+                _ = try scan.visit(after: start?.row ?? 0, skipping: query.offset, limit: limit, body)
+                return
+            } else if plan.order == .ranked, var ranking = ColumnRanking(query.sort, in: scan) {
+                _ = try records.visit(keys: ranking.keys(after: start, skipping: query.offset, limit: limit), body)
+                return
+            }
+        }
+        let beforeOffset: SortPosition? = try start == nil ? positionBeforeOffset() : nil
+        var toSkip: Int = beforeOffset == nil ? query.offset : 0
+        let wanted: Int = query.limit.map { toSkip + $0 + 1 } ?? .max
+        func skipping(_ row: RowView) throws -> Bool {
+            guard toSkip > 0 else { return try body(row) }
+            toSkip -= 1
+            return true
+        }
+        guard plan.order != .sorted else {
+            return try sortMatches(of: plan, after: beforeOffset ?? start, wanted: wanted, skipping)
+        }
+        try visitMatches(of: plan, after: beforeOffset ?? start, skipping)
     }
 
     /// Where all the records match, an index can find the one before a far offset without a look at the others.
     private func positionBeforeOffset() throws -> SortPosition? {
-        guard query.offset > 100, query.cursor == nil, query.matchesAll else { return nil }
-        var key: Int? = try LearnedIndex(query.sort, of: records)?.key(at: query.offset - 1)
-        if key == nil {
-            let passed: Int = try min(query.offset, records.totals.records)
-            indexes.noteRowsWasted(
-                records.database.costs.hasRoundTrips ? passed : passed / 2, forLackOf: .order(query.sort))
-            key = try records.key(at: query.offset - 1, in: query.sort)
+        guard query.offset > Planner.veryFew, query.conditions.isEmpty else { return nil }
+        return try records.key(at: query.offset - 1, in: query.sort).flatMap(records.row).map {
+            SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key)
         }
-        return try key.flatMap(records.row).map { SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key) }
     }
 
-    /// Visits the matches in the query's order, and says whether it got through them all.
-    private func visitInOrder(
-        of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
-    ) throws -> Bool {
-        guard plan.order == .sorted else { return try visitMatches(of: plan, after: start, body) }
-        return try sortMatches(of: plan, after: start, skipping: offset, body)
-    }
-
-    /// Visits the matches as the plan's source gives them, and says whether it got through them all.
-    @discardableResult
-    private func visitMatches(of plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws -> Bool {
-        let residual = ResidualFilter(
-            plan.residualFilters.map { query.filters[$0] }, search: query.search, over: records)
-        func visit(_ row: RowView) throws -> Bool { try residual.isEmpty || residual.passes(row) ? body(row) : true }
+    /// Visits the matches as the plan's source gives them.
+    private func visitMatches(of plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws {
+        var residual: Conditions = query.conditions
+        residual.filters = plan.residualFilters.map { query.conditions.filters[$0] }
+        let filter = RowFilter(residual, over: records)
+        func visit(_ row: RowView) throws -> Bool { try filter.isEmpty || filter.passes(row) ? body(row) : true }
+        let lastKey: Int = start?.row ?? 0
         switch plan.source {
-        case .table(let keys):
-            defer { indexes.noteRowsWasted(residual.rejected, forLackOf: planner.missingIndexes.first) }
-            return try scanTable(keys, after: start?.row ?? 0, visit)
-        case .index(let range):
-            defer {
-                indexes.noteRowsWasted(residual.rejected * Planner.lookupCost, forLackOf: planner.missingIndexes.first)
-            }
-            return try walk(range, in: plan.order, after: start, visit)
+        case .table: if lastKey < .max { try records.scan(keys: (lastKey + 1)..<Int.max, visit) }
+        case .index(let range): _ = try walk(range, in: plan.order, after: start, visit)
+        case .columns: _ = try indexes.columnScan?.visit(after: lastKey, body)
         }
-    }
-
-    private func scanTable(_ ranges: [Range<Int>], after key: Int, _ body: Visitor) throws -> Bool {
-        for range in ranges where range.upperBound - 1 > key {
-            guard try records.scan(keys: max(key + 1, range.lowerBound)..<range.upperBound, body) else { return false }
-        }
-        return true
     }
 
     private func walk(
         _ range: IndexRange, in order: QueryPlan.Order, after start: SortPosition?, _ body: Visitor
     ) throws -> Bool {
-        guard let index = try indexes.open(range.terms) else { return true }
+        guard let index = StoredIndex(range.terms, of: records) else { return true }
         switch (order, start) {
         case (.byKey, let start?):
             return try range.ranges.allSatisfy { try index.walk(along: $0, after: start.row, body) }
@@ -130,39 +134,28 @@ package final class QueryExecutor {
                 SortPosition(sortKey: SortTerm.reversed($0.sortKey), row: $0.row)
             }
             return try index.walk(down: range.ranges, after: reversed, body)
-        case (.byKey, nil), (.ascending, _), (.sorted, _): return try index.walk(up: range.ranges, after: start, body)
+        case (.byKey, nil), (.ascending, _), (.sorted, _), (.ranked, _):
+            return try index.walk(up: range.ranges, after: start, body)
         }
     }
 
     /// For an order that no index gives: reads all the matches, and sorts those after `start`.
-    private func sortMatches(
-        of plan: QueryPlan, after start: SortPosition?, skipping offset: Int, _ body: Visitor
-    ) throws -> Bool {
-        var sorter = Sorter(
-            scratchFolder: records.transaction.environment.scratchFolder,
-            wanted: query.limit.map { offset + $0 + 1 } ?? .max)
+    private func sortMatches(of plan: QueryPlan, after start: SortPosition?, wanted: Int, _ body: Visitor) throws {
+        var sorter = Sorter(scratchFolder: records.transaction.environment.scratchFolder, wanted: wanted)
         var position: Bytes = []
-        var matchCount = 0
         let terms: [SortTerm] = query.sort
         let transaction: Transaction = records.transaction
         try (start?.bytes ?? []).withView { floor in
-            _ = try visitMatches(of: plan, after: nil) { row in
+            try visitMatches(of: plan, after: nil) { row in
                 try transaction.budget.spend(row.body.bytes.count * terms.count)
-                matchCount += 1
                 terms.writePosition(of: row, to: &position)
                 try position.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
                 return true
             }
         }
-        if let limit = query.limit, !terms.isEmpty, matchCount > max(limit, Planner.few / 2) {
-            indexes.noteRowsWasted(matchCount, forLackOf: .order(planner.sortIndexTerms))
-        }
-        var isComplete = true
         try sorter.scan { position, value in
             try transaction.budget.spend(value.count)
-            isComplete = try body(RowView(key: position.suffix(8).bigEndian, body: JSONView(trusting: value)))
-            return isComplete
+            return try body(RowView(key: position.suffix(8).bigEndian, body: JSONView(trusting: value)))
         }
-        return isComplete
     }
 }

@@ -6,9 +6,11 @@ import SeedbedSchema
 struct QueryPlan: Equatable {
     /// Where the rows come from.
     enum Source: Equatable {
-        /// The rows with keys in these ranges, in key order.
-        case table([Range<Int>])
+        /// All of them, in key order.
+        case table
         case index(IndexRange)
+        /// Just the matches, in key order, from a `ColumnScan`.
+        case columns
     }
 
     /// How they come to be in the query's order.
@@ -21,12 +23,14 @@ struct QueryPlan: Equatable {
         case descending
         /// They are all read, and then sorted.
         case sorted
+        /// A `ColumnRanking` picks those of the page.
+        case ranked
     }
 
     let source: Source
     let order: Order
-    /// The places in `Query.filters` of the filters that a row from the source may still fail.
-    let residualFilters: [Int]
+    /// The places in `Conditions.filters` of those that a row from a table or an index may still fail.
+    var residualFilters: [Int] = []
 }
 
 /// An index, and the keys in it that a match can have.
@@ -42,17 +46,14 @@ protocol QueryStatistics {
     var isWholeTable: Bool { get }
     var recordCount: Int { get throws }
 
-    /// Nil if there is no index in the order of these terms.
-    func index(on terms: [SortTerm]) throws -> IndexKind?
+    /// Whether the query's conditions have columns. Asking may have them built, so it is done only where they would help.
+    var hasColumnsToFilter: Bool { get throws }
+    /// Whether its sort has them as well.
+    var hasColumnsToSort: Bool { get throws }
 
     /// Whether an index lists rows in key order, as that of ids does while they ascend.
     func followsKeys(_ terms: [SortTerm]) throws -> Bool
 
     /// It need count no further than `limit`.
     func count(in range: IndexRange, limit: Int) throws -> Int
-
-    /// The keys outside which no row holds this folded text, and what reading them costs, in rows. Nil if unknown.
-    func rows(thatMayHold text: Bytes, at path: [JSON]) throws -> (keys: [Range<Int>], cost: Int)?
 }
-
-enum IndexKind { case declared, learned }

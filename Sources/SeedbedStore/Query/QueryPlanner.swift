@@ -1,130 +1,138 @@
 import SeedbedBase
-import SeedbedJSON
 import SeedbedSchema
 
 /// Chooses a `QueryPlan`. It reads no rows and changes nothing, and knows the records only through `QueryStatistics`.
+///
+/// An index is best where it leads straight to the answer. Otherwise columns are, if there are any.
 struct QueryPlanner<Statistics: QueryStatistics> {
+    /// Up to this many rows, reading them costs less than a look at the columns.
+    static var veryFew: Int { 100 }
     /// Up to this many candidates, sorting them costs less than walking an order that may seldom meet one.
     static var few: Int { 2000 }
     /// Finding a row through an index costs about as much as reading this many in a row.
     static var lookupCost: Int { 10 }
 
     private let query: Query
+    private let conditions: Conditions
     private let statistics: Statistics
     /// One for each index that a filter narrows.
     private var candidates: [IndexRange] = []
-    /// The parts of the table that may hold the text that is sought, if that is not all of it.
-    private var textMatches: (keys: [Range<Int>], cost: Int)?
-    /// The indexes that the filters and the search could have used, the most promising first.
-    private(set) var missingIndexes: [Learning.Subject] = []
 
-    init(_ query: Query, statistics: Statistics) throws {
+    init(_ query: Query, statistics: Statistics) {
         self.query = query
         self.statistics = statistics
-        for filter in query.filters {
-            if let ranges = filter.ranges { try narrow([filter.term], to: ranges) }
+        conditions = query.conditions
+        for filter in conditions.filters where filter.values.isSingle {
+            if let ranges = filter.ranges { narrow([filter.term], to: ranges) }
         }
-        for filter in query.filters where filter.ranges == nil {
-            try narrow(at: filter.term.path, toText: filter.sought)
-        }
-        try narrow(at: [], toText: query.search?.folded)
     }
 
-    /// For the matches in the query's order, of which `offset` will be passed over one by one.
-    func planPage(skipping offset: Int) throws -> QueryPlan {
-        let ordered: IndexRange? =
-            try query.sort.isEmpty ? candidateInKeyOrder(offset: offset) : indexInSortOrder(offset: offset)
-        let needsSorting: Bool = ordered == nil && !query.sort.isEmpty
-        guard !needsSorting, try !isSortingCheaper(thanWalking: ordered) else { return try planAll() }
-        guard let ordered else { return plan(wholeTable, .byKey) }
-        guard !query.sort.isEmpty else { return plan(.index(ordered), .byKey) }
-        return plan(.index(ordered), ordered.terms == query.sort ? .ascending : .descending)
+    /// For the matches in the query's order, from its offset on.
+    func planPage() throws -> QueryPlan {
+        let ordered: IndexRange? = try query.sort.isEmpty ? candidateInKeyOrder() : indexInSortOrder
+        let walk: QueryPlan? = ordered.map(planWalk) ?? (query.sort.isEmpty ? plan(.table, .byKey) : nil)
+        if let walk, query.offset <= Self.veryFew, leavesLittleToTest(on: ordered) { return walk }
+        if let narrowest = try candidate(withFewerRowsThan: Self.veryFew) { return plan(.index(narrowest), .sorted) }
+        if let plan = try planPageWithColumns(hasWalk: walk != nil) { return plan }
+        guard let walk, try !isSortingCheaper(thanWalking: ordered) else { return try planAllWithRows() }
+        return walk
     }
 
-    /// For every match, from the source with the fewest rows.
+    /// For every match, in any order.
     func planAll() throws -> QueryPlan {
-        let tableCost: Int = try textMatches?.cost ?? statistics.recordCount
-        var source: QueryPlan.Source = wholeTable
-        var fewest: Int = max(Self.few, tableCost / Self.lookupCost)
-        for candidate in candidates {
-            let count: Int = try statistics.count(in: candidate, limit: fewest)
-            guard count < fewest else { continue }
-            source = .index(candidate)
-            fewest = count
-        }
-        return plan(source, .sorted)
+        if let narrowest = try candidate(withFewerRowsThan: Self.veryFew) { return plan(.index(narrowest), .sorted) }
+        return try statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .sorted) : planAllWithRows()
     }
 
     /// The part of an index that holds just the matches, so that they can be counted unread.
     var exactRange: IndexRange? {
-        guard let first = candidates.first, query.search == nil else { return nil }
+        guard let first = candidates.first, hasOnlyFilters else { return nil }
         return plan(.index(first), .sorted).residualFilters.isEmpty ? first : nil
     }
 
-    /// The order that an index needs to have to serve the sort. One field's index serves both directions.
-    var sortIndexTerms: [SortTerm] {
-        guard query.sort.count == 1, !statistics.level.indexes.contains(query.sort) else { return query.sort }
-        return [query.sort[0].ascending]
+    private var hasOnlyFilters: Bool { conditions.search == nil && conditions.alternatives.isEmpty }
+
+    /// Whether about all the rows that a walk meets are matches: those of an index, or else of the table.
+    private func leavesLittleToTest(on ordered: IndexRange?) -> Bool {
+        hasOnlyFilters
+            && conditions.filters.allSatisfy { $0.values.isSingle && $0.ranges != nil && [$0.term] == ordered?.terms }
     }
 
-    private var wholeTable: QueryPlan.Source { .table(textMatches?.keys ?? [0..<Int.max]) }
+    private func planPageWithColumns(hasWalk: Bool) throws -> QueryPlan? {
+        guard !query.sort.isEmpty else {
+            return try statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .byKey) : nil
+        }
+        if query.limit != nil, try statistics.hasColumnsToSort { return QueryPlan(source: .columns, order: .ranked) }
+        let wantsAllOfAFew: Bool = !conditions.isEmpty && (query.limit == nil || !hasWalk)
+        return try wantsAllOfAFew && statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .sorted) : nil
+    }
+
+    /// From the source with the fewest rows.
+    private func planAllWithRows() throws -> QueryPlan {
+        let most: Int = max(Self.few, try statistics.recordCount / Self.lookupCost)
+        return plan(try candidate(withFewerRowsThan: most).map(QueryPlan.Source.index) ?? .table, .sorted)
+    }
+
+    private func planWalk(along ordered: IndexRange) -> QueryPlan {
+        plan(.index(ordered), query.sort.isEmpty ? .byKey : ordered.terms == query.sort ? .ascending : .descending)
+    }
 
     private func plan(_ source: QueryPlan.Source, _ order: QueryPlan.Order) -> QueryPlan {
-        let residual: [Int] = query.filters.indices.filter { place in
+        let residual: [Int] = conditions.filters.indices.filter { place in
             guard case .index(let range) = source else { return true }
-            return !query.filters[place].isDecidedByKeys || range.terms != [query.filters[place].term]
+            let filter: Filter = conditions.filters[place]
+            return !filter.isDecidedByKeys || !filter.values.isSingle || range.terms != [filter.term]
         }
         return QueryPlan(source: source, order: order, residualFilters: residual)
     }
 
-    private mutating func narrow(_ terms: [SortTerm], to ranges: [KeyRange]) throws {
+    private mutating func narrow(_ terms: [SortTerm], to ranges: [KeyRange]) {
         if let known = candidates.firstIndex(where: { $0.terms == terms }) {
             candidates[known].ranges = candidates[known].ranges.flatMap { ranges.compactMap($0.overlap) }
-        } else if try statistics.index(on: terms) != nil {
+        } else if statistics.level.indexes.contains(terms) {
             candidates.append(IndexRange(terms: terms, ranges: ranges))
-        } else {
-            let isEquality: Bool = ranges.allSatisfy(\.isOneKey)
-            missingIndexes.insert(.order(terms), at: isEquality ? 0 : missingIndexes.count)
         }
     }
 
-    private mutating func narrow(at path: [JSON], toText text: Bytes?) throws {
-        guard let text, text.count >= 3 else { return }
-        guard let found = try statistics.rows(thatMayHold: text, at: path) else {
-            return missingIndexes.append(.text(path))
+    /// The one with the fewest.
+    private func candidate(withFewerRowsThan limit: Int) throws -> IndexRange? {
+        var best: (range: IndexRange?, count: Int) = (nil, limit)
+        for candidate in candidates {
+            let count: Int = try statistics.count(in: candidate, limit: best.count)
+            if count < best.count { best = (candidate, count) }
         }
-        if try found.cost < textMatches?.cost ?? statistics.recordCount { textMatches = found }
+        return best.range
     }
 
     /// Rows with one key in an index are in key order, and so are all rows of an index that follows keys.
-    private func candidateInKeyOrder(offset: Int) throws -> IndexRange? {
+    private func candidateInKeyOrder() throws -> IndexRange? {
         try candidates.first { candidate in
             if try statistics.followsKeys(candidate.terms) { return true }
             let hasOneKey: Bool = candidate.ranges.count == 1 && candidate.ranges[0].isOneKey
-            return try hasOneKey && isWorthWalking(candidate, offset: offset)
+            return try hasOneKey && isWorthWalking(candidate)
         }
     }
 
-    private func indexInSortOrder(offset: Int) throws -> IndexRange? {
-        let terms: [SortTerm] = sortIndexTerms
-        guard let kind = try statistics.index(on: terms) else { return nil }
-        let range: IndexRange = candidates.first { $0.terms == terms } ?? IndexRange(terms: terms)
-        return try kind == .declared || isWorthWalking(range, offset: offset) ? range : nil
+    /// One field's index serves both directions.
+    private var indexInSortOrder: IndexRange? {
+        let indexes: [[SortTerm]] = statistics.level.indexes
+        let terms: [SortTerm] =
+            query.sort.count == 1 && !indexes.contains(query.sort) ? [query.sort[0].ascending] : query.sort
+        return indexes.contains(terms) ? candidates.first { $0.terms == terms } ?? IndexRange(terms: terms) : nil
     }
 
     /// False if the answer is so much of the table that reading all of that is quicker.
-    private func isWorthWalking(_ range: IndexRange, offset: Int) throws -> Bool {
-        let isEarlyPage: Bool = query.limit != nil && offset <= Self.few
+    private func isWorthWalking(_ range: IndexRange) throws -> Bool {
+        let isEarlyPage: Bool = query.limit != nil && query.offset <= Self.few
         guard statistics.isWholeTable, !isEarlyPage else { return true }
         let most: Int = max(Self.few, try statistics.recordCount / Self.lookupCost)
-        if query.limit != nil, offset < most { return true }
+        if query.limit != nil, query.offset < most { return true }
         return try statistics.count(in: range, limit: most) < most
     }
 
     /// Whether some other source has so few rows that it pays to read and sort them all. With no `ordered` index, the
     /// walk would be through the table.
     private func isSortingCheaper(thanWalking ordered: IndexRange?) throws -> Bool {
-        if ordered != nil, let textMatches, textMatches.cost < Self.few * Self.lookupCost { return true }
         let others: [IndexRange] = candidates.filter { $0.terms != ordered?.terms }
         guard !others.isEmpty else { return false }
         // Looking them up must also cost less than reading a small table.

@@ -13,6 +13,18 @@ struct RecordTree {
         return try contains(below: row.key, where: test)
     }
 
+    /// The same for just the records of one level, to which the child levels with these keys lead.
+    func contains(
+        under row: RowView, along keys: ArraySlice<JSON>, where test: (JSONView) throws -> Bool
+    ) throws -> Bool {
+        guard let key = keys.first else { return try test(row.body) }
+        guard let index = key.withView(records.level.childIndex) else { return false }
+        let children: RecordScope = records.children(index, of: row.key)
+        return try !children.scan(children.listing) { child in
+            try !RecordTree(in: children).contains(under: child, along: keys.dropFirst(), where: test)
+        }
+    }
+
     private func contains(below key: Int, where test: (JSONView) throws -> Bool) throws -> Bool {
         var isFound = false
         for children in records.children(of: key) where !isFound {

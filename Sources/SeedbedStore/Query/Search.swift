@@ -5,6 +5,7 @@ import SeedbedSchema
 /// Looks for a piece of text in every string value of a record, ignoring case and accents.
 final class Search {
     let folded: Bytes
+    lazy var finder = TextFinder(for: folded)
     /// Whether JSON would escape some of it, so that it cannot be looked for in a record's raw text.
     private let needsEscapes: Bool
 
@@ -24,14 +25,10 @@ final class Search {
 extension JSONView {
     /// Whether any string value in it passes the test, once folded.
     func holdsFoldedText(scratch: inout Bytes, where test: (ByteView) -> Bool) -> Bool {
-        switch kind {
-        case .object: return members.contains { $0.value.holdsFoldedText(scratch: &scratch, where: test) }
-        case .array: return elements.contains { $0.holdsFoldedText(scratch: &scratch, where: test) }
-        case .string:
+        containsString { string in
             scratch.removeAll(keepingCapacity: true)
-            withUTF8 { scratch.append(folding: $0) }
+            string.withUTF8 { scratch.append(folding: $0) }
             return scratch.withView(test)
-        default: return false
         }
     }
 }

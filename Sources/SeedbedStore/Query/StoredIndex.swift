@@ -2,8 +2,8 @@ import SeedbedBase
 import SeedbedSQL
 import SeedbedSchema
 
-/// One of the indexes that the database keeps.
-final class StoredIndex: Index {
+/// One of the indexes that the database keeps: siblings in the order of some sort terms, with ties in key order.
+final class StoredIndex {
     private let records: RecordScope
     private let number: Int
 
@@ -20,6 +20,7 @@ final class StoredIndex: Index {
         get throws { try number == 0 && records.table.hasOneParent && records.totals.lastID < .max }
     }
 
+    /// For a range whose rows are in key order: it has one key, or the index follows keys.
     func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool {
         guard !range.isOneKey else {
             let match: SQL = records.database.dialect.match(column, range.low)
@@ -60,6 +61,7 @@ final class StoredIndex: Index {
         return (first, dialect.select("key", from: table, by: column, where: condition, "ORDER BY id DESC LIMIT 1"))
     }
 
+    /// It need count no further than `limit`.
     /// The database cannot be stopped while it counts, so a long count is charged to the budget before it starts.
     func count(in range: KeyRange, limit: Int) throws -> Int {
         let short = 1 << 14

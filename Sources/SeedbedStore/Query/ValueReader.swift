@@ -7,7 +7,9 @@ struct ValueReader {
     let field: QueryField
     let term: SortTerm
 
-    func refusal(_ reason: String) -> Refusal { Refusal(.badQuery, "\(JSONPath(field.path)): \(reason)") }
+    func refusal(_ reason: String) -> Refusal {
+        Refusal(.badQuery, "\(JSONPath(field.values.children + field.path)): \(reason)")
+    }
 
     /// The values of these types that the text can stand for, in the order of their keys.
     func values(of text: ByteSlice, as types: Types) -> [JSON] {
@@ -35,6 +37,27 @@ struct ValueReader {
             reason += " Write true or false."
         }
         throw refusal(reason)
+    }
+
+    /// The values for `__in`, from a JSON array or from a list with commas. Such a list also stands for its whole text.
+    func list(_ text: ByteSlice) throws -> [JSON] {
+        if text.first == "[", let array = try? JSON(parsing: Bytes(text)) { return try array.elements.flatMap(values) }
+        guard !text.starts(with: #"[""#.utf8) else {
+            throw refusal(#"this is not a whole JSON array. Write it as in __in=["a, b","c"]."#)
+        }
+        let items: [ByteSlice] = text.split(at: ",", keepingEmpty: !text.isEmpty)
+        let whole: [JSON] = items.count > 1 ? values(of: text, as: field.types) : []
+        return try items.flatMap { try requiredValues(of: $0, as: field.types) } + whole
+    }
+
+    /// An element has a type of its own, which counts where the field can have that type.
+    private func values(ofElement element: JSON) throws -> [JSON] {
+        guard element.kind != .null else { return [element] }
+        guard element.kind != .array, element.kind != .object else {
+            throw refusal("__in takes strings, numbers, booleans and null, and not \(element.brief).")
+        }
+        let sameTypes: Types = field.types.intersection(Types(of: element).asJSON)
+        return try requiredValues(of: element.utf8, as: sameTypes.isEmpty ? field.types : sameTypes)
     }
 
     private static func numberOrBoolean(_ text: ByteSlice, among types: Types) -> JSON? {

@@ -218,6 +218,16 @@ package final class RecordScope {
         return true
     }
 
+    /// The same for keys that ascend and lie close together: it reads all the rows from the first to the last.
+    func scan(picking keys: [Int], _ body: Visitor) throws -> Bool {
+        guard let first = keys.first, let last = keys.last, first <= last, last < .max else { return true }
+        var next = 0
+        return try scan(keys: first..<(last + 1)) { row in
+            while next < keys.count, keys[next] < row.key { next += 1 }
+            return try next < keys.count && keys[next] == row.key ? body(row) : true
+        }
+    }
+
     // MARK: Sparing round trips to a remote database
 
     /// A hint that `row(id:)` will be asked for these next.

@@ -83,10 +83,7 @@ struct CheckNote {
 
     /// Nil if there is no folder that only this user can write to.
     init?(for file: String, status: FileStatus) {
-        let folder = "\(NSTemporaryDirectory())/seedbed-checked-\(geteuid())"
-        var info = stat()
-        mkdir(folder, 0o700)
-        guard lstat(folder, &info) == 0, info.st_uid == geteuid(), info.st_mode == S_IFDIR | 0o700 else { return nil }
+        guard let folder = ownTemporaryFolder(for: "checked") else { return nil }
         path = "\(folder)/\(SHA256.of(texts: file.realPath ?? file).prefix(16).hex)"
         stamp = "\(status.identity.device) \(status.stamp) "
     }

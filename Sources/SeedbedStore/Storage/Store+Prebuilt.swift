@@ -25,7 +25,7 @@ extension Store {
         let image: SQLite.Image? = isSmall ? SQLite.Image(try file.read(at: 0, count: status.size)) : nil
         let source = PrebuiltFile(file, path: path, status: status, checksum: checksum, log: environment.log)
         let store = Store(
-            name: path, environment: environment, file: isSmall ? nil : source,
+            name: path, environment: environment, file: isSmall ? nil : source, checksum: checksum,
             connectReader: { try reader(image.map { try SQLite($0, shownAs: path) } ?? SQLite(path, .immutable)) },
             connectWriter: nil)
         try store.connect(readers: isSmall ? 1 : readers)

@@ -13,29 +13,30 @@ package final class Store: Sendable {
 
     let environment: Environment
     private let file: (any StoreFile)?
+    /// Of a pre-built store, and else 0.
+    private let checksum: Int
     private let connectReader: Connect
     private let connectWriter: Connect?
     private let idleReaders = Locked<[any Database]>([])
     private let writer = Locked<(database: (any Database)?, lastChange: Int?)>((nil, nil))
     private let catalog = Locked(Catalog())
-    private let learning = Learning()
     private let textKinds = TextKinds()
 
     init(
         name: String, environment: Environment, server: (any DatabaseServer)? = nil, file: (any StoreFile)? = nil,
-        connectReader: @escaping Connect, connectWriter: Connect?
+        checksum: Int = 0, connectReader: @escaping Connect, connectWriter: Connect?
     ) {
         self.name = name
         self.environment = environment
         self.server = server
         self.file = file
+        self.checksum = checksum
         self.connectReader = connectReader
         self.connectWriter = connectWriter
         isWritable = connectWriter != nil
     }
 
     package var isRemote: Bool { server != nil }
-    package var learnedBytes: Int { learning.size }
 
     func connect(readers count: Int) throws {
         for _ in 0..<count {
@@ -69,7 +70,7 @@ package final class Store: Sendable {
             if case .success(let transaction) = result { catalog.withLock { $0 = transaction.catalog } }
         }
         let transaction: Transaction = try result.get()
-        transaction.learning = learning
+        transaction.storeChecksum = checksum
         transaction.textKinds = textKinds
         transaction.fileGeneration = generation
         return transaction
@@ -77,10 +78,7 @@ package final class Store: Sendable {
 
     /// Throws if the file changed during the read, and then nothing that was read may be used.
     package func endRead(_ transaction: Transaction) throws {
-        do { try checkFile(since: transaction.fileGeneration) } catch {
-            learning.forget()
-            throw error
-        }
+        try checkFile(since: transaction.fileGeneration)
         transaction.budget.limit = WorkLimit()
         guard (try? transaction.database.rollBack()) != nil else { return }
         idleReaders.withLock { $0.append(transaction.database) }

@@ -22,8 +22,10 @@ package final class Transaction {
     /// The generation of the store's file when a read began.
     var fileGeneration: Int?
     /// Only for a read: a writer's change numbers may yet be rolled back and used again.
-    var learning: Learning?
+    package var columnFolder: ColumnFolder?
     var textKinds: TextKinds?
+    /// That of a pre-built store, and else 0.
+    var storeChecksum = 0
     /// Set while first seeding sends rows in batches.
     var bulk: BulkLoad?
     /// The last key handed out in each table, so that a batch of inserts asks the database once.

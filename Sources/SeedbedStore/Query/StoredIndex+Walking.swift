@@ -1,43 +1,9 @@
 import SeedbedBase
 import SeedbedSchema
 
-/// A record's position in an order: its sort key, and for ties the key of its row.
-struct SortPosition {
-    var sortKey: Bytes
-    var row: Int
-
-    var bytes: Bytes {
-        var bytes = sortKey
-        bytes.append(bigEndian: row)
-        return bytes
-    }
-}
-
-extension [SortTerm] {
-    /// Replaces `bytes` with those of the row's `SortPosition`, keeping their storage.
-    func writePosition(of row: RowView, to bytes: inout Bytes) {
-        bytes.removeAll(keepingCapacity: true)
-        appendKey(of: row.body, to: &bytes)
-        bytes.append(bigEndian: row.key)
-    }
-}
-
-/// A list of siblings in the order of some sort terms, with ties in key order. Each walk goes on until `body` returns
-/// false, and says whether it got to the end.
-protocol Index {
-    var terms: [SortTerm] { get }
-    /// Whether its order is known to be key order too.
-    var followsKeys: Bool { get throws }
-
-    /// For a range whose rows are in key order: it has one key, or the index follows keys.
-    func walk(along range: KeyRange, after row: Int, _ body: Visitor) throws -> Bool
-    func walk(over range: KeyRange, backwards: Bool, _ body: Visitor) throws -> Bool
-
-    /// It need count no further than `limit`.
-    func count(in range: KeyRange, limit: Int) throws -> Int
-}
-
-extension Index {
+// The walks that give a sort's order, with ties in key order. Each goes on until `body` returns false, and says whether it
+// got to the end.
+extension StoredIndex {
     /// Walks upwards, from just after `start` if there is one.
     func walk(up ranges: [KeyRange], after start: SortPosition?, _ body: Visitor) throws -> Bool {
         guard try finishTies(at: start, in: ranges, body) else { return false }

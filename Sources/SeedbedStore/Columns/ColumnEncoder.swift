@@ -1,0 +1,121 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+/// Makes a `Column` of the values that it is given, row by row. Their text must last until it is done.
+struct ColumnEncoder {
+    private struct Entry {
+        /// The value's place in `distinct`.
+        let value: UInt32
+        let row: UInt16
+    }
+
+    private static let emptySlot: UInt32 = .max
+
+    /// Whether it was given an array or an object.
+    private(set) var hasContainers = false
+
+    /// In the order in which they came.
+    private var distinct: [JSONView] = []
+    private var lastRows: [UInt16] = []
+    /// Places in `distinct`, by open addressing.
+    private var slots: [UInt32] = Array(repeating: emptySlot, count: 256)
+    private var entries: [Entry] = []
+
+    mutating func add(_ given: JSONView, toRow row: Int) {
+        var value: JSONView = given
+        if value.kind == .array || value.kind == .object {
+            value = JSONView(trusting: ByteView(value.kind == .array ? "[]" : "{}"))
+            hasContainers = true
+        }
+        let row = UInt16(truncatingIfNeeded: row)
+        let slot: Int = slot(for: value)
+        if slots[slot] == Self.emptySlot {
+            slots[slot] = UInt32(distinct.count)
+            distinct.append(value)
+            lastRows.append(row)
+        } else {
+            // A row is listed once for a value, however often it has it.
+            guard lastRows[Int(slots[slot])] != row else { return }
+            lastRows[Int(slots[slot])] = row
+        }
+        entries.append(Entry(value: slots[slot], row: row))
+        if distinct.count * 2 > slots.count { enlargeSlots() }
+    }
+
+    /// One for each `Column.Section`. With no `field`, the column is only for searching, and holds just folded text.
+    func sections(for field: FieldValues?, scratchFolder: String) throws -> [Bytes] {
+        let order: [Int] = try field.map { try places(sortedBy: $0.term, scratchFolder) } ?? Array(distinct.indices)
+        var codes = [Int](repeating: 0, count: order.count)
+        for (code, place) in order.enumerated() { codes[place] = code }
+
+        let values = texts(in: order) { value, text in if field != nil { text += value.bytes } }
+        let folded = texts(in: order) { value, text in
+            if value.kind == .string { value.withUTF8 { text.append(folding: $0) } }
+        }
+        let postings = postings(codes: codes)
+        let rowCodes: [UInt16] = field?.isSingle == true ? entries.map { UInt16(clamping: codes[Int($0.value)]) } : []
+        return [
+            values.text, Bytes(packing: values.ends), folded.text,
+            Bytes(packing: folded.text.isEmpty ? [] : folded.ends),
+            Bytes(packing: postings.rows), Bytes(packing: entries.count == order.count ? [] : postings.ends),
+            Bytes(packing: rowCodes),
+        ]
+    }
+
+    /// Places in `distinct`.
+    private func places(sortedBy term: SortTerm, _ scratchFolder: String) throws -> [Int] {
+        var sorter = Sorter(scratchFolder: scratchFolder)
+        var key: Bytes = []
+        for (place, value) in distinct.enumerated() {
+            key.removeAll(keepingCapacity: true)
+            term.appendTotalKey(of: value, to: &key)
+            key.append(bigEndian: place)
+            try key.withView { try sorter.add(key: $0.dropLast(8), value: $0.dropFirst($0.count - 8)) }
+        }
+        var order: [Int] = []
+        try sorter.scan { _, place in
+            order.append(place.bigEndian)
+            return true
+        }
+        return order
+    }
+
+    @inline(__always) private func texts(
+        in order: [Int], _ append: (JSONView, inout Bytes) -> Void
+    ) -> (text: Bytes, ends: [UInt32]) {
+        var text: Bytes = []
+        let ends: [UInt32] = order.map { place in
+            append(distinct[place], &text)
+            return UInt32(clamping: text.count)
+        }
+        return (text, ends)
+    }
+
+    /// A counting sort of the entries by their codes.
+    private func postings(codes: [Int]) -> (rows: [UInt16], ends: [UInt32]) {
+        var next = [UInt32](repeating: 0, count: codes.count + 1)
+        for entry in entries { next[codes[Int(entry.value)] + 1] += 1 }
+        for code in codes.indices { next[code + 1] += next[code] }
+        var rows = [UInt16](repeating: 0, count: entries.count)
+        for entry in entries {
+            let code: Int = codes[Int(entry.value)]
+            rows[Int(next[code])] = entry.row
+            next[code] += 1
+        }
+        return (rows, next.dropLast())
+    }
+
+    /// The hash is seeded at random, so values cannot be chosen to collide.
+    @inline(__always) private func slot(for value: JSONView) -> Int {
+        let mask: Int = slots.count - 1
+        var slot: Int = value.bytes.seededHash & mask
+        while slots[slot] != Self.emptySlot, distinct[Int(slots[slot])] != value { slot = (slot + 1) & mask }
+        return slot
+    }
+
+    private mutating func enlargeSlots() {
+        slots = Array(repeating: Self.emptySlot, count: slots.count * 16)
+        for (place, value) in distinct.enumerated() { slots[slot(for: value)] = UInt32(place) }
+    }
+}

@@ -1,0 +1,176 @@
+import SeedbedBase
+import SeedbedJSON
+
+/// Finds the records that meet some conditions in a `ColumnSnapshot`: those in its blocks through their columns, and
+/// the loose ones row by row.
+final class ColumnScan {
+    typealias Part = ColumnSnapshot.Part
+
+    /// How many keys are gathered before their rows are fetched.
+    private static let batchSize = 1024
+
+    let snapshot: ColumnSnapshot
+    let records: RecordScope
+    private let conditions: Conditions
+    private let rowFilter: RowFilter
+    /// For each filter and then each alternative, the numbers of its columns.
+    private var filterColumns: [[Int]] = []
+    private var searchedColumns: [Int] = []
+    /// By part. A page and its count need the same ones.
+    private var known: [RowSet?]
+    private var scratch: Bytes = []
+
+    /// Nil unless there are columns for the conditions. Those for `otherFields` are asked for too, but may be missing.
+    init?(_ conditions: Conditions, otherFields: [FieldValues] = [], over records: RecordScope) throws {
+        // A search for text that folds to nothing matches any string, even an empty one, which columns do not show.
+        guard let folder = records.transaction.columnFolder, records.table.hasOneParent,
+            conditions.search?.folded.isEmpty != true,
+            try records.totals.records >= CollectionColumns.leastRecords,
+            let snapshot = try folder[records.level.name].snapshot(
+                of: records, with: conditions.columnFields + otherFields)
+        else { return nil }
+        self.snapshot = snapshot
+        self.records = records
+        self.conditions = conditions
+        rowFilter = RowFilter(conditions, over: records)
+        known = snapshot.parts.map { _ in nil }
+        for filter in conditions.filters + conditions.alternatives {
+            guard let numbers = columns(of: filter.columnFields) else { return nil }
+            filterColumns.append(numbers)
+        }
+        if conditions.search != nil {
+            let description: ColumnFile.Description = snapshot.file.description
+            searchedColumns = description.searchedColumns.map(\.number) + [description.fields.count]
+        }
+        folder.counts.withLock { $0.scans += 1 }
+    }
+
+    /// The numbers of the columns that hold all these fields' values as they are. Arrays and objects are not held so.
+    func exactColumns(of fields: [FieldValues]) -> [Int]? {
+        columns(of: fields).flatMap { snapshot.file.description.columnsWithContainers.isDisjoint(with: $0) ? $0 : nil }
+    }
+
+    func count() throws -> Int {
+        try checkingFile {
+            try snapshot.parts.indices.reduce(0) { try $0 + rows(inPart: $1).count + looseKeys(inPart: $1).count }
+        }
+    }
+
+    /// Visits up to `limit` matches in key order, and says whether it got through those.
+    func visit(after key: Int, skipping offset: Int = 0, limit: Int = .max, _ body: Visitor) throws -> Bool {
+        try checkingFile {
+            var toSkip: Int = offset
+            var toTake: Int = limit
+            var batch: [Int] = []
+            for (index, part) in snapshot.parts.enumerated() where part.block.keyRange.upperBound - 1 > key {
+                guard toTake > 0 else { break }
+                let found: (keys: [Int], isDense: Bool) = try keys(
+                    inPart: index, after: key, skipping: &toSkip, limit: toTake)
+                toTake -= found.keys.count
+                if !found.isDense { batch += found.keys }
+                guard found.isDense || batch.count >= Self.batchSize else { continue }
+                guard try records.visit(keys: batch, body) else { return false }
+                batch = []
+                if found.isDense, try !records.scan(picking: found.keys, body) { return false }
+            }
+            return try records.visit(keys: batch, body)
+        }
+    }
+
+    /// The matches among the rows of a part's block.
+    func rows(inPart index: Int) throws -> RowSet {
+        if let rows = known[index] { return rows }
+        let block: ColumnBlock = snapshot.parts[index].block
+        var rows: RowSet = snapshot.parts[index].current
+        for (filter, numbers) in zip(conditions.filters, filterColumns) where !rows.isEmpty {
+            rows = try passing(filter, numbers, in: block, among: rows)
+        }
+        if !conditions.alternatives.isEmpty, !rows.isEmpty {
+            var either = RowSet(noneOf: rows.capacity)
+            for (filter, numbers) in zip(conditions.alternatives, filterColumns.dropFirst(conditions.filters.count)) {
+                either.formUnion(try passing(filter, numbers, in: block, among: rows))
+            }
+            rows = either
+        }
+        if let search = conditions.search, !rows.isEmpty { rows = try holding(search, in: block, among: rows) }
+        known[index] = rows
+        return rows
+    }
+
+    /// Visits the matches among a part's loose rows.
+    func forEachLooseRow(inPart index: Int, _ body: (RowView) throws -> Void) throws {
+        func visit(_ row: RowView) throws -> Bool {
+            if try rowFilter.isEmpty || rowFilter.passes(row) { try body(row) }
+            return true
+        }
+        var notHeld: [Int] = []
+        for row in snapshot.parts[index].loose {
+            guard let text = row.body else {
+                notHeld.append(row.key)
+                continue
+            }
+            try records.transaction.budget.spend(text.bytes.count)
+            _ = try text.withView { try visit(RowView(key: row.key, body: $0)) }
+        }
+        _ = try records.visit(keys: notHeld, visit)
+    }
+
+    /// What comes of reading the columns counts only if their file is the same afterwards.
+    func checkingFile<Result>(_ read: () throws -> Result) throws -> Result {
+        let result: Result = try read()
+        try snapshot.file.checkUnchanged()
+        return result
+    }
+
+    private func columns(of fields: [FieldValues]) -> [Int]? {
+        let numbers: [Int] = fields.compactMap(snapshot.file.description.fields.firstIndex)
+        return numbers.count == fields.count ? numbers : nil
+    }
+
+    private func looseKeys(inPart index: Int) throws -> [Int] {
+        guard !conditions.isEmpty else { return snapshot.parts[index].loose.map(\.key) }
+        var keys: [Int] = []
+        try forEachLooseRow(inPart: index) { keys.append($0.key) }
+        return keys
+    }
+
+    /// They are dense if reading all the rows between them costs less than looking each one up.
+    private func keys(
+        inPart index: Int, after key: Int, skipping toSkip: inout Int, limit: Int
+    ) throws -> (keys: [Int], isDense: Bool) {
+        let block: ColumnBlock = snapshot.parts[index].block
+        var rows: RowSet = try rows(inPart: index)
+        if key >= block.keyRange.lowerBound {
+            rows.formIntersection(RowSet(allOf: rows.capacity, from: try block.firstRow(from: key + 1)))
+        }
+        let loose: [Int] = try looseKeys(inPart: index).filter { $0 > key }
+        let count: Int = rows.count + loose.count
+        guard count > toSkip else {
+            toSkip -= count
+            return ([], false)
+        }
+        defer { toSkip = 0 }
+        let end: Int = toSkip + min(limit, count - toSkip)
+        let blockKeys: PackedIntegers<Int> = try block.keys
+        let keys: [Int] = rows.prefix(end).map { blockKeys[$0] }
+        let wanted = Array((loose.isEmpty ? keys : (keys + loose).sorted()).prefix(end).dropFirst(toSkip))
+        return (wanted, count * records.database.costs.lookup > rows.capacity)
+    }
+
+    private func passing(_ filter: Filter, _ numbers: [Int], in block: ColumnBlock, among rows: RowSet) throws -> RowSet
+    {
+        let searched: Int = filter.finder == nil ? 0 : block[numbers[0]].foldedSize
+        try records.transaction.budget.spend(searched / 8 + filter.equalRanges.count * 1024 + rows.capacity / 8)
+        return try filter.rows(in: numbers.map { block[$0] }, among: rows, scratch: &scratch)
+    }
+
+    private func holding(_ search: Search, in block: ColumnBlock, among candidates: RowSet) throws -> RowSet {
+        var rows = RowSet(noneOf: candidates.capacity)
+        for column in searchedColumns.map({ block[$0] }) where column.foldedSize > 0 {
+            try records.transaction.budget.spend(column.foldedSize / 8)
+            let codes: [Range<Int>] = try column.codes(holding: search.folded, finder: search.finder)
+            if !codes.isEmpty { rows.formUnion(try column.rows(with: codes, among: candidates)) }
+        }
+        return rows
+    }
+}

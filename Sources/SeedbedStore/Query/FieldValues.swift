@@ -1,0 +1,81 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+/// What a query reads from each record: the values of one field, with the order that they have. A value that is absent
+/// is null.
+struct FieldValues: Equatable, Sendable {
+    enum Reach: Int {
+        /// The one value at the path.
+        case one
+        /// Where the path meets an array, it goes on in each element.
+        case throughArrays
+        /// The same, and then the elements of each array at its end.
+        case elements
+    }
+
+    /// The keys of the child levels that lead to the records which have the field.
+    var children: [JSON] = []
+    /// Ascending, with the path inside those records.
+    var term: SortTerm
+    var reach: Reach = .one
+
+    /// Whether each record has exactly one.
+    var isSingle: Bool { reach == .one && children.isEmpty }
+
+    var elements: FieldValues { FieldValues(children: children, term: term, reach: .elements) }
+
+    /// The same values, in the order for text of this kind.
+    func reading(_ kind: TextKind) -> FieldValues {
+        var values: FieldValues = self
+        values.term.readsNumerals = kind == .numerals
+        return values
+    }
+
+    /// Whether any value of a stored record passes the test.
+    func contains(in row: RowView, of records: RecordScope, where test: (JSONView) throws -> Bool) throws -> Bool {
+        try RecordTree(in: records).contains(under: row, along: children[...]) { try contains(inOwn: $0, where: test) }
+    }
+
+    /// The same for a record that has its children in its text.
+    func contains(inWhole record: JSONView, below depth: Int = 0, where test: (JSONView) -> Bool) -> Bool {
+        guard depth < children.count else { return contains(inOwn: record, where: test) }
+        return record[children[depth]]?.elements.contains { contains(inWhole: $0, below: depth + 1, where: test) }
+            == true
+    }
+
+    @inline(__always) private func contains(
+        inOwn record: JSONView, where test: (JSONView) throws -> Bool
+    ) rethrows
+        -> Bool
+    {
+        switch reach {
+        case .one: try test(term.value(in: record) ?? .null)
+        case .throughArrays: try record.contains(at: term.path[...], where: test)
+        case .elements: try record.contains(at: term.path[...]) { try $0.elements.contains(where: test) }
+        }
+    }
+}
+
+// Its entry in a `ColumnFile`.
+extension FieldValues {
+    init?(stored: JSON, below root: Level) {
+        var level: Level = root
+        children = Array((stored["children"] ?? []).elements)
+        for key in children {
+            guard let index = key.withView(level.childIndex) else { return nil }
+            level = level.children[index]
+        }
+        guard let path = stored["path"], let reach = stored["reach"]?.integer.flatMap(Reach.init) else { return nil }
+        term = level.sortTerm(at: Array(path.elements))
+        term.readsNumerals = stored["numerals"]?.boolean == true
+        self.reach = reach
+    }
+
+    var stored: JSON {
+        [
+            "children": children.isEmpty ? nil : JSON(elements: children), "path": JSON(elements: term.path),
+            "reach": JSON(reach.rawValue), "numerals": term.readsNumerals ? JSON(true) : nil,
+        ]
+    }
+}

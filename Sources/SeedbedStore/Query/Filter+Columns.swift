@@ -1,0 +1,51 @@
+import SeedbedBase
+import SeedbedJSON
+
+// A column has each value once and in order, so most filters are a search for two bounds. Where that does not decide,
+// the value gets the same test as one in a row.
+extension Filter {
+    /// The fields whose columns it reads.
+    var columnFields: [FieldValues] { looksAtElements ? [values, values.elements] : [values] }
+
+    /// Those of `candidates` that pass. `columns` are those of `columnFields`.
+    func rows(in columns: [Column], among candidates: RowSet, scratch: inout Bytes) throws -> RowSet {
+        var rows: RowSet = try columns[0].rows(with: codes(in: columns[0], scratch: &scratch), among: candidates)
+        guard looksAtElements else { return rows }
+        let elements: [Range<Int>] = try codes(in: columns[1], within: equalRanges, scratch: &scratch, where: isEqual)
+        rows.formUnion(try columns[1].rows(with: elements, among: candidates))
+        return rows
+    }
+
+    /// Those of the values that pass.
+    private func codes(in column: Column, scratch: inout Bytes) throws -> [Range<Int>] {
+        if let ranges {
+            guard !isDecidedByKeys else {
+                return try ranges.map { try column.codes(in: $0, by: term, scratch: &scratch) }
+            }
+            return try codes(in: column, within: ranges, scratch: &scratch, where: matches)
+        }
+        if operation == .ne {
+            return try codes(in: column, within: equalRanges, scratch: &scratch, where: isEqual)
+                .complement(upTo: column.valueCount)
+        }
+        guard let finder else { return try codes(in: column, within: [KeyRange()], scratch: &scratch, where: matches) }
+        let holders: [Range<Int>] = try column.codes(holding: folded, finder: finder)
+        return try operation == .contains ? holders : column.codes(among: holders) { matches($0, scratch: &scratch) }
+    }
+
+    private func codes(
+        in column: Column, within ranges: [KeyRange], scratch: inout Bytes, where test: (JSONView, inout Bytes) -> Bool
+    ) throws -> [Range<Int>] {
+        let candidates: [Range<Int>] = try ranges.map { try column.codes(in: $0, by: term, scratch: &scratch) }
+        return try column.codes(among: candidates) { test($0, &scratch) }
+    }
+}
+
+extension Column {
+    fileprivate func codes(among candidates: [Range<Int>], where test: (JSONView) -> Bool) throws -> [Range<Int>] {
+        let values: Texts = try values
+        var passing: [Range<Int>] = []
+        for code in candidates.joined() where test(values[json: code]) { passing.append(code: code) }
+        return passing
+    }
+}

@@ -1,0 +1,46 @@
+import SeedbedBase
+import SeedbedJSON
+
+extension Filter {
+    /// From a parameter such as `price__lt=10`.
+    convenience init(named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws {
+        let (field, operation) = try Self.fieldAndOperator(in: name, finder: finder)
+        try self.init(field, operation, text, finder: finder)
+    }
+
+    /// From the value of `or`, which is such a parameter whole.
+    convenience init(alternative: ByteSlice, finder: FieldFinder) throws {
+        let name: ByteSlice = alternative.prefix { $0 != "=" }
+        guard name.count < alternative.count else {
+            throw Refusal(
+                .badQuery,
+                "Each or takes one filter, as in or=name=Ann&or=age__gt=30. A field called or is reached as or__eq.")
+        }
+        guard !Query.reserved.contains(name.text) || finder.find(name, guessing: false) != nil else {
+            throw Refusal(.badQuery, "or takes a filter on a field, and \(name.text) is none. Give it beside the or.")
+        }
+        try self.init(named: name, alternative.dropFirst(name.count + 1), finder: finder)
+    }
+
+    /// Takes a name apart at its last `__`, unless the whole of it is a field's.
+    private static func fieldAndOperator(in name: ByteSlice, finder: FieldFinder) throws -> (QueryField, Operator) {
+        func field(_ name: ByteSlice) throws -> QueryField {
+            guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name, or: Query.reserved) }
+            return field
+        }
+        if let field = finder.find(name, guessing: false) { return (field, .eq) }
+        guard let marker = name.indices.dropLast().last(where: { name[$0] == "_" && name[$0 + 1] == "_" }) else {
+            // What looks like another server's parameter is not taken for a field that nobody has seen.
+            guard ForeignSpelling.advice(for: name, finder: finder) == nil else {
+                throw finder.unknown(name, or: Query.reserved)
+            }
+            return (try field(name), .eq)
+        }
+        let stem: ByteSlice = name[..<marker]
+        let suffix: String = name[(marker + 2)...].text
+        if let operation = Operator(rawValue: suffix) { return (try field(stem), operation) }
+        guard finder.find(stem, guessing: false) != nil else { return (try field(name), .eq) }
+        let advice = suggestion(for: "__\(suffix)", among: Operator.allCases.map { "__\($0.rawValue)" })
+        throw Refusal(.badQuery, "\(JSON("__\(suffix)").brief) is not an operator. \(advice)")
+    }
+}

@@ -1,0 +1,39 @@
+import SeedbedBase
+
+/// Knows how other servers, json-server above all, spell what Seedbed's parameters do.
+enum ForeignSpelling {
+    /// With or without an underscore before them.
+    private static let parameters: [String: String] = [
+        "page": "limit and offset, as in limit=10&offset=10 for the second page", "per_page": "limit",
+        "order": "sort, with a minus to descend, as in sort=-name", "search": "q",
+    ]
+    /// Without the underscore, these are common names of fields.
+    private static let underscored: [String: String] = [
+        "_start": "offset and limit", "_end": "offset and limit", "_where": "filters such as age__gt=30, and or",
+        "_embed": "the manifest's children, which come inside their parents",
+        "_expand": "a request for the other record",
+        "group_by": "group-by", "groupBy": "group-by",
+    ]
+    /// What follows a field's name and an underscore or a colon.
+    private static let operators: [String: Filter.Operator] = [
+        "ne": .ne, "lt": .lt, "lte": .lte, "gt": .gt, "gte": .gte, "eq": .eq, "in": .in, "like": .contains,
+        "contains": .contains, "startsWith": .startswith,
+    ]
+
+    /// What to write in place of a parameter that is no known field. Nil if it is not one of those.
+    static func advice(for name: ByteSlice, finder: FieldFinder) -> String? {
+        let word: String = name.drop { $0 == "_" }.text
+        if let ours = underscored[name.text] ?? parameters[word] ?? Query.reserved.first(where: { $0 == word }) {
+            return "Use \(ours)."
+        }
+        guard let mark = name.lastIndex(where: { $0 == "_" || $0 == ":" }),
+            let operation = operators[name[(mark + 1)...].text]
+        else { return nil }
+        // Where any name may be a field's, "checked_in" is more likely one than an operator on "checked".
+        let isUnmistakable: Bool = [.lt, .lte, .gt, .gte].contains(operation)
+        guard finder.find(name[..<mark], guessing: isUnmistakable) != nil,
+            isUnmistakable || finder.find(name, guessing: true) == nil
+        else { return nil }
+        return "Use \(name[..<mark].text)__\(operation.rawValue), with two underscores."
+    }
+}
