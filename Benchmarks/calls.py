@@ -4,6 +4,7 @@ import http.client
 import json
 import random
 import ssl
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -46,13 +47,20 @@ class Call:
     spellings: Sequence[str] = ()
 
     def send(self, connection: http.client.HTTPConnection, n: int) -> http.client.HTTPResponse:
-        """Sends request n and returns its unread response, which must be a 2xx."""
+        """Sends request n and returns its unread response."""
+        self.request(connection, n)
+        return self.response(connection, n)
+
+    def request(self, connection: http.client.HTTPConnection, n: int) -> None:
         path, body = fill(random.choice(self.spellings or [self.path]), n), fill(self.body, n)
         bearer = {"Authorization": f"Bearer {self.tokens[n - 1]}"} if self.tokens else {}
         connection.request(self.method, path, body.encode() or None, {**self.headers, **bearer})
+
+    def response(self, connection: http.client.HTTPConnection, n: int) -> http.client.HTTPResponse:
+        """It must be a 2xx."""
         response = connection.getresponse()
         if response.status // 100 != 2:
-            raise Failure(f"{self.server.name}: {self.method} {path}: {response.status} {response.read(500)!r}")
+            raise Failure(f"{self.server.name}: {self.method} {self.path}, n={n}: {response.status} {response.read(500)!r}")
         return response
 
     def answer(self, n: int | None = None) -> Answer:
@@ -80,11 +88,23 @@ def fill(template: str, n: int) -> str:
     return template
 
 
+class Connection(http.client.HTTPConnection):
+    """Notes when each piece of a request goes out."""
+
+    def __init__(self, port: int) -> None:
+        super().__init__(HOST, port, timeout=PATIENCE)
+        self.sendings: list[float] = []
+
+    def send(self, data: Any) -> None:
+        self.sendings.append(time.perf_counter())
+        super().send(data)
+
+
 def connect(server: Server) -> http.client.HTTPConnection:
     if server.certificate:
         context = ssl.create_default_context(cafile=server.certificate)
         return http.client.HTTPSConnection(HOST, server.port, timeout=PATIENCE, context=context)
-    return http.client.HTTPConnection(HOST, server.port, timeout=PATIENCE)
+    return Connection(server.port)
 
 
 def negotiated(server: Server) -> tuple[str, str]:

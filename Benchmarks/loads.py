@@ -2,6 +2,7 @@
 
 import json
 import random
+import select
 import subprocess
 import tempfile
 import time
@@ -12,7 +13,7 @@ from http.client import HTTPConnection
 from math import ceil
 from pathlib import Path
 
-from calls import Answer, Call, connect
+from calls import Answer, Call, Connection, connect
 from processes import HOST, PATIENCE, require
 from samples import Sample, summary
 
@@ -71,12 +72,22 @@ def in_turn(call: Call, seconds: float) -> Sample:
     return replace(summary(latencies, cpu), seconds=elapsed)
 
 
-def timed(call: Call, connection: HTTPConnection, n: int) -> tuple[float, Answer]:
-    """How long request n takes, and its answer, which is checked once the clock has stopped."""
+def timed(call: Call, Connection, connection: HTTPConnection, n: int) -> tuple[float, Answer]:
+    """How long request n takes, and its answer, which is checked once the clock has stopped.
+
+    Python takes longer to write a head and to parse one than a quick server takes to answer, so without TLS that is
+    left out.
+    """
     start = time.perf_counter()
-    response = call.send(connection, n)
+    call.request(connection, n)
+    if isinstance(connection, Connection):
+        start, connection.sendings = connection.sendings[0], []
+        select.select([connection.sock], [], [], PATIENCE)
+    arrival = time.perf_counter()
+    response = call.response(connection, n)
+    parsing = time.perf_counter() - arrival if isinstance(connection, Connection) else 0
     answer = Answer(response.headers, response.read())
-    return time.perf_counter() - start, call.checked(n, answer)
+    return time.perf_counter() - start - parsing, call.checked(n, answer)
 
 
 def stepwise(call: Call, seconds: float, before_each: Callable[[], object] = lambda: None) -> Sample:

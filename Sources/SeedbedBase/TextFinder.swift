@@ -45,8 +45,8 @@ package struct TextFinder {
             Lanes(repeating: sought[first]), Lanes(repeating: sought[second]), Lanes(repeating: sought[third])
         )
         /// A byte that is not 0 for each of the sixteen places from `index` at which the probes fit.
-        func fits(at index: Int) -> SIMD2<UInt64> {
-            func lanes(_ probe: Int) -> Lanes {
+        @inline(__always) func fits(at index: Int) -> SIMD2<UInt64> {
+            @inline(__always) func lanes(_ probe: Int) -> Lanes {
                 text.origin.loadUnaligned(fromByteOffset: index &+ probe, as: Lanes.self)
             }
             let differences: Lanes = (lanes(first) ^ wanted.0) | (lanes(second) ^ wanted.1) | (lanes(third) ^ wanted.2)

@@ -69,7 +69,7 @@ import SeedbedBase
         package mutating func next() -> JSON? {
             let whole: JSON = whole
             return whole.withView { view in
-                var elements = JSONView.Elements(rest: view.bytes[rest])
+                var elements = JSONView.Elements(list: view.bytes[rest])
                 defer { rest = elements.rest.indices }
                 return elements.next().map(whole.part)
             }

@@ -66,7 +66,7 @@ import SeedbedBase
     @inlinable package var members: Members { Members(rest: contents(of: .object)) }
 
     /// An array's elements; none for any other kind.
-    @inlinable package var elements: Elements { Elements(rest: contents(of: .array)) }
+    @inlinable package var elements: Elements { Elements(list: contents(of: .array)) }
 
     @inlinable @inline(__always) func contents(of wanted: JSON.Kind) -> ByteView {
         kind == wanted ? bytes.dropFirst().dropLast() : bytes.prefix(0)
@@ -140,7 +140,8 @@ import SeedbedBase
     @usableFromInline package struct Elements: Sequence, IteratorProtocol {
         @usableFromInline var rest: ByteView
 
-        @inlinable init(rest: ByteView) { self.rest = rest }
+        /// From values with commas between them, and no brackets.
+        @inlinable package init(list: ByteView) { rest = list }
 
         @inlinable package mutating func next() -> JSONView? {
             rest.isEmpty ? nil : JSONView(trusting: rest.takeItem(upTo: rest.endOfValue))

@@ -126,19 +126,22 @@ package struct SortTerm: Sendable, Equatable {
     }
 
     /// Bytes that are equal for exactly equal values: keys ignore case and accents, and these do not.
+    /// Several can be joined, since each shows where it ends.
     package func identity(of value: JSON) -> Bytes {
-        value.kind == .string && !isText(value) ? ascending.key(of: value) : value.identity
+        var identity: Bytes = []
+        value.withView { appendIdentity(of: $0, to: &identity) }
+        return identity
     }
 
-    /// Appends bytes that are equal just where those of `identity` are, and that show where they end.
     package func appendIdentity(of value: JSONView, to bytes: inout Bytes) {
-        guard value.kind != .array, value.kind != .object else {
+        if value.kind == .array || value.kind == .object {
             bytes += [Tag.container] + JSON(copying: value).identity
-            return
+        } else if isText(value) {
+            bytes.append(Tag.text)
+            bytes += value.bytes
+        } else {
+            appendKey(of: value, to: &bytes)
         }
-        guard value.kind == .string, isText(value) else { return ascending.appendKey(of: value, to: &bytes) }
-        bytes.append(Tag.text)
-        bytes += value.bytes
     }
 
     /// Appends bytes that sort as keys do, and differ for any two spellings.

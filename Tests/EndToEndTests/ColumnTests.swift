@@ -128,6 +128,16 @@ import Testing
         try eventually("the column") { try server.metric("columns_bytes") > size }
         #expect(try server.ids("f399__gt=400") == ["799"])
         #expect(try server.metric("columns_scans_total") == 1)
+
+        // So many could never all have one.
+        _ = try server.ids((300..<320).map { "or=f\($0)=1" }.joined(separator: "&"))
+        try server.awaitColumns()
+        #expect(try server.metric("columns_builds_total") == 2)
+    }
+
+    @Test func aRecordWithThousandsOfValuesIsGroupedAsARowToo() throws {
+        let server = try Sandbox.serving(#"[{"v":[\#((1...20_000).map { "\($0)" }.joined(separator: ","))]}]"#)
+        #expect(try server.get("/v1/things?group-by=v&limit=1&count=true").headers["x-total-count"] == "20000")
     }
 
     @Test func aRecordTooLargeForABlockIsFound() throws {

@@ -22,7 +22,10 @@ import Testing
         ),
         ("group-by=n&limit=1", #"[{"key":{"n":1},"count":2}]"#),
         ("group-by=at.city,kind&kind=a", #"[{"key":{"at.city":"Oslo","kind":"a"},"count":1}]"#),
-        ("group-by=tags", #"[{"key":{"tags":"y"},"count":2},{"key":{"tags":"x"},"count":1}]"#),
+        (
+            "group-by=tags",
+            #"[{"key":{"tags":"y"},"count":2},{"key":{"tags":"x"},"count":1},{"key":{"tags":null},"count":1}]"#
+        ),
         (
             "aggregate=sum:n,max:price,avg:n,sum:price,min:kind",
             #"[{"key":{},"count":4,"sum":{"n":6,"price":10.3},"max":{"price":"10"},"avg":{"n":2},"min":{"kind":"a"}}]"#
@@ -48,7 +51,8 @@ import Testing
         ("aggregate=sum:n&fields=n", "Leave out fields"), ("aggregate=sum:kind", "needs numbers"),
         ("aggregate=median:n", "sum, avg, min or max"), ("aggregate=count", "Every group has its count"),
         ("aggregate=max:at", "Name one of its fields"), ("aggregate=min:day", "year first"),
-        ("group-by=", "not a field"),
+        ("group-by=", "name is missing"), ("group-by=kind&sort=-count", "Leave out sort"),
+        ("group-by=tags&aggregate=max:tags", "whole records"),
         ("group-by=kind&cursor=AAAA", "not from this query"),
     ])
     func refusal(query: String, advice: String) throws {
@@ -69,18 +73,35 @@ import Testing
             try Sandbox.serving("[\(records)]").get("/v1/things?aggregate=sum:v").text.hasSuffix(#"{"v":\#(sum)}}]"#))
     }
 
+    @Test func aMeanIsRoundedOnce() throws {
+        let server = try Sandbox.serving(#"[{"v":0.7,"w":-1},{"v":0.7,"w":-1},{"v":0.7,"w":0}]"#)
+        #expect(try server.get("/v1/things?aggregate=avg:v,avg:w").text.contains(#"{"v":0.7,"w":-0.6666666666666666}"#))
+    }
+
+    @Test func arraysThatNoSchemaListsCountByTheirElements() throws {
+        let things = try Releases("[]", manifest: #"{"personal":true}"#)
+        for (path, token) in [("/v1/me/things", try things.sandbox.person("one")), ("/v1/things", Sandbox.token)] {
+            try things.server.send(
+                "POST", path, #"{"n":[1,2],"o":{"l":[1,2]},"crew":[{"h":[1,2]},{"h":4}]}"#, token: token)
+            #expect(
+                try things.server.get("\(path)?group-by=n&aggregate=sum:o.l,sum:crew.h&limit=1", token: token).text
+                    == #"[{"key":{"n":1},"count":1,"sum":{"o.l":3,"crew.h":7}}]"#)
+        }
+    }
+
     @Test func aNumberTooLargeToAddIsRefused() throws {
         #expect(try Sandbox.serving(#"[{"v":1e999999999999}]"#).get("/v1/things?aggregate=sum:v").status == 400)
     }
 
     @Test func moreGroupsThanMemoryHoldsAreMerged() throws {
         let long = String(repeating: "k", count: 4000)
-        let records: [JSON] = (0..<900).map { ["key": JSON("\($0 % 700)\(long)"), "v": JSON($0)] }
+        let records: [JSON] = (0..<1100).map { ["key": JSON("\($0 % 900)\(long)"), "v": JSON($0)] }
         let answer = try Sandbox.serving(JSON(elements: records).description)
             .get("/v1/things?group-by=key&aggregate=sum:v,avg:v,max:v&limit=1&offset=1&count=true")
-        #expect(answer.headers["x-total-count"] == "700")
+        #expect(answer.headers["x-total-count"] == "900")
         #expect(
-            answer.text == #"[{"key":{"key":"100\#(long)"},"count":2,"sum":{"v":900},"avg":{"v":450},"max":{"v":800}}]"#
+            answer.text
+                == #"[{"key":{"key":"100\#(long)"},"count":2,"sum":{"v":1100},"avg":{"v":550},"max":{"v":1000}}]"#
         )
     }
 }

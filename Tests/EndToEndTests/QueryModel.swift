@@ -136,7 +136,9 @@ struct QueryModel {
 
     private static func holds(_ test: Test, in record: JSON) -> Bool {
         let given = test.values[0]
-        return values(at: test.field, in: record).contains { value in
+        let whole = values(at: test.field, in: record)
+        let isOnElements = test.field == "tags" && test.operation != "contains"
+        return (isOnElements ? Array(whole[0].elements) : whole).contains { value in
             let (rank, bound) = (Rank(value, of: test.field), Rank(given, of: test.field))
             return switch test.operation {
             case "eq", "in": test.values.map(exact).contains(exact(value))
@@ -208,6 +210,9 @@ extension QueryModel {
             groupBy = fields(Self.single + Self.plural + ["tags"], upTo: 2)
             aggregates = fields(
                 ["sum:n", "avg:x", "sum:price", "min:word", "max:mixed", "max:price", "sum:parts.size"], upTo: 2)
+            // Two fields of one list are refused.
+            if groupBy.count == 2, groupBy[0].prefix(4) == groupBy[1].prefix(4) { groupBy.removeLast() }
+            if groupBy.contains(where: { $0.hasPrefix("parts") }) { aggregates.removeAll { $0.contains("parts") } }
         } else {
             sort = fields(Self.single, upTo: 3).map { random.chance(oneIn: 2) ? "-\($0)" : $0 }
         }
@@ -217,7 +222,11 @@ extension QueryModel {
         let field = random.pick(single + plural + ["tags"])
         let values = (0..<3).map { _ in value(for: field, using: &random) }
         let forText = values[0].kind == .string && field != "mixed" ? ["contains", "startswith"] : []
-        let operation = field == "tags" ? "contains" : random.pick(["eq", "ne", "in", "null", "lt", "gte"] + forText)
+        let operation =
+            field == "tags" && random.chance(oneIn: 2)
+            ? "contains"
+            : field == "tags"
+                ? random.pick(["eq", "in", "lt"]) : random.pick(["eq", "ne", "in", "null", "lt", "gte"] + forText)
         return switch operation {
         case "null": Test(field: field, operation: operation, values: [JSON(random.chance(oneIn: 2))])
         case "in": Test(field: field, operation: operation, values: values)

@@ -51,7 +51,7 @@ import Testing
             "address.cty=x": #""address.city""#,
             "limit=0": "1 to 10000", "limit=10001": "1 to 10000", "offset=-1": "whole number",
             "population=many": "a number",
-            "at__gt=soon": "a timestamp", "tags=a": "__contains", "name=a&name=b": "name__in",
+            "at__gt=soon": "a timestamp", "tags__ne=a": "__contains", "name=a&name=b": "name__in",
             "count=1": "true or false",
             "population__contains=1": "needs text", "cursor=abc": "Link header", "q=%ff": "UTF-8",
         ]

@@ -18,7 +18,7 @@ import Testing
 
         init() throws {
             let fields =
-                #"{"city":{"type":"string","indexed":true},"rank":{"type":"integer","indexed":true},"note":"string"}"#
+                #"{"city":{"type":"string","indexed":true},"rank":{"type":"integer","indexed":true},"note":"string","at":{"fields":{"x":{"indexed":true}}}}"#
             level = try CollectionSchema(name: "things", text: ["fields": JSON(text: fields)]).root
         }
 
@@ -48,7 +48,8 @@ import Testing
 
     @Test(arguments: [
         ("limit=5", "table, byKey, []"), ("note=a&limit=5", "table, byKey, [0]"),
-        ("sort=note&limit=5", "table, sorted, []"), ("id__gt=7&limit=5", "id, byKey, []"),
+        ("sort=note&limit=5", "table, sorted, []"), ("at.x__gt=1&sort=at.x&limit=5", "at, ascending, []"),
+        ("id__gt=7&limit=5", "id, byKey, []"),
         ("rank=3&note=a&limit=5", "rank, byKey, [1]"), ("city=Oslo&limit=5", "city, byKey, [0]"),
         ("rank=3", "table, byKey, [0]"), ("rank__gt=3&limit=5", "table, byKey, [0]"),
         ("sort=rank&limit=5", "rank, ascending, []"), ("sort=-rank&rank__lt=9&limit=5", "rank, descending, []"),

@@ -8,7 +8,10 @@ func scaled(_ quick: Int, _ full: Int) -> Int {
 }
 
 /// A query that reads every record many times over, and that no index can serve.
-func slowQuery(_ number: Int) -> String { String(repeating: "name__ne=\(number)&", count: 20) + "count=true&limit=1" }
+func slowQuery(_ number: Int) -> String {
+    // A group for each record is slow even with columns.
+    String(repeating: "name__ne=\(number)&", count: 20) + "group-by=name&aggregate=max:name,sum:id&limit=1"
+}
 
 func works(_ script: String) -> Bool { (try? Sandbox().shell(script).status) == 0 }
 

@@ -17,31 +17,33 @@ final class CollectionColumns: Sendable {
 
     /// Fewer rows are as quick to read.
     static let leastRecords = 1000
-    /// How many columns can be added for queries, to those that every collection gets.
-    static let demandLimit = 16
-
     let path: String
-    let demand = Locked(Demand())
+    private let demand = Locked(Demand())
     private let state = Locked(State())
 
     init(path: String) { self.path = path }
 
-    /// From this many changes on, it pays to write the file anew.
-    static func changeLimit(records: Int) -> Int { max(200, records / 500) }
+    var isWaitedFor: Bool { demand.withLock(\.isWaiting) }
 
-    /// For a query. What it misses is noted, and will be built.
-    func snapshot(of records: RecordScope, with fields: [FieldValues]) throws -> ColumnSnapshot? {
-        let snapshot: ColumnSnapshot? = try snapshot(of: records)
-        let missing: [FieldValues] = fields.filter { snapshot?.file.description.fields.contains($0) != true }
-        let limit: Int = Self.changeLimit(records: try records.totals.records)
-        guard !missing.isEmpty || snapshot?.changeCount ?? limit >= limit else { return snapshot }
+    /// What queries have missed since it was last called.
+    func takeDemand() -> Demand {
+        demand.withLock { demand in
+            defer { demand = Demand() }
+            return demand
+        }
+    }
+
+    /// Takes note of what a query that needs these fields misses in a snapshot, so that it will be built.
+    func noteUse(of snapshot: ColumnSnapshot?, for fields: [FieldValues]) {
+        let missing: [FieldValues] = ColumnChoice.worthAdding(fields, to: snapshot?.file.description.fields ?? [])
+        guard !missing.isEmpty || snapshot?.isFarBehind != false else { return }
         demand.withLock { demand in
             demand.isWaiting = true
-            for field in missing where demand.fields.count < Self.demandLimit && !demand.fields.contains(field) {
+            for field in missing where demand.fields.count < ColumnChoice.demandLimit && !demand.fields.contains(field)
+            {
                 demand.fields.append(field)
             }
         }
-        return snapshot
     }
 
     /// Nil if the file is missing, damaged, of other records, or too far behind them.
@@ -52,14 +54,18 @@ final class CollectionColumns: Sendable {
         let version: Int = try records.totals.version
         do {
             var snapshot: ColumnSnapshot = try start(from: known.latest, status: status, for: records)
-            // This read may have begun before the file was written, and then says nothing against it.
-            guard snapshot.file.description.last.change <= version else { return nil }
-            if snapshot.file.description.stamp == ColumnFile.stamp(of: records), try snapshot.advance(to: records) {
+            // This read may be older than the file, or of a store that has been replaced, and says nothing against it.
+            let description: ColumnFile.Description = snapshot.file.description
+            guard description.last.change <= version, description.stamp == ColumnFile.stamp(of: records) else {
+                return nil
+            }
+            if try snapshot.advance(to: records) {
                 try snapshot.file.checkUnchanged()
                 state.withLock { state in
-                    let isNewer: Bool =
-                        state.latest?.file !== snapshot.file || state.latest?.moment.change ?? 0 < version
-                    if isNewer { state.latest = snapshot }
+                    if let latest = state.latest, latest.file === snapshot.file, latest.moment.change >= version {
+                        return
+                    }
+                    state.latest = snapshot
                 }
                 return snapshot
             }

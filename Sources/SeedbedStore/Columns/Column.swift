@@ -15,6 +15,8 @@ struct Column {
         case rows, rowEnds
         /// Each row's code. It is empty unless the field `isSingle`.
         case codes
+        /// See `ScaledNumbers`.
+        case numbers
     }
 
     /// Pieces of text, one after another.
@@ -23,6 +25,8 @@ struct Column {
         let ends: PackedIntegers<UInt32>
 
         var indices: Range<Int> { ends.indices }
+        /// For values, of which null is the last if it is there.
+        var countBeforeNull: Int { ends.count - (self[json: ends.count - 1].kind == .null ? 1 : 0) }
 
         @inline(__always) subscript(code: Int) -> ByteView { text.prefix(ends[code]).dropFirst(ends[code &- 1]) }
         @inline(__always) subscript(json code: Int) -> JSONView { JSONView(trusting: self[code]) }
@@ -53,6 +57,8 @@ struct Column {
         get throws { try Postings(rows: PackedIntegers(bytes(.rows)), ends: PackedIntegers(bytes(.rowEnds))) }
     }
     var codes: PackedIntegers<UInt16> { get throws { try PackedIntegers(bytes(.codes)) } }
+
+    var numbers: ScaledNumbers? { get throws { try ScaledNumbers(stored: PackedIntegers(bytes(.numbers))) } }
 
     /// In bytes.
     var foldedSize: Int { block.size(of: .folded, inColumn: number) }
@@ -96,27 +102,21 @@ struct Column {
         return found
     }
 
-    /// Those of `candidates` that have a value with one of these codes, whose ranges ascend. It goes the shortest way:
-    /// through the rows that have such a value, or those that have another, or the candidates.
+    /// Those of `candidates` that have a value with one of these codes.
     func rows(with wanted: [Range<Int>], among candidates: RowSet) throws -> RowSet {
         var rows = RowSet(noneOf: candidates.capacity)
         guard wanted.contains(where: { !$0.isEmpty }) else { return rows }
         let postings: Postings = try postings
-        let wantedCount: Int = wanted.reduce(0) { $0 &+ postings[$1].count }
-        let otherCount: Int = candidates.capacity &- wantedCount
-        let isSingle: Bool = block.size(of: .codes, inColumn: number) > 0
-        if isSingle, wanted.count <= 2, candidates.count * 2 < min(wantedCount, otherCount) {
-            let (codes, first, last) = (try codes, wanted[0], wanted[wanted.count - 1])
-            for row in candidates where first.contains(codes[row]) || last.contains(codes[row]) { rows.insert(row) }
-        } else if isSingle, otherCount < wantedCount {
-            var others = RowSet(noneOf: candidates.capacity)
-            for range in wanted.complement(upTo: valueCount) { others.insert(postings[range]) }
-            rows = candidates
-            rows.subtract(others)
-        } else {
-            for range in wanted { rows.insert(postings[range]) }
-            rows.formIntersection(candidates)
+        let hasCodes: Bool = block.size(of: .codes, inColumn: number) > 0
+        for range in wanted {
+            // Testing the codes of sixteen rows costs about as much as marking one.
+            if hasCodes, postings[range].count > rows.capacity / 16 {
+                rows.formUnion(candidates.rows(withCodes: try codes, in: range))
+            } else {
+                rows.insert(postings[range])
+            }
         }
+        rows.formIntersection(candidates)
         return rows
     }
 

@@ -21,8 +21,8 @@ struct ColumnBuild {
 
     /// How many records it will have to read.
     let recordCount: Int
-    /// Whether it only takes changes into a file that is in use.
-    var isUpdate: Bool { earlier != nil }
+    /// Whether queries have columns meanwhile.
+    let replacesGoodFile: Bool
 
     /// `snapshot` is of the records as they are now, if there is a file.
     init(of records: RecordScope, in store: Store, from snapshot: ColumnSnapshot?, demanded: [FieldValues]) throws {
@@ -30,6 +30,7 @@ struct ColumnBuild {
         let fields: [FieldValues] = ColumnChoice.adding(demanded: demanded, to: known)
         name = records.level.name
         self.store = store
+        replacesGoodFile = snapshot != nil
         earlier = fields == known ? snapshot : nil
         let now = try ColumnFile.Moment(of: records)
         description = ColumnFile.Description(

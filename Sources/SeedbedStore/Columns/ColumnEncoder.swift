@@ -55,11 +55,12 @@ struct ColumnEncoder {
         }
         let postings = postings(codes: codes)
         let rowCodes: [UInt16] = field?.isSingle == true ? entries.map { UInt16(clamping: codes[Int($0.value)]) } : []
+        let numbers: [ByteView?] = rowCodes.isEmpty ? [] : order.map { field?.number(in: distinct[$0]) }
         return [
             values.text, Bytes(packing: values.ends), folded.text,
             Bytes(packing: folded.text.isEmpty ? [] : folded.ends),
             Bytes(packing: postings.rows), Bytes(packing: entries.count == order.count ? [] : postings.ends),
-            Bytes(packing: rowCodes),
+            Bytes(packing: rowCodes), Bytes(packing: ScaledNumbers.stored(for: numbers)),
         ]
     }
 

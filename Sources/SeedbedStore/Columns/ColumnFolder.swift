@@ -56,7 +56,7 @@ package final class ColumnFolder: Sendable {
     }
 
     /// Whether a query has missed something.
-    var hasDemand: Bool { collections.current.values.contains { $0.demand.withLock(\.isWaiting) } }
+    var hasDemand: Bool { collections.current.values.contains { $0.isWaitedFor } }
 
     /// Removes the files of all other collections, and what a build left when it was cut short.
     func keepOnly(_ names: [String]) {

@@ -6,31 +6,14 @@ import SeedbedBase
 package final class ColumnKeeper {
     package typealias Served = @Sendable () -> [(name: String, store: Store)]
 
-    /// What it remembers of a collection from one round to the next.
-    private struct Notes {
-        /// The latest change in the round before.
-        var version: Int?
-        var lastCheck: DispatchTime = .now()
-        /// The columns were good for this change, in a file with this status.
-        var checked: (version: Int, revision: Int, file: FileStatus)?
-        /// Since when there have been changes that the file lacks.
-        var behindSince: DispatchTime?
-        var nextBuild: DispatchTime = .now()
-        var lastFailure: String?
-    }
-
-    // In seconds.
+    /// In seconds.
     private static let round: Double = 0.25
-    /// While writes go on and no query waits, the columns are looked at this seldom.
-    private static let longestUnchecked: Double = 30
-    /// Even one change is taken in after this long, so that what was deleted leaves the disk.
-    private static let longestBehind: Double = 3600
 
     private let folder: ColumnFolder
     private let served: Served
     private let threads: ThreadGroup
     private let log: @Sendable (String) -> Void
-    private var notes: [String: Notes] = [:]
+    private var schedules: [String: ColumnSchedule] = [:]
     /// The collections that are large enough for columns, as of a store's latest change.
     private var large: [ObjectIdentifier: (change: Int, revision: Int, names: Set<String>)] = [:]
 
@@ -55,9 +38,9 @@ package final class ColumnKeeper {
     private func makeRound() throws {
         let collections: [(name: String, store: Store)] = try largeCollections()
         var pending: Int = collections.count
-        for (name, store) in collections where try keep(name, in: store) { pending -= 1 }
+        for (name, store) in collections where (try? keep(name, in: store)) == true { pending -= 1 }
         let names = Set(collections.map(\.name))
-        notes = notes.filter { names.contains($0.key) }
+        schedules = schedules.filter { names.contains($0.key) }
         let isDiskFull: Bool = freeSpace(in: folder.path) < ColumnBuild.diskReserve / 2
         folder.keepOnly(isDiskFull ? [] : Array(names))
         folder.counts.withLock { $0.pendingCollections = pending }
@@ -82,51 +65,25 @@ package final class ColumnKeeper {
 
     /// Builds a collection's columns if that is due, and says whether they are then good.
     private func keep(_ name: String, in store: Store) throws -> Bool {
-        let columns: CollectionColumns = folder[name]
-        var own: Notes = notes[name] ?? Notes()
-        defer { notes[name] = own }
-        guard .now() >= own.nextBuild else { return false }
-        var isGood = false
-        let due: ColumnBuild? = try store.read { transaction in
-            guard let records = try transaction.records(of: name) else { return nil }
-            let now = (
-                version: try records.totals.version, revision: transaction.catalog.revision,
-                file: FileStatus(path: columns.path)
-            )
-            let isQuiet: Bool = own.version ?? now.version == now.version
-            own.version = now.version
-            let demand = columns.demand.withLock { demand in
-                defer { demand = CollectionColumns.Demand() }
-                return demand
-            }
-            let isOverdue: Bool = own.behindSince.map { .now() > $0 + Self.longestBehind } == true
-            isGood = own.checked.map { $0 == now } == true && !demand.isWaiting && !isOverdue
-            guard !isGood, isQuiet || demand.isWaiting || .now() > own.lastCheck + Self.longestUnchecked else {
-                return nil
-            }
-
-            own.lastCheck = .now()
-            let snapshot: ColumnSnapshot? = try columns.snapshot(of: records)
-            own.behindSince = snapshot?.changeCount ?? 0 > 0 ? own.behindSince ?? .now() : nil
-            if let snapshot, !isOverdue, demand.fields.allSatisfy(snapshot.file.description.fields.contains),
-                try snapshot.changeCount < CollectionColumns.changeLimit(records: records.totals.records)
-            {
-                own.checked = now
-                isGood = true
-                return nil
-            }
-            return try ColumnBuild(of: records, in: store, from: snapshot, demanded: demand.fields)
+        var schedule: ColumnSchedule = schedules[name] ?? ColumnSchedule()
+        defer { schedules[name] = schedule }
+        let verdict: ColumnSchedule.Verdict = try store.read { transaction in
+            try transaction.records(of: name).map { try schedule.judge(folder[name], of: $0, in: store) } ?? .unknown
         }
-        if let due { carryOut(due, of: name, notes: &own) }
-        return isGood
+        switch verdict {
+        case .good: return true
+        case .unknown: return false
+        case .due(let build):
+            carryOut(build, of: name, schedule: &schedule)
+            return false
+        }
     }
 
-    private func carryOut(_ due: ColumnBuild, of name: String, notes: inout Notes) {
+    private func carryOut(_ due: ColumnBuild, of name: String, schedule: inout ColumnSchedule) {
         var build: ColumnBuild = due
         let columns: CollectionColumns = folder[name]
         let start: DispatchTime = .now()
-        var progress = ColumnProgress(
-            name: name, build: build, folder: folder, isRetry: notes.lastFailure != nil, log: log)
+        var progress = ColumnProgress(name: name, build: build, folder: folder, isRetry: schedule.hasFailed, log: log)
         var othersBefore: Double = processorTimeOfOtherThreads()
         do {
             try build.write(to: columns.path) { recordsRead in
@@ -139,17 +96,14 @@ package final class ColumnKeeper {
             }
             columns.forget()
             progress.finish(size: FileStatus(path: columns.path).size)
-            notes.lastFailure = nil
-            notes.behindSince = nil
-            // Under steady writes, updates take a fifth of the time at most.
-            notes.nextBuild = .now() + (build.isUpdate ? 4 * start.secondsAgo : 0)
+            schedule.noteBuild(build, took: start.secondsAgo)
         } catch is ColumnBuild.Abandoned, is ColumnFile.Damaged {
             // The next round starts again.
         } catch {
-            let failure = "\(name): its columns cannot be built, so queries read every record: \(error)"
-            if notes.lastFailure == nil { log(failure) }
-            notes.lastFailure = failure
-            notes.nextBuild = .now() + max(2, 10 * start.secondsAgo)
+            if !schedule.hasFailed {
+                log("\(name): its columns cannot be built, so queries read every record: \(error)")
+            }
+            schedule.noteFailure(after: start.secondsAgo)
         }
         folder.counts.withLock { $0.pendingRecords = 0 }
     }

@@ -21,7 +21,7 @@ struct ColumnProgress {
         self.folder = folder
         self.log = log
         total = build.recordCount
-        isUpdate = build.isUpdate
+        isUpdate = build.replacesGoodFile
         folder.counts.withLock { counts in
             counts.pendingCollections = max(1, counts.pendingCollections)
             counts.pendingRecords = build.recordCount

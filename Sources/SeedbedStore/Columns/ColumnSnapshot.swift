@@ -31,6 +31,11 @@ struct ColumnSnapshot: Sendable {
     private(set) var changeCount = 0
     private var heldBytes = 0
 
+    /// Whether it pays to write the file anew.
+    var isFarBehind: Bool { changeCount >= max(200, recordCount / 500) }
+
+    private var recordCount: Int { parts.reduce(0) { $0 + $1.currentCount + $1.loose.count } }
+
     /// As of the file's first moment. It is not fit for use until it has been through `advance`.
     init(_ file: ColumnFile) throws {
         self.file = file
@@ -58,7 +63,7 @@ struct ColumnSnapshot: Sendable {
         }
         // An upgrade that moves a row leaves no trace of the key that it had. Its block still has it, so there is one
         // too many.
-        return parts.reduce(0) { $0 + $1.currentCount + $1.loose.count } == totals.records
+        return recordCount == totals.records
     }
 
     private mutating func take(_ events: [ChangeFeed.Event], from records: RecordScope) throws {

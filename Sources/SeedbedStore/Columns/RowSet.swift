@@ -36,6 +36,13 @@ struct RowSet: Sequence, Sendable {
         for index in rows.indices { insert(rows[index]) }
     }
 
+    /// Those of its rows whose code is in a range.
+    func rows(withCodes codes: PackedIntegers<UInt16>, in range: Range<Int>) -> RowSet {
+        var rows: RowSet = self
+        rows.words = words.indices.map { words[$0] == 0 ? 0 : words[$0] & codes.bits(from: $0 &* 64, in: range) }
+        return rows
+    }
+
     mutating func formUnion(_ other: RowSet) { combine(with: other) { $0 | $1 } }
     mutating func formIntersection(_ other: RowSet) { combine(with: other) { $0 & $1 } }
     mutating func subtract(_ other: RowSet) { combine(with: other) { $0 & ~$1 } }

@@ -1,20 +1,21 @@
 import SeedbedBase
 import SeedbedJSON
 
-/// Fills a `GroupTable` through columns. In each block, the first key's column lists the rows of each of its values, and
+/// Feeds a `Grouper` through columns. In each block, the first key's column lists the rows of each of its values, and
 /// the other keys' codes split those further. So a group is looked up once for each block, and not for each row.
 final class ColumnGrouping {
     /// A column with one value for each row.
     private struct Source {
         let values: Column.Texts
         let codes: PackedIntegers<UInt16>
-        /// By code, where it pays to read each number just once.
-        var addends: [ExactSum.Addend?] = []
+        var numbers: ScaledNumbers?
 
         init(_ column: Column) throws { (values, codes) = try (column.values, column.codes) }
     }
 
-    private let table: GroupTable
+    private typealias Rows = PackedIntegers<UInt16>
+
+    private let grouper: Grouper
     private let scan: ColumnScan
     /// The places of the keys, in the order in which rows are split by them.
     private let keyOrder: [Int]
@@ -25,18 +26,19 @@ final class ColumnGrouping {
     private var keySources: [Source] = []
     private var aggregateSources: [Source] = []
     private var keyValues: [JSONView]
+    private var splitter = RowSplitter()
     private var scratch: Bytes = []
 
     /// Nil unless the scan has the columns. Only one key may have several values in a record, and no aggregate.
-    init?(filling table: GroupTable, through scan: ColumnScan) {
-        let grouping: Grouping = table.grouping
+    init?(for grouper: Grouper, through scan: ColumnScan) {
+        let grouping: Grouping = grouper.grouping
         let plural: [Int] = grouping.keys.indices.filter { !grouping.keys[$0].values.isSingle }
         keyOrder = plural + grouping.keys.indices.filter { !plural.contains($0) }
         guard plural.count <= 1, grouping.aggregates.allSatisfy(\.values.isSingle),
             let keyColumns = scan.exactColumns(of: keyOrder.map { grouping.keys[$0].values }),
             let aggregateColumns = scan.exactColumns(of: grouping.aggregates.map(\.values))
         else { return nil }
-        self.table = table
+        self.grouper = grouper
         self.scan = scan
         self.keyColumns = keyColumns
         self.aggregateColumns = aggregateColumns
@@ -47,87 +49,82 @@ final class ColumnGrouping {
         try scan.checkingFile {
             for (index, part) in scan.snapshot.parts.enumerated() {
                 let rows: RowSet = try scan.rows(inPart: index)
-                if !rows.isEmpty { try add(rows, of: part.block) }
-                try scan.forEachLooseRow(inPart: index, table.add)
+                if !rows.isEmpty { try addBlock(part.block, matches: rows) }
+                try scan.forEachLooseRow(inPart: index, grouper.add)
             }
         }
     }
 
-    private func add(_ matches: RowSet, of block: ColumnBlock) throws {
+    private func addBlock(_ block: ColumnBlock, matches: RowSet) throws {
         let count: Int = matches.count
-        try scan.records.transaction.budget.spend(count * 8 * (keyColumns.count + aggregateColumns.count))
+        try scan.records.transaction.budget.spend(count * 2 * (keyColumns.count + aggregateColumns.count))
         keySources = try keyColumns.map { try Source(block[$0]) }
-        aggregateSources = try zip(table.grouping.aggregates, aggregateColumns).map { aggregate, column in
+        aggregateSources = try zip(grouper.grouping.aggregates, aggregateColumns).map { aggregate, column in
             var source = try Source(block[column])
-            guard aggregate.adds, source.values.ends.count <= count else { return source }
-            source.addends = source.values.indices.map {
-                aggregate.number(in: source.values[json: $0]).flatMap(ExactSum.Addend.init)
-            }
+            if aggregate.adds { source.numbers = try block[column].numbers }
             return source
         }
         // Going through all of a key's values costs more than sorting few rows by it.
-        guard let first = keyOrder.first, !table.grouping.keys[first].values.isSingle || count * 8 > matches.capacity
-        else { return try add(Array(matches), splitFrom: 0) }
-        try add(matches, along: block[keyColumns[0]], ofKey: first)
+        guard let first = keyOrder.first, !grouper.grouping.keys[first].values.isSingle || count * 8 > matches.capacity
+        else { return try Rows.with(matches.map(UInt16.init(truncatingIfNeeded:))) { try split($0, from: 0) } }
+        try split(matches, along: block[keyColumns[0]], ofKey: first)
     }
 
-    private func add(_ matches: RowSet, along column: Column, ofKey key: Int) throws {
+    private func split(_ matches: RowSet, along column: Column, ofKey key: Int) throws {
         let (values, postings) = try (column.values, column.postings)
-        let field: FieldValues = table.grouping.keys[key].values
-        var rows: [Int] = []
+        let field: FieldValues = grouper.grouping.keys[key].values
+        let areAll: Bool = matches.count == matches.capacity
         // A row that has both 1 and 1.0 counts once. Equal values are neighbours.
         var run: (identity: Bytes, rows: Set<Int>) = ([], [])
         for code in values.indices {
-            let listed: PackedIntegers<UInt16> = postings[code]
-            rows.removeAll(keepingCapacity: true)
-            for index in listed.indices where matches.contains(listed[index]) { rows.append(listed[index]) }
-            guard !rows.isEmpty else { continue }
+            keyValues[key] = values[json: code]
             if !field.isSingle, !field.term.isText(values[json: code]) {
                 let identity: Bytes = field.term.identity(of: JSON(copying: values[json: code]))
                 if identity != run.identity { run = (identity, []) }
-                rows = rows.filter { run.rows.insert($0).inserted }
+                func isNewMatch(_ row: Int) -> Bool { matches.contains(row) && run.rows.insert(row).inserted }
+                try postings[code].withThose(passing: isNewMatch) {
+                    try split($0, from: 1)
+                }
+            } else if areAll {
+                try split(postings[code], from: 1)
+            } else {
+                try postings[code].withThose(passing: matches.contains) { try split($0, from: 1) }
             }
-            keyValues[key] = values[json: code]
-            try add(rows, splitFrom: 1)
         }
     }
 
     /// For rows that have the same values for the keys before `keyOrder[depth]`.
-    private func add(_ rows: [Int], splitFrom depth: Int) throws {
-        guard depth < keyOrder.count else { return try add(rows, to: table.index(of: keyValues)) }
+    private func split(_ rows: Rows, from depth: Int) throws {
+        guard !rows.isEmpty else { return }
+        guard depth < keyOrder.count else {
+            try scan.records.transaction.budget.spend(rows.count)
+            return try grouper.add(rows.count, toGroupOf: keyValues) { place, figure in
+                try add(rows, to: &figure, as: grouper.grouping.aggregates[place], from: aggregateSources[place])
+            }
+        }
         let source: Source = keySources[depth]
-        let byCode: [Int: [Int]] = Dictionary(grouping: rows) { source.codes[$0] }
-        for (code, rows) in byCode {
-            keyValues[keyOrder[depth]] = source.values[json: code]
-            try add(rows, splitFrom: depth + 1)
+        let (sorted, runs) = splitter.split(rows, by: source.codes)
+        try Rows.with(sorted) { sorted in
+            for run in runs {
+                keyValues[keyOrder[depth]] = source.values[json: run.code]
+                try split(sorted.part(from: run.start, to: run.end), from: depth + 1)
+            }
         }
-    }
-
-    private func add(_ rows: [Int], to group: Int) throws {
-        try scan.records.transaction.budget.spend(256)
-        table.groups[group].count += rows.count
-        for (place, aggregate) in table.grouping.aggregates.enumerated() {
-            try add(rows, to: &table.groups[group].figures[place], as: aggregate, from: aggregateSources[place])
-        }
-        try table.makeRoom()
     }
 
     private func add(
-        _ rows: [Int], to figure: inout Group.Figure, as aggregate: Grouping.Aggregate, from source: Source
+        _ rows: Rows, to figure: inout Figure, as aggregate: Grouping.Aggregate, from source: Source
     ) throws {
-        guard aggregate.adds else {
+        if let numbers = source.numbers {
+            figure.sum.add(numbers.sum(of: rows, codes: source.codes), scale: numbers.scale)
+        } else if aggregate.adds {
+            for row in rows { try figure.add(source.values[json: source.codes[row]], as: aggregate, scratch: &scratch) }
+        } else {
             // Codes are in the order of their values, with null last.
-            let codes = rows.lazy.map { source.codes[$0] }.filter { source.values[json: $0].kind != .null }
+            let end: Int = source.values.countBeforeNull
+            let codes = rows.lazy.map { source.codes[$0] }.filter { $0 < end }
             guard let code = aggregate.function == .min ? codes.min() : codes.max() else { return }
-            return try figure.add(source.values[json: code], as: aggregate, scratch: &scratch)
-        }
-        for row in rows {
-            let code: Int = source.codes[row]
-            if code < source.addends.count, let addend = source.addends[code] {
-                figure.sum.add(addend)
-            } else {
-                try figure.add(source.values[json: code], as: aggregate, scratch: &scratch)
-            }
+            try figure.add(source.values[json: code], as: aggregate, scratch: &scratch)
         }
     }
 }

@@ -25,6 +25,15 @@ struct ExactSum {
             }
             if text.first == "-" { (whole, fraction) = (-whole, -fraction) }
         }
+
+        var decimalPlaces: Int { (0..<limbDigits).first { fraction % powersOfTen[limbDigits - $0] == 0 } ?? limbDigits }
+
+        /// Multiplied by a power of ten that leaves no fraction. Nil if that overflows.
+        func integer(scale: Int) -> Int? {
+            Int(
+                exactly: Int128(whole) * Int128(powersOfTen[scale]) + Int128(fraction / powersOfTen[limbDigits - scale])
+            )
+        }
     }
 
     /// The places of the digits that count. Lower ones are dropped.
@@ -37,10 +46,18 @@ struct ExactSum {
     private var fraction: Int128 = 0
     private var otherLimbs: [Int: Int128] = [:]
 
-    @inline(__always) mutating func add(_ addend: Addend) {
+    @inline(__always) private mutating func add(_ addend: Addend) {
         whole &+= Int128(addend.whole)
         fraction &+= Int128(addend.fraction)
         count &+= 1
+    }
+
+    /// Takes the sum of several numbers that were multiplied by a power of ten.
+    mutating func add(_ sum: (total: Int128, count: Int), scale: Int) {
+        let parts = scale == 0 ? (sum.total, 0) : sum.total.quotientAndRemainder(dividingBy: Int128(powersOfTen[scale]))
+        whole &+= parts.0
+        fraction &+= parts.1 * Int128(powersOfTen[limbDigits - scale])
+        count &+= sum.count
     }
 
     /// Takes a JSON number or a decimal numeral.
@@ -67,6 +84,7 @@ struct ExactSum {
 
     /// In plain digits, with no more of them than it needs.
     var total: JSON {
+        if fraction == 0, otherLimbs.isEmpty, let integer = Int(exactly: whole) { return JSON(integer) }
         let limbs: [Int: Int128] = otherLimbs.merging([0: whole, -1: fraction], uniquingKeysWith: +)
         let lowest: Int = limbs.keys.min() ?? 0
         // Two more take what is carried.
@@ -84,8 +102,19 @@ struct ExactSum {
 
     /// As near as a `Double` comes. Null if there were no numbers.
     var average: JSON {
-        guard count > 0, let sum = Double(total.description), sum.isFinite else { return .null }
-        let text = "\(sum / Double(count))"
+        guard count > 0 else { return .null }
+        // By long division, since rounding the sum first could put the mean above all the numbers.
+        let sum: ByteSlice = total.bytes
+        var remainder = 0
+        let extraDigits: Bytes =
+            (sum.contains(ascii: ".") ? [] : [UInt8(ascii: ".")]) + repeatElement(UInt8(ascii: "0"), count: 36)
+        let quotient: Bytes = (sum + extraDigits).map { byte in
+            guard byte.isDigit else { return byte }
+            let parts = (remainder * 10 + Int(byte & 0xF)).quotientAndRemainder(dividingBy: count)
+            remainder = parts.remainder
+            return UInt8(ascii: "0") + UInt8(parts.quotient)
+        }
+        let text = "\(Double(quotient.text) ?? 0)"
         return JSON(trusting: ByteSlice(text.utf8.dropLast(text.hasSuffix(".0") ? 2 : 0)))
     }
 

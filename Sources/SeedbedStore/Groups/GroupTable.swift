@@ -2,140 +2,99 @@ import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
 
-/// Gathers records into groups, in bounded memory: when it is full, its groups are put aside, and merged at the end.
-final class GroupTable {
-    /// In bytes.
-    private static let memoryLimit = 4 << 20
+/// Groups in memory, found by their key values. There may be very many, so all their text is in one array.
+struct GroupTable {
+    struct Group {
+        /// In `text`: bytes that are equal for equal key values.
+        fileprivate let identity: Range<Int>
+        /// In `text`: the key values, each with a comma after it.
+        fileprivate var keys: Range<Int>
+        var count = 0
+    }
 
-    let grouping: Grouping
-    /// An index into it is good until `makeRoom`.
+    private static let emptySlot: UInt32 = .max
+
     var groups: [Group] = []
+    /// For each group in turn, one for each aggregate.
+    var figures: [Figure] = []
+    private let terms: [SortTerm]
+    private let aggregateCount: Int
+    private var text: Bytes = []
+    /// Places in `groups`, by open addressing.
+    private var slots: [UInt32] = Array(repeating: emptySlot, count: 64)
 
-    private let records: RecordScope
-    /// By `identity`.
-    private var indexes: [ByteKey: Int] = [:]
-    private var size = 0
-    private var putAside: Sorter?
-    /// Bytes that are equal for equal key values.
-    private var identity: Bytes = []
-    private var scratch: Bytes = []
+    init(for grouping: Grouping) {
+        terms = grouping.keys.map(\.values.term)
+        aggregateCount = grouping.aggregates.count
+    }
 
-    init(_ grouping: Grouping, over records: RecordScope) {
-        self.grouping = grouping
-        self.records = records
-        // With no key there is one group, even of no records.
-        if grouping.keys.isEmpty { _ = index(of: []) }
+    /// In bytes.
+    var size: Int {
+        text.count + slots.count * 4 + groups.count * MemoryLayout<Group>.stride
+            + figures.count * MemoryLayout<Figure>.stride
     }
 
     /// That of the group with these key values, which is made if it is new.
-    func index(of keyValues: [JSONView]) -> Int {
-        identity.removeAll(keepingCapacity: true)
-        for (key, value) in zip(grouping.keys, keyValues) { key.values.term.appendIdentity(of: value, to: &identity) }
-        if let index = indexes[ByteKey(identity[...])] {
-            groups[index].note(spellings: keyValues)
+    mutating func index(of keyValues: [JSONView]) -> Int {
+        let start: Int = text.count
+        for index in terms.indices { terms[index].appendIdentity(of: keyValues[index], to: &text) }
+        let middle: Int = text.count
+        for value in keyValues {
+            text += value.bytes
+            text.append(ascii: ",")
+        }
+        let slot: Int = slot(for: start..<middle)
+        guard slots[slot] == Self.emptySlot else {
+            let index = Int(slots[slot])
+            // Equal values can be spelt in several ways, as 1 and 1.0 are. The lowest is shown, whichever came first.
+            if text.withView({ $0[middle...].compare($0[groups[index].keys]) }) < 0 {
+                groups[index].keys = middle..<text.count
+            } else {
+                text.removeLast(text.count - start)
+            }
             return index
         }
-        indexes[ByteKey(identity.withView(Bytes.init)[...])] = groups.count
-        groups.append(Group(keyValues: keyValues.map(JSON.init(copying:)), of: grouping))
-        size += identity.count * 2 + 200 + 100 * (keyValues.count + grouping.aggregates.count)
+        slots[slot] = UInt32(groups.count)
+        groups.append(Group(identity: start..<middle, keys: middle..<text.count))
+        for _ in 0..<aggregateCount { figures.append(Figure()) }
+        if groups.count * 2 > slots.count { enlargeSlots() }
         return groups.count - 1
     }
 
-    /// A record with several values for a key counts once in the group of each.
-    func add(_ row: RowView) throws {
-        let areSingle: Bool = grouping.keys.allSatisfy(\.values.isSingle)
-        if areSingle {
-            try add(row, to: index(of: grouping.keys.map { $0.values.term.value(in: row.body) ?? .null }))
-        } else {
-            for index in try indexes(of: row) { try add(row, to: index) }
-        }
-        try makeRoom()
-    }
+    /// The place in `figures` of a group's first.
+    func firstFigure(of group: Int) -> Int { group * aggregateCount }
 
-    /// Puts all groups aside if they take too much memory.
-    func makeRoom() throws { if size > Self.memoryLimit, !grouping.keys.isEmpty { try putAllAside() } }
-
-    /// Visits the first `wanted` groups in order, and says how many there are in all.
-    func finish(wanted: Int, _ body: (JSON) throws -> Void) throws -> Int {
-        var sorter = Sorter(scratchFolder: records.transaction.environment.scratchFolder, wanted: wanted)
-        var count = 0
-        try forEachGroup { identity, group in
-            count += 1
-            let position: Bytes = group.position(identity: identity, in: grouping)
-            try records.transaction.budget.spend(position.count + 1024)
-            if position.withView(sorter.mayWant) {
-                try sorter.add(key: position[...], value: group.json(for: grouping).bytes)
-            }
-        }
-        var visited = 0
-        try sorter.scan { _, text in
-            try body(JSON(copying: JSONView(trusting: text)))
-            visited += 1
-            return visited < wanted
-        }
-        return count
-    }
-
-    private func add(_ row: RowView, to index: Int) throws {
-        groups[index].count += 1
-        for (place, aggregate) in grouping.aggregates.enumerated() {
-            try records.transaction.budget.spend(row.body.bytes.count)
-            _ = try aggregate.values.contains(in: row, of: records) { value in
-                try groups[index].figures[place].add(value, as: aggregate, scratch: &scratch)
-                if !aggregate.adds { size += value.bytes.count / 256 * 512 }
-                return false
+    func forEachGroup(_ body: (GroupView) throws -> Void) rethrows {
+        try text.withView { text in
+            for (index, group) in groups.enumerated() {
+                let own: ArraySlice<Figure> = figures[firstFigure(of: index)..<firstFigure(of: index + 1)]
+                try body(
+                    GroupView(identity: text[group.identity], keys: text[group.keys], count: group.count, figures: own))
             }
         }
     }
 
-    /// Those of the groups for each combination of a record's key values.
-    private func indexes(of row: RowView) throws -> Set<Int> {
-        var combinations: [[JSON]] = [[]]
-        for key in grouping.keys {
-            var values: Set<JSON> = []
-            var bytes = 0
-            _ = try key.values.contains(in: row, of: records) { value in
-                if values.insert(JSON(copying: value)).inserted { bytes += value.bytes.count + 256 }
-                guard bytes * combinations.count > Self.memoryLimit else { return false }
-                throw Refusal(
-                    .badQuery, "One record falls into too many groups. Group by fewer fields, or group its children.")
-            }
-            combinations = combinations.flatMap { earlier in values.map { earlier + [$0] } }
-        }
-        try records.transaction.budget.spend(combinations.count * 256)
-        return Set(combinations.map { JSON(elements: $0).withView { index(of: Array($0.elements)) } })
-    }
-
-    private func putAllAside() throws {
-        var sorter: Sorter = putAside.take() ?? Sorter(scratchFolder: records.transaction.environment.scratchFolder)
-        for (identity, index) in indexes {
-            try records.transaction.budget.spend(1024)
-            try sorter.add(key: identity.bytes, value: groups[index].stored.bytes)
-        }
-        putAside = sorter
+    mutating func removeAll() {
         groups.removeAll(keepingCapacity: true)
-        indexes.removeAll(keepingCapacity: true)
-        size = 0
+        figures.removeAll(keepingCapacity: true)
+        text.removeAll(keepingCapacity: true)
+        for slot in slots.indices { slots[slot] = Self.emptySlot }
     }
 
-    private func forEachGroup(_ body: (_ identity: ByteView, Group) throws -> Void) throws {
-        guard putAside != nil else {
-            for (identity, index) in indexes { try identity.bytes.withView { try body($0, groups[index]) } }
-            return
-        }
-        try putAllAside()
-        var open: (identity: Bytes, group: Group)?
-        var sorter: Sorter? = putAside.take()
-        try sorter?.scan { identity, text in
-            let stored = JSON(copying: JSONView(trusting: text))
-            if open?.identity.withView({ $0 == identity }) == true {
-                try open?.group.merge(stored: stored, of: grouping)
-            } else {
-                if let open { try open.identity.withView { try body($0, open.group) } }
-                open = (Bytes(identity), try Group(stored: stored, of: grouping))
+    /// The hash is seeded at random, so values cannot be chosen to collide.
+    private func slot(for identity: Range<Int>) -> Int {
+        text.withView { text in
+            let mask: Int = slots.count - 1
+            var slot: Int = text[identity].seededHash & mask
+            while slots[slot] != Self.emptySlot, text[groups[Int(slots[slot])].identity] != text[identity] {
+                slot = (slot + 1) & mask
             }
-            return true
+            return slot
         }
-        if let open { try open.identity.withView { try body($0, open.group) } }
+    }
+
+    private mutating func enlargeSlots() {
+        slots = Array(repeating: Self.emptySlot, count: slots.count * 4)
+        for index in groups.indices { slots[slot(for: groups[index].identity)] = UInt32(index) }
     }
 }

@@ -7,7 +7,9 @@ package struct Grouping {
     struct Key {
         /// As the query spelt it.
         let name: JSON
-        let values: FieldValues
+        let field: QueryField
+
+        var values: FieldValues { field.values }
     }
 
     struct Aggregate {
@@ -18,16 +20,12 @@ package struct Grouping {
         let values: FieldValues
 
         var adds: Bool { function == .sum || function == .avg }
-
-        /// The text of a value as a number, if it counts as one.
-        @inline(__always) func number(in value: JSONView) -> ByteView? {
-            let isNumeral: Bool = value.kind == .string && values.term.readsNumerals && value.unquoted.isNumeral
-            return value.kind == .number || isNumeral ? value.unquoted : nil
-        }
     }
 
     let keys: [Key]
     let aggregates: [Aggregate]
+    /// Whether each record has one value for each key.
+    let hasSingleKeys: Bool
 
     var columnFields: [FieldValues] { keys.map(\.values) + aggregates.map(\.values) }
 
@@ -37,29 +35,46 @@ package struct Grouping {
     }
 
     init(by keyList: ByteSlice?, aggregates aggregateList: ByteSlice?, finder: FieldFinder) throws {
-        let names: [ByteSlice] = try keyList.map { try finder.names(in: $0, limit: 8) } ?? []
-        keys = try Self.distinct(names).map { name in
-            Key(name: JSON(utf8: name), values: try Self.values(named: name, finder: finder).values)
-        }
+        let names: [ByteSlice] = try keyList.map { Self.distinct(try finder.names(in: $0, limit: 8)) } ?? []
+        keys = try names.map { Key(name: JSON(utf8: $0), field: try Self.field(named: $0, finder: finder).field) }
+        hasSingleKeys = keys.allSatisfy(\.values.isSingle)
         let items: [ByteSlice] = aggregateList?.split(at: ",", keepingEmpty: true) ?? []
         guard items.count <= 16 else { throw Refusal(.badQuery, "aggregate may name at most 16 fields.") }
         aggregates = try Self.distinct(items).map { try Self.aggregate($0, finder: finder) }
+        try refuseMixingElements()
+    }
+
+    /// A group has whole records. With `group-by=items.name&aggregate=sum:items.quantity`, each name would get the
+    /// quantities of all the items beside it, which looks right and is not what was meant.
+    private func refuseMixingElements() throws {
+        func start(of values: FieldValues) -> JSON? { (values.children + values.term.path).first }
+        let all: [(name: JSON, values: FieldValues)] =
+            keys.map { ($0.name, $0.values) } + aggregates.map { ($0.name, $0.values) }
+        for (index, key) in keys.enumerated() where key.field.isAlwaysPlural {
+            let others = all.enumerated().filter { $0.offset != index }.map(\.element)
+            guard
+                let other = others.first(where: { !$0.values.isSingle && start(of: $0.values) == start(of: key.values) }
+                )
+            else { continue }
+            throw Refusal(
+                .badQuery,
+                "\(key.name.brief) and \(other.name.brief) are in the same list, and groups are of whole records, not of "
+                    + "their elements. Make those a collection, or group one record's children at their own route.")
+        }
     }
 
     private static func distinct(_ names: [ByteSlice]) -> [ByteSlice] {
         names.reduce(into: []) { all, name in if !all.contains(name) { all.append(name) } }
     }
 
-    /// A field that holds only arrays stands for their elements.
-    private static func values(
-        named name: ByteSlice, finder: FieldFinder
-    ) throws -> (values: FieldValues, types: Types, kind: TextKind) {
-        guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name) }
-        let isList: Bool = field.types.subtracting(.null) == .array
-        let values: FieldValues = isList ? field.values.elements : field.values
-        let types: Types = isList ? field.elementTypes : field.types
-        let kind: TextKind = try finder.textKind(of: values, types: types)
-        return (values.reading(kind), types, kind)
+    /// An array stands for its elements.
+    private static func field(named name: ByteSlice, finder: FieldFinder) throws -> (field: QueryField, kind: TextKind)
+    {
+        guard !name.isEmpty else { throw Refusal(.badQuery, "A field's name is missing in group-by or aggregate.") }
+        guard var field = finder.find(name, guessing: true)?.flattened else { throw finder.unknown(name) }
+        let kind: TextKind = try finder.textKind(of: field.values, types: field.types)
+        field.values = field.values.reading(kind)
+        return (field, kind)
     }
 
     private static func aggregate(_ item: ByteSlice, finder: FieldFinder) throws -> Aggregate {
@@ -72,13 +87,19 @@ package struct Grouping {
                     + "A field called aggregate is reached as aggregate__eq.")
         }
         let name: ByteSlice = item.dropFirst(word.count + 1)
-        let (values, types, kind) = try values(named: name, finder: finder)
+        let (field, kind) = try field(named: name, finder: finder)
+        let (values, types) = (field.values, field.types)
         let aggregate = Aggregate(function: function, name: JSON(utf8: name), values: values)
         if aggregate.adds, types.isDisjoint(with: .number), kind != .numerals, !finder.hasNoRecords {
-            throw Refusal(.badQuery, "\(aggregate.name.brief) holds \(types.phrase), and \(function) needs numbers.")
+            throw Refusal(
+                .badQuery,
+                "\(aggregate.name.brief) holds \(types.phrase), and \(function) needs numbers or mostly numerals.")
         }
         guard !types.isDisjoint(with: [.number, .string, .boolean]) else {
-            throw Refusal(.badQuery, "\(aggregate.name.brief) holds \(types.phrase). Name one of its fields.")
+            throw Refusal(
+                .badQuery,
+                "\(aggregate.name.brief) holds \(types.phrase), and \(function) needs plain values. Name one of its fields."
+            )
         }
         guard kind != .unorderedDates else {
             throw Refusal(.badQuery, "\(aggregate.name.brief) \(TextKind.datesAdvice)")

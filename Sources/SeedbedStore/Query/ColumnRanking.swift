@@ -8,6 +8,8 @@ import SeedbedSchema
 /// rows do. That is repeated until few are left, and only those are sorted.
 struct ColumnRanking {
     private static let sampleSize = 128
+    /// A round keeps a quarter of the candidates or less, unless its sample is unlucky.
+    private static let mostRounds = 16
 
     private let scan: ColumnScan
     private let terms: [SortTerm]
@@ -31,7 +33,7 @@ struct ColumnRanking {
         return try scan.checkingFile {
             candidates = try scan.snapshot.parts.indices.map(scan.rows)
             let startBytes: Bytes = start?.bytes ?? []
-            if start != nil { candidates = try self.candidates(after: startBytes) }
+            if start != nil { candidates = try laterCandidates(than: startBytes) }
             // Any loose row may come before the page.
             let looseCount: Int = scan.snapshot.parts.reduce(0) { $0 + $1.loose.count }
             let cut = try narrow(toRanks: max(0, offset - looseCount)..<(offset + limit))
@@ -60,7 +62,7 @@ struct ColumnRanking {
     /// position.
     private mutating func narrow(toRanks ranks: Range<Int>) throws -> (count: Int, position: Bytes) {
         var cut: (count: Int, position: Bytes) = (0, [])
-        for round in 0..<16 {
+        for round in 0..<Self.mostRounds {
             let count: Int = Self.count(candidates)
             let (first, end) = (ranks.lowerBound - cut.count, ranks.upperBound - cut.count)
             guard count > ranks.count * 2 + Self.sampleSize * 2 else { break }
@@ -71,13 +73,13 @@ struct ColumnRanking {
                 return Int(likely) + direction * Int(min(likely, Double(sample.count) - likely).squareRoot() * 2 + 2)
             }
             if let bound = sample.dropFirst(place(ofRank: end, margin: 1)).first {
-                let later: [RowSet] = try candidates(after: bound)
+                let later: [RowSet] = try laterCandidates(than: bound)
                 if count - Self.count(later) >= end {
                     for index in later.indices { candidates[index].subtract(later[index]) }
                 }
             }
             if let bound = sample.prefix(max(0, place(ofRank: first, margin: -1))).last {
-                let later: [RowSet] = try candidates(after: bound)
+                let later: [RowSet] = try laterCandidates(than: bound)
                 let earlierCount: Int = Self.count(candidates) - Self.count(later)
                 guard earlierCount <= first else { continue }
                 candidates = later
@@ -92,9 +94,9 @@ struct ColumnRanking {
     /// The sorted positions of candidates from all over the collection.
     private func sample(of count: Int, round: Int) throws -> [Bytes] {
         let stride: Int = count / Self.sampleSize
-        // Even steps could fall in with a pattern in the data.
-        var ranks: ArraySlice<Int> = (0..<Self.sampleSize).map { $0 * stride + ($0 + round) * 2_654_435_761 % stride }[
-            ...]
+        // Even steps could fall in with a pattern in the data, so a large prime scatters each rank within its step.
+        let prime = 2_654_435_761
+        var ranks = ArraySlice((0..<Self.sampleSize).map { $0 * stride + ($0 + round) * prime % stride })
         var passed = 0
         var positions: [Bytes] = []
         for (index, rows) in candidates.enumerated() {
@@ -141,7 +143,7 @@ struct ColumnRanking {
         }
     }
 
-    private mutating func candidates(after position: Bytes) throws -> [RowSet] {
+    private mutating func laterCandidates(than position: Bytes) throws -> [RowSet] {
         try position.withView { position in
             try candidates.enumerated().map { index, candidates in
                 try scan.records.transaction.budget.spend(candidates.capacity / 8)
@@ -182,8 +184,7 @@ private struct ValueOrder {
     init(_ values: Column.Texts, by term: SortTerm) {
         self.values = values
         self.term = term
-        let endsInNull: Bool = values[json: values.ends.count - 1].kind == .null
-        reversedCount = term.isDescending ? values.ends.count - (endsInNull ? 1 : 0) : 0
+        reversedCount = term.isDescending ? values.countBeforeNull : 0
     }
 
     var count: Int { values.ends.count }

@@ -25,10 +25,12 @@ final class ColumnScan {
         // A search for text that folds to nothing matches any string, even an empty one, which columns do not show.
         guard let folder = records.transaction.columnFolder, records.table.hasOneParent,
             conditions.search?.folded.isEmpty != true,
-            try records.totals.records >= CollectionColumns.leastRecords,
-            let snapshot = try folder[records.level.name].snapshot(
-                of: records, with: conditions.columnFields + otherFields)
+            try records.totals.records >= CollectionColumns.leastRecords
         else { return nil }
+        let collection: CollectionColumns = folder[records.level.name]
+        let snapshot: ColumnSnapshot? = try collection.snapshot(of: records)
+        collection.noteUse(of: snapshot, for: conditions.columnFields + otherFields)
+        guard let snapshot else { return nil }
         self.snapshot = snapshot
         self.records = records
         self.conditions = conditions
@@ -160,7 +162,8 @@ final class ColumnScan {
     private func passing(_ filter: Filter, _ numbers: [Int], in block: ColumnBlock, among rows: RowSet) throws -> RowSet
     {
         let searched: Int = filter.finder == nil ? 0 : block[numbers[0]].foldedSize
-        try records.transaction.budget.spend(searched / 8 + filter.equalRanges.count * 1024 + rows.capacity / 8)
+        try records.transaction.budget.spend(
+            searched / 8 + (filter.ranges ?? filter.equalRanges).count * 1024 + rows.capacity / 8)
         return try filter.rows(in: numbers.map { block[$0] }, among: rows, scratch: &scratch)
     }
 

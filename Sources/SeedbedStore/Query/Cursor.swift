@@ -29,7 +29,10 @@ extension Query {
     }
 
     private static var foreignCursor: Refusal {
-        Refusal(.badCursor, "This cursor is not from this query. Follow the Link header as it is.")
+        Refusal(
+            .badCursor,
+            "This cursor is not from this query, or its order has changed. Start from the first page, and follow each Link as it is."
+        )
     }
 
     /// The position that the page begins after, if it is not the first.

@@ -2,25 +2,12 @@ import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
 
-/// A field as a query names it, with the types that the schema or the data give it.
-struct QueryField {
-    var values: FieldValues
-    var types: Types = .any
-    var elementTypes: Types = .any
-    /// Whether a time that a client wrote to it, or to its elements, was cut to whole seconds.
-    var keepsWholeSeconds = false
-    /// Whether it is known only inside arrays or children.
-    var isAlwaysPlural = false
-
-    var path: [JSON] { values.term.path }
-}
-
 /// Finds the fields that a query's parameters name.
 final class FieldFinder {
     let level: Level
     private let fields: KnownFields
     /// People's copies may hold fields and types that were never seen, since nothing is inferred from them.
-    private let isPersonal: Bool
+    let isPersonal: Bool
     /// Nil where only the schema is known. It is asked only what it must be, since that may cost a statement.
     private let records: RecordScope?
 
@@ -143,6 +130,8 @@ final class FieldFinder {
     private func find(_ name: ByteSlice, inside parent: KnownField?, at path: [JSON], guessing: Bool) -> QueryField? {
         var field: QueryField? = findMember(name, of: parent, at: path, guessing: guessing)
         guard let parent, types(of: parent).contains(.array) else { return field }
+        // What declares fields and no type is meant as an object, and its fields may have indexes.
+        if let declared = parent.declaration, declared.types == .any, !declared.fields.all.isEmpty { return field }
         let inElements: QueryField? =
             if let element = parent.element {
                 find(name, inside: element, at: path, guessing: guessing)

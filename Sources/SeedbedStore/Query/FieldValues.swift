@@ -10,7 +10,7 @@ struct FieldValues: Equatable, Sendable {
         case one
         /// Where the path meets an array, it goes on in each element.
         case throughArrays
-        /// The same, and then the elements of each array at its end.
+        /// The same, and an array at its end stands for its elements.
         case elements
     }
 
@@ -30,6 +30,12 @@ struct FieldValues: Equatable, Sendable {
         var values: FieldValues = self
         values.term.readsNumerals = kind == .numerals
         return values
+    }
+
+    /// The text of a value as a number, if it counts as one.
+    @inline(__always) func number(in value: JSONView) -> ByteView? {
+        let isNumeral: Bool = value.kind == .string && term.readsNumerals && value.unquoted.isNumeral
+        return value.kind == .number || isNumeral ? value.unquoted : nil
     }
 
     /// Whether any value of a stored record passes the test.
@@ -52,7 +58,10 @@ struct FieldValues: Equatable, Sendable {
         switch reach {
         case .one: try test(term.value(in: record) ?? .null)
         case .throughArrays: try record.contains(at: term.path[...], where: test)
-        case .elements: try record.contains(at: term.path[...]) { try $0.elements.contains(where: test) }
+        case .elements:
+            try record.contains(at: term.path[...]) {
+                try $0.kind == .array ? $0.elements.contains(where: test) : test($0)
+            }
         }
     }
 }

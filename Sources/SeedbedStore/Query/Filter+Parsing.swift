@@ -5,7 +5,9 @@ extension Filter {
     /// From a parameter such as `price__lt=10`.
     convenience init(named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws {
         let (field, operation) = try Self.fieldAndOperator(in: name, finder: finder)
-        try self.init(field, operation, text, finder: finder)
+        // An array cannot be equal to text or compared with it, and so its elements are meant.
+        let testsElements: Bool = field.holdsOnlyArrays && ![.ne, .null, .contains].contains(operation)
+        try self.init(testsElements ? field.flattened : field, operation, text, finder: finder)
     }
 
     /// From the value of `or`, which is such a parameter whole.
@@ -40,7 +42,15 @@ extension Filter {
         let suffix: String = name[(marker + 2)...].text
         if let operation = Operator(rawValue: suffix) { return (try field(stem), operation) }
         guard finder.find(stem, guessing: false) != nil else { return (try field(name), .eq) }
-        let advice = suggestion(for: "__\(suffix)", among: Operator.allCases.map { "__\($0.rawValue)" })
+        let dotted: Bytes = Bytes(stem) + ".\(suffix)".utf8
+        let advice: String =
+            if finder.find(dotted[...], guessing: false) != nil {
+                "Did you mean \(JSON(utf8: dotted[...]).brief)?"
+            } else if suffix == "nin" {
+                "Give __ne once for each value."
+            } else {
+                suggestion(for: "__\(suffix)", among: Operator.allCases.map { "__\($0.rawValue)" })
+            }
         throw Refusal(.badQuery, "\(JSON("__\(suffix)").brief) is not an operator. \(advice)")
     }
 }

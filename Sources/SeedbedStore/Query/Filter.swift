@@ -17,7 +17,7 @@ package final class Filter {
     /// The values that count as equal. Text is compared by its bytes, since keys ignore case, and all else by its key.
     private let strings: ByteKeys
     private let keys: ByteKeys
-    /// The keys that those values have, in order.
+    /// For `ne` and `contains`: the keys that those values have, in order.
     let equalRanges: [KeyRange]
     /// The text for `contains` and `startswith`.
     let folded: Bytes
@@ -73,7 +73,7 @@ package final class Filter {
             ranges = isRange ? [KeyRange(low: prefix, high: prefix + [0xFF])] : nil
         }
         self.folded = folded
-        equalRanges = ranges != nil && !equals.isEmpty ? ranges ?? [] : Self.ranges(of: equals, by: term)
+        equalRanges = operation == .ne || operation == .contains ? Self.ranges(of: equals, by: term) : []
         strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
         keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
         // Keys ignore case and accents, and spell the bytes 0 and 1 alike.
@@ -104,9 +104,12 @@ package final class Filter {
             term.appendKey(of: value, to: &scratch)
             return ranges?.indices.contains { ranges?[$0].contains(scratch) == true } == true
         case .contains, .startswith:
-            guard value.kind == .string else {
-                return operation == .contains && value.elements.contains { isEqual($0, scratch: &scratch) }
+            guard value.kind != .array else {
+                return looksAtElements && value.elements.contains { isEqual($0, scratch: &scratch) }
             }
+            // Where there may be arrays, any other value is like an array of one.
+            if looksAtElements, isEqual(value, scratch: &scratch) { return true }
+            guard value.kind == .string else { return false }
             return folded.withView { folded in
                 value.holdsFoldedText(scratch: &scratch) {
                     operation == .contains ? $0.holds(folded) : $0.prefix(folded.count) == folded

@@ -23,17 +23,21 @@ enum ForeignSpelling {
     /// What to write in place of a parameter that is no known field. Nil if it is not one of those.
     static func advice(for name: ByteSlice, finder: FieldFinder) -> String? {
         let word: String = name.drop { $0 == "_" }.text
+        // The fields that people add to their copies are never listed, and "order" may well be one.
+        let mayBeField: Bool = finder.find(name, guessing: true) != nil
+        let isLikelyField: Bool = mayBeField && finder.isPersonal && name.first != "_"
+        let otherwise: String = mayBeField ? " A field of that name is reached as \(name.text)__eq." : ""
         if let ours = underscored[name.text] ?? parameters[word] ?? Query.reserved.first(where: { $0 == word }) {
-            return "Use \(ours)."
+            return isLikelyField ? nil : "Use \(ours).\(otherwise)"
         }
         guard let mark = name.lastIndex(where: { $0 == "_" || $0 == ":" }),
             let operation = operators[name[(mark + 1)...].text]
         else { return nil }
         // Where any name may be a field's, "checked_in" is more likely one than an operator on "checked".
         let isUnmistakable: Bool = [.lt, .lte, .gt, .gte].contains(operation)
-        guard finder.find(name[..<mark], guessing: isUnmistakable) != nil,
-            isUnmistakable || finder.find(name, guessing: true) == nil
+        guard isUnmistakable || !mayBeField,
+            finder.find(name[..<mark], guessing: isUnmistakable && !isLikelyField) != nil
         else { return nil }
-        return "Use \(name[..<mark].text)__\(operation.rawValue), with two underscores."
+        return "Use \(name[..<mark].text)__\(operation.rawValue), with two underscores.\(otherwise)"
     }
 }

@@ -30,7 +30,9 @@ package final class Query {
 
     init(_ parameters: [Parameter], finder: FieldFinder) throws {
         var given: [Bytes] = []
-        for (name, value) in parameters where try !take(name, value, finder: finder) {
+        for (name, value) in parameters {
+            let mayRepeat: Bool = try take(name, value, finder: finder)
+            guard !mayRepeat else { continue }
             guard !given.contains(name) else {
                 let word: String = name.text
                 let advice = Self.reserved.contains(word) ? "Give it once." : "For any of several, use \(word)__in=a,b."
@@ -41,11 +43,11 @@ package final class Query {
         func value(of name: String) -> ByteSlice? { selectors.first { $0.name.elementsEqual(name.utf8) }?.value[...] }
         let (keys, aggregates) = (value(of: "group-by"), value(of: "aggregate"))
         guard keys != nil || aggregates != nil else {
-            if sort.isEmpty { sort = try finder.defaultSort() }
+            sort = try value(of: "sort").map { try Self.terms($0, finder: finder) } ?? finder.defaultSort()
             return
         }
         grouping = try Grouping(by: keys, aggregates: aggregates, finder: finder)
-        guard sort.isEmpty else {
+        guard value(of: "sort") == nil else {
             throw Refusal(.badQuery, "Groups come most numerous first, and then by key. Leave out sort.")
         }
         guard projection == nil else {
@@ -76,8 +78,8 @@ package final class Query {
     private func takeSelector(_ word: String, _ name: Bytes, _ value: Bytes, finder: FieldFinder) throws -> Bool {
         switch word {
         case "q": conditions.search = value.isEmpty ? nil : Search(for: value[...])
-        case "sort": sort = try Self.terms(value[...], finder: finder)
-        case "group-by", "aggregate": break
+        // These are read once all the parameters are known.
+        case "sort", "group-by", "aggregate": break
         default:
             guard conditions.filters.count + conditions.alternatives.count < 32 else {
                 throw Refusal(.badQuery, "A query may have at most 32 filters.")

@@ -54,21 +54,21 @@ package final class QueryExecutor {
 
     /// Visits one page of groups. Gives the cursor to the next if more follow, and how many there are in all.
     package func groups(by grouping: Grouping, _ body: (JSON) throws -> Void) throws -> (cursor: String?, count: Int) {
-        let table = GroupTable(grouping, over: records)
+        let grouper = Grouper(grouping, over: records)
         let plan: QueryPlan = try planner.planAll()
         if plan.source == .columns,
-            let columns = try indexes.columnScan.flatMap({ ColumnGrouping(filling: table, through: $0) })
+            let columns = try indexes.columnScan.flatMap({ ColumnGrouping(for: grouper, through: $0) })
         {
             try columns.run()
         } else {
             try visitMatches(of: plan, after: nil) { row in
-                try table.add(row)
+                try grouper.add(row)
                 return true
             }
         }
         var toSkip: Int = try query.groupsBeforeCursor(in: records) + query.offset
         let end: Int = query.limit.map { toSkip + $0 } ?? .max
-        let count: Int = try table.finish(wanted: end) { group in
+        let count: Int = try grouper.finish(wanted: end) { group in
             if toSkip > 0 { toSkip -= 1 } else { try body(group) }
         }
         return (count > end ? query.cursor(afterGroups: end, in: records) : nil, count)

@@ -63,8 +63,9 @@ struct QueryPlanner<Statistics: QueryStatistics> {
             return try statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .byKey) : nil
         }
         if query.limit != nil, try statistics.hasColumnsToSort { return QueryPlan(source: .columns, order: .ranked) }
-        let wantsAllOfAFew: Bool = !conditions.isEmpty && (query.limit == nil || !hasWalk)
-        return try wantsAllOfAFew && statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .sorted) : nil
+        // Columns can still find the matches that are to be sorted, unless an index lets a page stop early.
+        guard !conditions.isEmpty, query.limit == nil || !hasWalk else { return nil }
+        return try statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .sorted) : nil
     }
 
     /// From the source with the fewest rows.

@@ -29,8 +29,10 @@ struct ValueReader {
         let values: [JSON] = values(of: text, as: types)
         guard values.isEmpty else { return values }
         var reason = "\(JSON(utf8: text).brief) is not \(types.phrase)."
-        if types.contains(.array) {
+        if types.contains(.array), types == field.types, field.values.reach != .elements {
             reason += " To find an element, use __contains."
+        } else if types.contains(.object) {
+            reason += " Name one of its fields, after a dot."
         } else if text.text == "null" || text.isEmpty {
             reason += " To find nulls, use __null=true."
         } else if types.contains(.boolean) {
@@ -42,8 +44,10 @@ struct ValueReader {
     /// The values for `__in`, from a JSON array or from a list with commas. Such a list also stands for its whole text.
     func list(_ text: ByteSlice) throws -> [JSON] {
         if text.first == "[", let array = try? JSON(parsing: Bytes(text)) { return try array.elements.flatMap(values) }
-        guard !text.starts(with: #"[""#.utf8) else {
-            throw refusal(#"this is not a whole JSON array. Write it as in __in=["a, b","c"]."#)
+        // A shell may have taken the quotes away.
+        let isInBrackets: Bool = text.first == "[" && text.firstIndex { $0 == "]" } == text.endIndex - 1
+        guard !text.starts(with: #"[""#.utf8), !(isInBrackets && text.contains(ascii: ",")) else {
+            throw refusal(#"this is not a valid JSON array. Write it as in __in=["a, b","c"]."#)
         }
         let items: [ByteSlice] = text.split(at: ",", keepingEmpty: !text.isEmpty)
         let whole: [JSON] = items.count > 1 ? values(of: text, as: field.types) : []
