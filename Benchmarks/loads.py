@@ -72,7 +72,7 @@ def in_turn(call: Call, seconds: float) -> Sample:
     return replace(summary(latencies, cpu), seconds=elapsed)
 
 
-def timed(call: Call, Connection, connection: HTTPConnection, n: int) -> tuple[float, Answer]:
+def timed(call: Call, connection: HTTPConnection, n: int) -> tuple[float, Answer]:
     """How long request n takes, and its answer, which is checked once the clock has stopped.
 
     Python takes longer to write a head and to parse one than a quick server takes to answer, so without TLS that is

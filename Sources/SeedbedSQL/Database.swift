@@ -44,6 +44,13 @@ package protocol Database: AnyObject {
     /// of all the rows that were fetched.
     @discardableResult
     func prefetch(_ queries: [SQL]) throws -> [Int]
+
+    /// Runs reads side by side, so that their statements share round trips. A read may be broken off and begun again
+    /// several times, and so must change nothing. Its result is nil if it was not finished in the time given.
+    func interleave<Value>(_ reads: [() throws -> Value], until end: DispatchTime) throws -> [Result<Value, any Error>?]
+
+    /// A hint that scans will most likely stop within so many rows, until it is given another. Nil for no such hint.
+    func expectRows(_ count: Int?)
 }
 
 package enum TransactionMode: Sendable {
@@ -122,6 +129,12 @@ extension Database {
     package func flush() throws {}
     package func enlargeCacheUntilTransactionEnds() throws {}
     package func limitValues(to bytes: Int) {}
+    package func expectRows(_ count: Int?) {}
+    package func interleave<Value>(
+        _ reads: [() throws -> Value], until end: DispatchTime
+    ) -> [Result<Value, any Error>?] {
+        reads.map { _ in nil }
+    }
     package func prefetch(_ queries: [SQL]) throws -> [Int] { [] }
 
     /// Runs a statement and waits for it.

@@ -52,8 +52,15 @@ package struct SQL: ExpressibleByStringInterpolation, StringInterpolationProtoco
     }
 
     package func hash(into hasher: inout Hasher) {
-        hasher.combine(text.withView { $0.quickHash })
-        hasher.combine(values)
+        // Statements with the same values are few, so the text's length is enough of it.
+        hasher.combine(text.count)
+        for value in values {
+            switch value {
+            case .integer(let integer): hasher.combine(integer)
+            case .text(let bytes), .blob(let bytes): hasher.combine(ByteKey(bytes))
+            case .null, .real: break
+            }
+        }
     }
 
     /// The same statement with new values, one for each `?`, which spares building its text again.

@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedJSON
 import TestSupport
 import Testing
@@ -32,6 +33,34 @@ import Testing
         #expect(try servers[0].get("/v1/things/\(long)").status == 200)
         #expect(try servers[0].send("POST", "/v1/things", #"{"id":"\#(long)","v":""}"#).status == 409)
         #expect(try servers[0].send("POST", "/v1/things", #"{"id":"\#(long)x","v":"\#(stem)"}"#).status == 201)
+    }
+
+    /// Requests that arrive together share their round trips.
+    @Test func readsThatComeAtOnceEachGetTheirOwnAnswer() throws {
+        let things = (1...400).map { #"{"id":\#($0),"v":\#($0 % 7),"parts":[{"id":1,"w":"p\#($0)"}]}"# }.joined(
+            separator: ",")
+        let sandbox = try Sandbox([
+            "seeds/things.json": "[\(things)]", "seeds/flat.json": "[\(things)]",
+            "seeds/seedbed.json":
+                #"{"collections":{"flat":{},"things":{"additionalProperties":true,"fields":{"v":{"indexed":true}},"children":{"parts":{}}}}}"#,
+        ])
+        let (remote, local) = (try sandbox.serve("seeds"), try sandbox.serve("seeds", environment: inSQLite))
+        let targets = (1...20).flatMap { n in
+            [
+                "things/\(n * 21)", "things/\(n)/parts", "things?v=\(n % 7)&limit=\(n)&count=true", "things?id=x\(n)",
+                "things?parts.w=p\(n)", "flat?id__gt=\(n)&limit=\(n * 9)&sort=-id", "flat.csv?limit=\(n)",
+            ]
+        }
+        let clients = try targets.map { _ in try RawClient(port: remote.port) }
+        remote.child.send(SIGSTOP)
+        for (client, target) in zip(clients, targets) {
+            try client.send("GET /v1/\(target) HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        }
+        remote.child.send(SIGCONT)
+        for (client, target) in zip(clients, targets) {
+            let (answer, expected) = (try client.read(), try local.get("/v1/\(target)"))
+            #expect(answer.text == expected.text && answer.etag == expected.etag, "\(target)")
+        }
     }
 
     @Test func repeatedIDsAreAllPlacedAndStoreNothing() throws {

@@ -25,6 +25,8 @@ final class ReadBatch {
     /// The versions of the remote store's collections, and the cached answers that `lookAhead` found for them.
     private var versions: [String: Int] = [:]
     private var cached: [ObjectIdentifier: Representation] = [:]
+    /// Those of the requests that `lookAhead` has worked out already.
+    private var outcomes: [ObjectIdentifier: Result<Outcome, any Error>] = [:]
 
     init(api: API, queues: ReadQueues, tier: ReadQueues.Tier) {
         self.api = api
@@ -39,7 +41,9 @@ final class ReadBatch {
         if isRemote { lookAhead(to: batch.rest) }
         var results: [(RoutedRequest, Result<Outcome, any Error>)] = []
         results.reserveCapacity(batch.rest.count)
-        for routed in batch { results.append((routed, Result { try outcome(of: routed) })) }
+        for routed in batch {
+            results.append((routed, outcomes[ObjectIdentifier(routed)] ?? Result { try outcome(of: routed) }))
+        }
         endReads()
         return results.compactMap { routed, result in
             do {
@@ -85,29 +89,36 @@ final class ReadBatch {
         open = []
     }
 
-    /// For requests to a remote store: finds the cached answers that still hold, and fetches together the records that
-    /// the others name.
+    /// For requests to a remote store: finds the cached answers that still hold, and works out the others side by side,
+    /// so that they share round trips.
     private func lookAhead(to requests: ArraySlice<RoutedRequest>) {
-        var wanted: (records: RecordScope, ids: [ByteSlice])?
+        guard let store = api.host.served.writable else { return }
         do {
+            var uncached: [RoutedRequest] = []
             for routed in requests {
-                guard let resource = routed.resource, !resource.isPersonal, routed.request.method.isRead,
-                    let records = try transaction(on: resource.entry.store).records(of: resource.entry.name)
-                else { continue }
-                let version: Int = try versions[resource.entry.name] ?? ChangeFeed(records).version()
-                versions[resource.entry.name] = version
-                if let answer = api.cache.find(routed.request, version: version) {
+                guard let resource = routed.resource, routed.request.method.isRead else { continue }
+                if !resource.isPersonal, let answer = try cachedAnswer(to: routed, about: resource) {
                     cached[ObjectIdentifier(routed)] = answer
-                } else if let id = resource.path.first {
-                    // Only the first collection that is met is fetched ahead.
-                    if wanted == nil { wanted = (records, []) }
-                    if wanted?.records.level === records.level { wanted?.ids.append(id[...]) }
+                } else if routed.route.target != .collection {
+                    // That leaves out snapshots, which end the read.
+                    uncached.append(routed)
                 }
             }
-            if let wanted { try wanted.records.prefetch(ids: wanted.ids) }
+            guard tier == .quick, uncached.count > 1 else { return }
+            let reads: [() throws -> Outcome] = uncached.map { routed in { try self.outcome(of: routed) } }
+            let results = try transaction(on: store).interleave(reads, until: .now() + 0.03)
+            for (routed, result) in zip(uncached, results) { outcomes[ObjectIdentifier(routed)] = result }
         } catch {
-            if let store = api.host.served.writable { failures.append((store, error)) }
+            failures.append((store, error))
         }
+    }
+
+    private func cachedAnswer(to routed: RoutedRequest, about resource: Resource) throws -> Representation? {
+        let name: String = resource.entry.name
+        if versions[name] == nil, let records = try transaction(on: resource.entry.store).records(of: name) {
+            versions[name] = try ChangeFeed(records).version()
+        }
+        return versions[name].flatMap { api.cache.find(routed.request, version: $0) }
     }
 
     private func outcome(of routed: RoutedRequest) throws -> Outcome {

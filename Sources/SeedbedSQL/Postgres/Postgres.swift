@@ -1,4 +1,5 @@
 #if Postgres
+import Dispatch
 import SeedbedBase
 
 /// Spends few round trips: statements whose results nobody reads wait for the next one that somebody does.
@@ -6,7 +7,21 @@ final class Postgres: Database {
     private typealias Statement = PostgresLink.Statement
 
     /// A lookup, a list of children or a usual page fits in this many rows, and so needs no cursor.
-    private static let firstRowCount = 128
+    private static let usualRowCount = 128
+    private static let smallRowCount = 32
+
+    /// The start of a query's rows.
+    private struct FirstRows: Hashable {
+        let query: SQL
+        let count: Int
+
+        func statement(isOptional: Bool) -> Statement {
+            Statement("SELECT * FROM (\(query)) AS first_rows LIMIT \(SQL(constant: count))", isOptional: isOptional)
+        }
+    }
+
+    /// Breaks off an interleaved read whose statement has to wait for the next round trip.
+    private struct NotFetched: Error {}
 
     let dialect = Dialect(
         key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
@@ -19,7 +34,10 @@ final class Postgres: Database {
     private let settings: SQL
     private var unsent: [Statement] = []
     private var unsentSize = 0
-    private var prefetched: [SQL: PostgresRows] = [:]
+    private var prefetched: [FirstRows: PostgresRows] = [:]
+    /// While reads are interleaved, what they are waiting for.
+    private var awaited: [FirstRows]?
+    private var firstRowCount: Int = usualRowCount
     private var cursorCount = 0
 
     init(_ link: PostgresLink, isWriter: Bool) throws {
@@ -102,14 +120,17 @@ final class Postgres: Database {
         try link.forgetStatementsIfMany()
     }
 
+    func expectRows(_ count: Int?) {
+        // Each count makes another prepared statement.
+        firstRowCount = count.map { $0 <= Self.smallRowCount } == true ? Self.smallRowCount : Self.usualRowCount
+    }
+
     func prefetch(_ queries: [SQL]) throws -> [Int] {
-        guard !queries.isEmpty else { return [] }
-        if prefetched.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { prefetched = [:] }
+        let wanted: [FirstRows] = queries.map { FirstRows(query: $0, count: firstRowCount) }
+        try fetchOrAwait(wanted.filter { prefetched[$0] == nil })
         var keys: [Int] = []
-        for (query, rows) in zip(queries, try exchange(queries.map { firstRows(of: $0, isOptional: true) }))
-        where !rows.isCut {
-            prefetched[query] = rows
-            _ = rows.visit { row in
+        for first in wanted {
+            _ = prefetched[first]?.visit { row in
                 keys.append(row.integer(0))
                 return true
             }
@@ -117,9 +138,51 @@ final class Postgres: Database {
         return keys
     }
 
+    /// Each round runs every unfinished read up to its first statement that has no rows yet, and then fetches all those.
+    func interleave<Value>(_ reads: [() throws -> Value], until end: DispatchTime) throws -> [Result<Value, any Error>?]
+    {
+        var results: [Result<Value, any Error>?] = reads.map { _ in nil }
+        defer {
+            awaited = nil
+            prefetched = [:]
+        }
+        for _ in 0..<8 where .now() < end {
+            var wanted: Set<FirstRows> = []
+            for index in reads.indices where results[index] == nil && .now() < end {
+                awaited = []
+                let result = Result(catching: reads[index])
+                // A read that has ignored being broken off is not finished either.
+                if awaited?.isEmpty == true { results[index] = result }
+                wanted.formUnion(awaited ?? [])
+            }
+            awaited = nil
+            guard try fetchOrAwait(Array(wanted)) else { break }
+        }
+        return results
+    }
+
+    /// Says whether any rows were kept.
+    @discardableResult
+    private func fetchOrAwait(_ wanted: [FirstRows]) throws -> Bool {
+        guard !wanted.isEmpty else { return false }
+        guard awaited == nil else {
+            awaited?.append(contentsOf: wanted)
+            throw NotFetched()
+        }
+        if prefetched.values.reduce(0, { $0 + $1.bytes.count + 256 }) > PostgresRows.memoryLimit { prefetched = [:] }
+        let countBefore: Int = prefetched.count
+        let results: [PostgresRows] = try exchange(wanted.map { $0.statement(isOptional: true) })
+        for (first, rows) in zip(wanted, results) where !rows.isCut { prefetched[first] = rows }
+        return prefetched.count > countBefore
+    }
+
     func scan(_ sql: SQL, _ body: (any SQLRow) throws -> Bool) throws {
-        var rows: PostgresRows = try prefetched.removeValue(forKey: sql) ?? exchange([firstRows(of: sql)])[0]
-        var wanted: Int = Self.firstRowCount
+        let first = FirstRows(query: sql, count: firstRowCount)
+        // An interleaved read needs its rows again in the next round.
+        let known: PostgresRows? = awaited == nil ? prefetched.removeValue(forKey: first) : prefetched[first]
+        if known == nil, awaited != nil { try fetchOrAwait([first]) }
+        var rows: PostgresRows = try known ?? exchange([first.statement(isOptional: false)])[0]
+        var wanted: Int = firstRowCount
         var areLastRows: Bool { rows.count < wanted && !rows.isCut }
         var visitedCount = 0
         // A cursor can go on after the first rows only where the order is fixed. Otherwise it starts again.
@@ -171,12 +234,6 @@ final class Postgres: Database {
         append(Int16(-1))
         try flush()
         try link.copy("COPY \(table) (\(SQL(list: columns))) FROM STDIN (FORMAT binary)", data: data)
-    }
-
-    private func firstRows(of sql: SQL, isOptional: Bool = false) -> Statement {
-        var statement = Statement("SELECT * FROM (\(sql)) AS first_rows LIMIT \(SQL(constant: Self.firstRowCount))")
-        statement.isOptional = isOptional
-        return statement
     }
 
     /// Sends all that waits, and then `reads`. Savepoints that have nothing to undo yet are not sent for a read.

@@ -13,12 +13,13 @@ final class PostgresLink: @unchecked Sendable {
         /// Whether it is worth preparing.
         let recurs: Bool
         /// Whether even its first row is dropped when there is no room.
-        var isOptional = false
+        let isOptional: Bool
 
-        init(_ sql: SQL, kind: Kind = .other, recurs: Bool = true) {
+        init(_ sql: SQL, kind: Kind = .other, recurs: Bool = true, isOptional: Bool = false) {
             self.sql = sql
             self.kind = kind
             self.recurs = recurs
+            self.isOptional = isOptional
         }
     }
 

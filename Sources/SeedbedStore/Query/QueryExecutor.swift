@@ -24,7 +24,12 @@ package final class QueryExecutor {
         var toTake: Int = query.limit ?? .max
         var last: Row?
         var hasMore = false
-        try visitFromOffset(planner.planPage(), after: query.start(in: records)) { row in
+        let (plan, start) = try (planner.planPage(), query.start(in: records))
+        if plan.order != .sorted, planner.leavesLittleToTest(in: plan), !records.hasChildLevels {
+            records.database.expectRows(query.limit.map { query.offset + $0 + 1 })
+        }
+        defer { records.database.expectRows(nil) }
+        try visitFromOffset(plan, after: start) { row in
             hasMore = toTake == 0
             guard !hasMore else { return false }
             try body(row)

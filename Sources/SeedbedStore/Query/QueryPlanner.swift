@@ -31,7 +31,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
     func planPage() throws -> QueryPlan {
         let ordered: IndexRange? = try query.sort.isEmpty ? candidateInKeyOrder() : indexInSortOrder
         let walk: QueryPlan? = ordered.map(planWalk) ?? (query.sort.isEmpty ? plan(.table, .byKey) : nil)
-        if let walk, query.offset <= Self.veryFew, leavesLittleToTest(on: ordered) { return walk }
+        if let walk, query.offset <= Self.veryFew, leavesLittleToTest(in: walk) { return walk }
         if let narrowest = try candidate(withFewerRowsThan: Self.veryFew) { return plan(.index(narrowest), .sorted) }
         if let plan = try planPageWithColumns(hasWalk: walk != nil) { return plan }
         guard let walk, try !isSortingCheaper(thanWalking: ordered) else { return try planAllWithRows() }
@@ -52,10 +52,11 @@ struct QueryPlanner<Statistics: QueryStatistics> {
 
     private var hasOnlyFilters: Bool { conditions.search == nil && conditions.alternatives.isEmpty }
 
-    /// Whether about all the rows that a walk meets are matches: those of an index, or else of the table.
-    private func leavesLittleToTest(on ordered: IndexRange?) -> Bool {
-        hasOnlyFilters
-            && conditions.filters.allSatisfy { $0.values.isSingle && $0.ranges != nil && [$0.term] == ordered?.terms }
+    /// Whether about all the rows that a plan's index or table gives are matches.
+    func leavesLittleToTest(in plan: QueryPlan) -> Bool {
+        guard case .index(let range) = plan.source else { return plan.source == .table && conditions.isEmpty }
+        return hasOnlyFilters
+            && conditions.filters.allSatisfy { $0.values.isSingle && $0.ranges != nil && [$0.term] == range.terms }
     }
 
     private func planPageWithColumns(hasWalk: Bool) throws -> QueryPlan? {

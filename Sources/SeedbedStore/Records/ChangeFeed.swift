@@ -41,6 +41,8 @@ package struct ChangeFeed {
             SELECT version, (SELECT mark FROM seedbed_epochs WHERE first_change <= version ORDER BY first_change DESC
             LIMIT 1) FROM seedbed_tallies WHERE owner = \(records.owner) AND level = \(text: records.table.name)
             """
+        // Most reads go on to need the totals.
+        if database.costs.hasRoundTrips { try database.prefetch([sql, LevelTotals.query(for: records.totalsKey)]) }
         let markedChange: Int = try database.first(sql) { $0.integer(0) &+ $0.integer(1) } ?? 0
         return transaction.catalog.revision ^ markedChange
     }

@@ -230,11 +230,6 @@ package final class RecordScope {
 
     // MARK: Sparing round trips to a remote database
 
-    /// A hint that `row(id:)` will be asked for these next.
-    package func prefetch(ids: [ByteSlice]) throws {
-        try database.prefetch(ids.map(JSON.ids).map { lookup(id: $0.number ?? $0.string) })
-    }
-
     /// Whether `prefetchChildren` does anything.
     package var prefetchesChildren: Bool { hasChildLevels && database.costs.hasRoundTrips }
 

@@ -28,11 +28,7 @@ package struct LevelTotals: Sendable {
     package var version = 0
 
     init(_ key: Key, in database: any Database) throws {
-        let sql: SQL = """
-            SELECT records, bytes, next_id, last_id, born, version FROM seedbed_tallies
-            WHERE owner = \(key.owner) AND level = \(text: key.table.name)
-            """
-        _ = try database.first(sql) { row in
+        _ = try database.first(Self.query(for: key)) { row in
             records = row.integer(0)
             bytes = row.integer(1)
             nextID = row.integer(2)
@@ -44,6 +40,13 @@ package struct LevelTotals: Sendable {
         guard arePlausible, nextID.magnitude < 1 << 53 else {
             throw DatabaseError(.damaged, "the store's totals are damaged. Restore a backup, or make it again.")
         }
+    }
+
+    static func query(for key: Key) -> SQL {
+        """
+        SELECT records, bytes, next_id, last_id, born, version FROM seedbed_tallies
+        WHERE owner = \(key.owner) AND level = \(text: key.table.name)
+        """
     }
 
     func save(_ key: Key, in database: any Database) throws {

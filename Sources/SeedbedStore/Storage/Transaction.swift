@@ -1,3 +1,4 @@
+import Dispatch
 import SeedbedBase
 import SeedbedSQL
 
@@ -65,6 +66,13 @@ package final class Transaction {
         guard catalog.storedFormat < Catalog.format else { return }
         catalog.storedFormat = Catalog.format
         try FormatOne.migrateTables(in: self)
+    }
+
+    /// See `Database.interleave`.
+    package func interleave<Value>(
+        _ reads: [() throws -> Value], until end: DispatchTime
+    ) throws -> [Result<Value, any Error>?] {
+        try database.interleave(reads, until: end)
     }
 
     /// A hint that this transaction will change rows all over a table.
