@@ -60,7 +60,9 @@ class Call:
         """It must be a 2xx."""
         response = connection.getresponse()
         if response.status // 100 != 2:
-            raise Failure(f"{self.server.name}: {self.method} {self.path}, n={n}: {response.status} {response.read(500)!r}")
+            raise Failure(
+                f"{self.server.name}: {self.method} {self.path}, n={n}: {response.status} {response.read(500)!r}"
+            )
         return response
 
     def answer(self, n: int | None = None) -> Answer:
