@@ -13,7 +13,11 @@ package func processorTimeOfOtherThreads() -> Double {
         clock_gettime(clock, &time)
         return Double(time.tv_sec) + Double(time.tv_nsec) / 1e9
     }
+    #if os(Linux)
     return seconds(on: CLOCK_PROCESS_CPUTIME_ID) - seconds(on: CLOCK_THREAD_CPUTIME_ID)
+    #else
+    return seconds(on: _CLOCK_PROCESS_CPUTIME_ID) - seconds(on: _CLOCK_THREAD_CPUTIME_ID)
+    #endif
 }
 
 /// A folder among the system's temporary ones that only this user can enter. Nil if someone else has its name.

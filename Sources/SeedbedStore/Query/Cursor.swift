@@ -31,7 +31,7 @@ extension Query {
     private static var foreignCursor: Refusal {
         Refusal(
             .badCursor,
-            "This cursor is not from this query, or its order has changed. Start from the first page, and follow each Link as it is."
+            "This cursor is not from this query, or its order has changed. Start from the first page, and follow each Link header as it is."
         )
     }
 
