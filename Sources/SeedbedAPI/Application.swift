@@ -88,6 +88,7 @@ package final class Application: Sendable {
         api.stop()
         // A query whose client has gone may run for seconds yet, and is not worth waiting for.
         let haveEnded: Bool = threads.stop(within: 0.5)
+        api.columns?.close(lasting: host.namesOutsideFolder)
         host.close()
         if haveEnded { host.folder.release() }
     }

@@ -79,6 +79,12 @@ package final class StoreHost: Sendable {
         return ColumnFolder.temporary(for: source)
     }
 
+    /// The collections whose records are not in the data folder.
+    package var namesOutsideFolder: [String] {
+        let outside: [Store?] = [settings.remote, stores.current.prebuilt]
+        return served.entries.filter { entry in outside.contains { $0 === entry.store } }.map(\.name)
+    }
+
     /// Opens the stores and changes nothing.
     package init(_ settings: Settings, folder: DataFolder) throws {
         self.settings = settings

@@ -46,6 +46,13 @@ package final class ColumnFolder: Sendable {
         return nil
     }
 
+    /// For when the server stops. Of a temporary folder, nothing is left but the files of the `lasting` collections.
+    package func close(lasting names: [String]) {
+        guard lock != nil else { return }
+        keepOnly(names)
+        if rmdir(path) == 0 { rmdir(path.folderPrefix) }
+    }
+
     subscript(name: String) -> CollectionColumns {
         collections.withLock { collections in
             if let known = collections[name] { return known }
