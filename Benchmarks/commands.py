@@ -103,6 +103,15 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
     def backup(name: str) -> Sample:
         return makes_store(name, "backup", "--data", seeded(name))
 
+    def copy_store() -> Sample:
+        """The same store, with no check of the copy."""
+        store = seeded(SEEDBED) / "store.db"
+
+        def is_copy() -> None:
+            require(output.stat().st_size == store.stat().st_size, "the copy has another size")
+
+        return timed(["sqlite3", "-bail", store, f".backup '{output}'"], is_copy)
+
     is_changed: dict[str, bool] = {}
 
     def upgrade(name: str) -> Sample:
@@ -136,6 +145,6 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         "`export` as JSON": each(partial(export, "json", is_json(output / "items.json")))
         | {SQLITE: partial(shell, is_json(output), *as_json)},
         "`export` as SQLite": each(partial(export, "sqlite", is_table)),
-        "`backup`": each(backup) | {SQLITE: partial(shell, is_table, f".backup '{output}'")},
+        "`backup`": each(backup) | {SQLITE: copy_store},
         "upgrade ten records": each(upgrade) | {"first seeding": partial(seed, False, SEEDBED)},
     }

@@ -54,6 +54,7 @@ LINES = [
     Line("commands", "`build`", MEMORY, SQLITE, 64, absolute=True),
     Line("commands", "`seed`", TIME, SQLITE, 1 / 2),
     Line("commands", "`seed`", MEMORY, SQLITE, 64, absolute=True),
+    Line("commands", "`backup`", TIME, SQLITE, 1.25),
     Line("csv", "`seed` from CSV", TIME, "as JSON", 1),
     Line("csv", "`seed` from CSV", TIME, SQLITE, 1),
     Line("csv", "`seed` from CSV", MEMORY, SQLITE, 64, absolute=True),
