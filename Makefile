@@ -22,7 +22,8 @@ test: test-packages
 
 # The optimiser can break what a debug build does right.
 test-release: test-packages release
-	TEST_EXECUTABLE=$(CURDIR)/$(SEEDBED) swift test --filter 'EndToEndTests|FormatTests' $(SWIFT_FLAGS)
+	@$(INSTALL_PACKAGES) python3-pip
+	TEST_DOWNLOADS=1 TEST_EXECUTABLE=$(CURDIR)/$(SEEDBED) swift test --filter 'EndToEndTests|FormatTests' $(SWIFT_FLAGS)
 
 test-explorer: test-packages
 	@$(INSTALL_PACKAGES) chromium chromium-driver python3-selenium fonts-inter
@@ -74,7 +75,7 @@ packages:
 	@$(INSTALL_PACKAGES) libsqlite3-dev libssl-dev zlib1g-dev pkg-config
 
 test-packages: packages
-	@$(INSTALL_PACKAGES) curl git openssl sqlite3 strace python3-jwt python3-cryptography
+	@$(INSTALL_PACKAGES) curl git openssl sqlite3 strace python3-jwt python3-cryptography python3-icu
 
 # Only the copy uses sudo: `sudo make install` would build as root, whose PATH may have no Swift.
 install: release
@@ -102,7 +103,7 @@ lint: $(TOOLS)/installed
 	$(TOOLS)/bin/ruff check
 	$(TOOLS)/bin/ruff format --check
 	$(TOOLS)/bin/mypy --strict --ignore-missing-imports Benchmarks
-	$(TOOLS)/bin/mypy --strict --ignore-missing-imports Checks
+	$(TOOLS)/bin/mypy --strict --ignore-missing-imports Checks Scripts
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	$(TOOLS)/bin/openapi-spec-validator openapi.yaml
 

@@ -114,6 +114,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -202,6 +207,8 @@ paths:
       summary: "Get one of countries"
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -341,6 +348,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -394,6 +406,8 @@ paths:
       summary: "Get one of users"
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -468,6 +482,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -565,6 +584,8 @@ paths:
       summary: "Get one of prayer-lists"
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -657,6 +678,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -755,6 +781,8 @@ paths:
       summary: "Get one of subjects"
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -852,6 +880,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -959,6 +992,8 @@ paths:
       summary: "Get one of prayers"
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -1100,6 +1135,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1199,6 +1239,8 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -1293,6 +1335,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1393,6 +1440,8 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -1492,6 +1541,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1601,6 +1655,8 @@ paths:
         - person: []
       parameters:
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
         - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
@@ -1732,6 +1788,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1780,6 +1841,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1824,6 +1890,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1887,6 +1958,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -1951,6 +2027,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -2010,6 +2091,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -2075,6 +2161,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -2141,6 +2232,11 @@ paths:
         - $ref: "#/components/parameters/Or"
         - $ref: "#/components/parameters/Sort"
         - $ref: "#/components/parameters/Fields"
+        - $ref: "#/components/parameters/Expand"
+        - $ref: "#/components/parameters/Translate"
+        - $ref: "#/components/parameters/Suggest"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
         - $ref: "#/components/parameters/GroupBy"
         - $ref: "#/components/parameters/Aggregate"
         - $ref: "#/components/parameters/Limit"
@@ -2214,6 +2310,36 @@ components:
         type: array
         items:
           type: string
+    Expand:
+      name: expand
+      in: query
+      description: "References to follow, with commas between, up to three deep: state.country."
+      schema:
+        type: string
+    Translate:
+      name: translate
+      in: query
+      description: "A language tag, such as pt-BR, for translated fields and for sorting."
+      schema:
+        type: string
+    Suggest:
+      name: suggest
+      in: query
+      description: "What has been typed so far. Gives the best 10 matches, or limit."
+      schema:
+        type: string
+    Near:
+      name: near
+      in: query
+      description: "A latitude and a longitude, as in 51.5,-0.12. The nearest come first."
+      schema:
+        type: string
+    Within:
+      name: within
+      in: query
+      description: "How far from near, as in 500m, 25km or 10mi."
+      schema:
+        type: string
     GroupBy:
       name: group-by
       in: query
@@ -2313,6 +2439,8 @@ components:
         continent:
           type: string
           enum: [Africa, Antarctica, Asia, Europe, "North America", Oceania, "South America"]
+        translations:
+          type: [object, "null"]
     CountriesInput:
       type: object
       required: [id, name, continent]
@@ -2328,6 +2456,8 @@ components:
         continent:
           type: string
           enum: [Africa, Antarctica, Asia, Europe, "North America", Oceania, "South America"]
+        translations:
+          type: [object, "null"]
       additionalProperties: false
     CountriesPatch:
       type: object
@@ -2343,6 +2473,8 @@ components:
         continent:
           type: string
           enum: [Africa, Antarctica, Asia, Europe, "North America", Oceania, "South America"]
+        translations:
+          type: [object, "null"]
       additionalProperties: false
     Users:
       type: object

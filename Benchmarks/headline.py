@@ -7,6 +7,7 @@ from cells import (
     BASELINE,
     DATASETTE,
     DUCKDB,
+    MEILISEARCH,
     NGINX,
     PGBENCH,
     POCKETBASE,
@@ -17,7 +18,7 @@ from cells import (
     grid,
     rounded,
 )
-from samples import CPU, MEMORY, P99, RATE, TIME, Metric, Sample
+from samples import CPU, MEMORY, P99, QUALITY, RATE, TIME, Metric, Sample
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,17 @@ LINES = [
     Line("scans", "`contains`, first after a start", TIME, DUCKDB, 1 / 2),
     Line("scans", "top 50 by two fields, first after a start", TIME, DUCKDB, 1 / 2),
     Line("scans", "group, first after a start", TIME, DUCKDB, 1),
+    Line("cities", "index the cities", TIME, MEILISEARCH, 1 / 4),
+    Line("cities", "index the cities", MEMORY, MEILISEARCH, 128, absolute=True),
+    Line("cities", "suggest from one letter", CPU, MEILISEARCH, 1 / 2),
+    *(
+        Line("cities", f"suggest from {how}", metric, MEILISEARCH, bound)
+        for how in ("five letters", "the whole name", "two letters swapped")
+        for metric, bound in ((CPU, 1 / 2), (QUALITY, 1))
+    ),
+    Line("cities", "the ten nearest", CPU, MEILISEARCH, 1 / 5),
+    Line("cities", "a page of 50, expanded", RATE, POCKETBASE, 10),
+    Line("cities", "a page in a language's order", TIME, "in the default order", 2),
     Line("commands", "`build`", TIME, SQLITE, 1 / 2),
     Line("commands", "`build`", MEMORY, SQLITE, 64, absolute=True),
     Line("commands", "`seed`", TIME, SQLITE, 1 / 2),

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 import bundled
+import cities
 import client
 import commands
 import coredata
@@ -40,6 +41,7 @@ SUITES: dict[str, Suite] = AT_EVERY_SIZE | {
     "people": people.suite,
     "upgrades": upgrades.suite,
     "coredata": coredata.suite,
+    "cities": cities.suite,
 }
 
 

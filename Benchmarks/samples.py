@@ -14,6 +14,7 @@ class Sample:
     cpu_seconds: float = 0
     p99_seconds: float = 0
     memory_mib: float = 0
+    quality: float = 0
 
 
 def summary(latencies: Sequence[float], cpu_seconds: float = 0) -> Sample:
@@ -36,4 +37,5 @@ RATE = Metric("req/s", lambda sample: sample.requests / sample.seconds, more_is_
 TIME = Metric("ms", lambda sample: sample.seconds / sample.requests * 1e3)
 CPU = Metric("µs CPU", lambda sample: sample.cpu_seconds / sample.requests * 1e6)
 P99 = Metric("ms", lambda sample: sample.p99_seconds * 1e3)
+QUALITY = Metric("% found", lambda sample: sample.quality * 100, more_is_better=True)
 MEMORY = Metric("MiB", lambda sample: sample.memory_mib)

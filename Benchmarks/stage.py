@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -107,7 +107,7 @@ class Contender:
             self.running = mode, self.process.enter_context(self.starting(mode))
             self.setup.stack.callback(self.stop)
             if is_settled and self.is_ours:
-                await_columns(self.running[1])
+                list(await_columns(self.running[1]))
         return self.running[1]
 
     def stop(self) -> None:
@@ -152,10 +152,12 @@ def metric(server: Server, name: str) -> int:
     return sum(map(int, re.findall(rf"(?m)^seedbed_{name} (\d+)", metrics)))
 
 
-def await_columns(server: Server) -> None:
+def await_columns(server: Server) -> Iterator[None]:
+    """Yields now and then until they are built."""
     deadline = time.monotonic() + PATIENCE
     while metric(server, "columns_pending_collections"):
         require(time.monotonic() < deadline, "the columns were not built")
+        yield
         time.sleep(0.05)
 
 

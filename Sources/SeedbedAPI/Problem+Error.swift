@@ -44,7 +44,7 @@ extension Refusal.Kind {
         switch self {
         case .badQuery, .badCursor, .badToken, .tooDeep: 400
         case .notFound: 404
-        case .idTaken, .valueTaken: 409
+        case .idTaken, .valueTaken, .referenced: 409
         case .expiredCursor, .foreignToken: 410
         case .overQuota, .tooLarge: 413
         case .invalid, .keyReused: 422

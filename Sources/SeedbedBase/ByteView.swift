@@ -103,6 +103,19 @@ import Foundation
         take(end(from: startIndex) { $0.isDigit } &- startIndex)
     }
 
+    /// Removes the UTF-8 character that it starts with. One that is broken gives U+FFFD.
+    @inlinable @inline(__always) package mutating func takeScalar() -> Unicode.Scalar? {
+        guard let lead = first else { return nil }
+        let length: Int = lead.lengthOfCharacter
+        var code = UInt32(lead.isASCII ? lead : lead & (0x7F &>> UInt8(truncatingIfNeeded: length)))
+        for byte in take(length).dropFirst() { code = code &<< 6 | UInt32(byte & 0x3F) }
+        return Unicode.Scalar(code) ?? "\u{FFFD}"
+    }
+
+    package var isASCII: Bool {
+        end(from: startIndex, marks: { $0.marksBeyondASCII }, while: { $0.isASCII }) == endIndex
+    }
+
     /// Negative, zero or positive, as `memcmp` orders the two.
     @inlinable package func compare(_ other: ByteView) -> Int {
         let order = Int(memcmp(address, other.address, Swift.min(count, other.count)))

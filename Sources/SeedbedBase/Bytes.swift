@@ -14,6 +14,8 @@ extension UInt8 {
     @inlinable package var isControl: Bool { self < UInt8(ascii: " ") }
     /// Whether it goes on with a character of UTF-8 that an earlier byte began.
     @inlinable package var isContinuation: Bool { self & 0xC0 == 0x80 }
+    /// In bytes, of the character of UTF-8 that it begins.
+    @inlinable package var lengthOfCharacter: Int { self < 0xC0 ? 1 : self < 0xE0 ? 2 : self < 0xF0 ? 3 : 4 }
     /// Whether it is ASCII that a JSON string can hold with no escape.
     @inlinable package var isPlainInJSON: Bool { isASCII && !isEscapedInJSON }
     @inlinable package var isEscapedInJSON: Bool { isControl || self == "\"" || self == "\\" }

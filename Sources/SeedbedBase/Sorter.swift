@@ -5,6 +5,9 @@ import Foundation
 ///
 /// In memory and in the file, an entry is the sizes of its key and of its value in four bytes each, and then the two.
 package struct Sorter {
+    /// Negative, zero or positive.
+    package typealias Order = (ByteView, ByteView) throws -> Int
+
     private static let memoryLimit = 4 << 20
 
     private struct Entry {
@@ -16,6 +19,7 @@ package struct Sorter {
 
     private let scratchFolder: String
     private let wanted: Int
+    private let order: Order?
     private var storage: Bytes = []
     private var entries: [Entry] = []
     /// Once `wanted` keys are known to be this low, higher ones cannot be among the first.
@@ -24,22 +28,25 @@ package struct Sorter {
     /// Where each sorted run is in the file.
     private var runs: [Range<Int>] = []
 
-    /// Only the first `wanted` entries need come out.
-    package init(scratchFolder: String, wanted: Int = .max) {
+    /// Only the first `wanted` entries need come out. With no `order`, keys have that of their bytes.
+    package init(scratchFolder: String, wanted: Int = .max, order: Order? = nil) {
+        self.order = order
         self.scratchFolder = scratchFolder
         self.wanted = wanted
     }
 
     /// False if enough lower keys have come already.
-    package func mayWant(_ key: ByteView) -> Bool { cutoff.isEmpty || cutoff.withView(key.compare) <= 0 }
+    package func mayWant(_ key: ByteView) throws -> Bool {
+        try cutoff.isEmpty || cutoff.withView { try order?(key, $0) ?? key.compare($0) } <= 0
+    }
 
     package mutating func add(key: ByteView, value: ByteView) throws {
-        guard mayWant(key) else { return }
+        guard try mayWant(key) else { return }
         entries.append(Entry(start: storage.count))
         storage.append(bigEndian: key.count << 32 | value.count)
         storage += key
         storage += value
-        if entries.count / 2 > max(wanted, 64) { keepOnlyWanted() }
+        if entries.count / 2 > max(wanted, order == nil ? 64 : 8) { try keepOnlyWanted() }
         // Sorting takes half as much again as the entries do.
         if storage.count + entries.count * 24 > Self.memoryLimit { try writeRun() }
     }
@@ -51,7 +58,7 @@ package struct Sorter {
     /// Calls `body` with each entry in order until it returns false.
     package mutating func scan(_ body: (_ key: ByteView, _ value: ByteView) throws -> Bool) throws {
         guard let file else {
-            sort()
+            try sort()
             return try storage.withView { storage in
                 for entry in entries {
                     guard try body(storage.key(at: entry.start), storage.value(at: entry.start)) else { return }
@@ -64,31 +71,35 @@ package struct Sorter {
         let windowSize: Int = max(Self.memoryLimit / 2 / runs.count, 4096)
         // A sorted array is also a heap.
         var heap: [Run] = try runs.filter { !$0.isEmpty }.map { try Run(file, $0, windowSize: windowSize) }
-        heap.sort { $0.precedes($1) }
+        try heap.sort { try $0.precedes($1, in: order) }
         while !heap.isEmpty, try heap[0].visitFirst(body) {
             if heap[0].isDone {
                 heap.swapAt(0, heap.count - 1)
                 heap.removeLast()
             }
-            Self.siftDownFirst(in: &heap)
+            try siftDownFirst(in: &heap)
         }
     }
 
-    private static func siftDownFirst(in heap: inout [Run]) {
+    private func siftDownFirst(in heap: inout [Run]) throws {
         var parent = 0
         while parent * 2 + 1 < heap.count {
             var child: Int = parent * 2 + 1
-            if child + 1 < heap.count, heap[child + 1].precedes(heap[child]) { child += 1 }
-            guard heap[child].precedes(heap[parent]) else { return }
+            if child + 1 < heap.count, try heap[child + 1].precedes(heap[child], in: order) { child += 1 }
+            guard try heap[child].precedes(heap[parent], in: order) else { return }
             heap.swapAt(parent, child)
             parent = child
         }
     }
 
-    private mutating func sort() {
+    private mutating func sort() throws {
         var entries: [Entry] = []
         swap(&entries, &self.entries)
-        storage.withView { storage in
+        defer { self.entries = entries }
+        try storage.withView { storage in
+            if let order {
+                return try entries.sort { try order(storage.key(at: $0.start), storage.key(at: $1.start)) < 0 }
+            }
             // What all the keys start with decides nothing.
             let skipped: Int = Self.commonPrefixLength(of: entries, in: storage)
             for index in entries.indices {
@@ -99,7 +110,6 @@ package struct Sorter {
                 return storage.key(at: left.start).compare(storage.key(at: right.start)) < 0
             }
         }
-        self.entries = entries
     }
 
     private static func commonPrefixLength(of entries: [Entry], in storage: ByteView) -> Int {
@@ -111,8 +121,8 @@ package struct Sorter {
         return common.count
     }
 
-    private mutating func keepOnlyWanted() {
-        sort()
+    private mutating func keepOnlyWanted() throws {
+        try sort()
         let oldStorage: Bytes = storage
         let kept: ArraySlice<Entry> = entries.prefix(wanted)
         storage = []
@@ -128,7 +138,7 @@ package struct Sorter {
 
     private mutating func writeRun() throws {
         let file: OpenFile = try file ?? .unlinked(in: scratchFolder)
-        sort()
+        try sort()
         var chunk: Bytes = []
         try storage.withView { storage in
             for entry in entries {
@@ -166,12 +176,15 @@ private struct Run {
 
     var isDone: Bool { rest.isEmpty }
 
-    @inline(__always) func precedes(_ other: borrowing Run) -> Bool {
-        guard leadingBytes == other.leadingBytes else { return leadingBytes < other.leadingBytes }
+    @inline(__always) func precedes(_ other: borrowing Run, in order: Sorter.Order?) throws -> Bool {
+        guard order != nil || leadingBytes == other.leadingBytes else { return leadingBytes < other.leadingBytes }
         let otherWindow: Bytes = other.window
         let otherStart: Int = other.start
-        return window.withView { own in
-            otherWindow.withView { own.key(at: start).compare($0.key(at: otherStart)) < 0 }
+        return try window.withView { own in
+            try otherWindow.withView { otherText in
+                let keys = (own.key(at: start), otherText.key(at: otherStart))
+                return try (order?(keys.0, keys.1) ?? keys.0.compare(keys.1)) < 0
+            }
         }
     }
 

@@ -56,6 +56,25 @@ extension Seedbed {
             Self(name: "sort", value: fields.joined(separator: ","))
         }
 
+        /// Answers in a language, and sorts by its rules. It takes a tag such as `pt-BR`.
+        public static func translate(_ language: String) -> Self { Self(name: "translate", value: language) }
+
+        /// Gives the best matches for what has been typed so far, the best first.
+        public static func suggest(_ typed: String) -> Self { Self(name: "suggest", value: typed) }
+
+        /// Puts the records that these references lead to into the answer. `state.country` follows two.
+        public static func expand(_ references: String...) -> Self {
+            Self(name: "expand", value: references.joined(separator: ","))
+        }
+
+        /// Gives the nearest records first. The place is in degrees.
+        public static func near(latitude: Double, longitude: Double) -> Self {
+            Self(name: "near", value: "\(latitude),\(longitude)")
+        }
+
+        /// Leaves out the records that are further than this from the place that ``near(latitude:longitude:)`` names.
+        public static func within(metres: Double) -> Self { Self(name: "within", value: "\(metres)m") }
+
         /// Any other parameter of the API, such as `limit`, `offset` or `fields`.
         public static func named(_ name: String, _ value: some CustomStringConvertible) -> Self {
             Self(name: name, value: value.description)

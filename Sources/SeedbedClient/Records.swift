@@ -32,6 +32,12 @@ extension Seedbed {
             try tagged(await server.send(server.request("GET", path + [id.description])))
         }
 
+        /// One record, translated or expanded. It is for showing, and so comes with no tag for a write.
+        public func get(_ id: some CustomStringConvertible, _ query: [Parameter]) async throws -> Record {
+            try tagged(await server.send(server.request("GET", path + [id.description], query: Parameter.query(query))))
+                .record
+        }
+
         /// One record, or nil if it still has this tag.
         public func get(_ id: some CustomStringConvertible, unless tag: String) async throws -> Tagged<Record>? {
             let answer: Answer = try await server.send(

@@ -158,7 +158,7 @@ struct OpenStores {
         let staged = "\(folder.path)/.readonly.partial"
         defer { unlink(staged) }
         let builtReports: [SeedReport] = try buildReadOnly(plan, at: staged)
-        let outcome: StoreHost.Outcome = try updateWritable(plan)
+        let outcome: StoreHost.Outcome = try updateWritable(plan, others: otherStores(plan, staged: staged))
         seeds = plan.seeds
         switch plan.builtStoreStep {
         case .keep: break
@@ -176,8 +176,11 @@ struct OpenStores {
     private func rehearse(_ plan: SeedingPlan) throws -> StoreHost.Outcome {
         try throwProblems(of: plan.seeds)
         if let refusal = plan.refusal { throw refusal }
-        let builtReports: [SeedReport] = try buildReadOnly(plan, at: nil)
-        var update = WritableStoreUpdate(plan: plan, settings: settings, built: built)
+        let staged = "\(environment.scratchFolder)/.\(UUID().uuidString).partial"
+        defer { unlink(staged) }
+        let builtReports: [SeedReport] = try buildReadOnly(plan, at: plan.seeds.hasReferences ? staged : nil)
+        var update = WritableStoreUpdate(
+            plan: plan, settings: settings, built: built, others: try otherStores(plan, staged: staged))
         var outcome = StoreHost.Outcome()
         if let writable, writable.isWritable {
             try update.prepare(reading: writable)
@@ -198,8 +201,15 @@ struct OpenStores {
         return try plan.readOnlySeeds.rebuild(at: path, previous: isContinuing ? built : nil, environment: environment)
     }
 
-    private mutating func updateWritable(_ plan: SeedingPlan) throws -> StoreHost.Outcome {
-        var update = WritableStoreUpdate(plan: plan, settings: settings, built: built)
+    /// The read-only stores as they will be, if some reference may lead into one or out of it.
+    private func otherStores(_ plan: SeedingPlan, staged: String) throws -> [Store] {
+        guard plan.seeds.hasReferences else { return [] }
+        guard case .build = plan.builtStoreStep else { return [prebuilt, built].compactMap(\.self) }
+        return [prebuilt, try Store.prebuilt(at: staged, environment: environment)].compactMap(\.self)
+    }
+
+    private mutating func updateWritable(_ plan: SeedingPlan, others: [Store]) throws -> StoreHost.Outcome {
+        var update = WritableStoreUpdate(plan: plan, settings: settings, built: built, others: others)
         guard let store = writable else {
             guard !plan.writableSeeds.collections.isEmpty else { return StoreHost.Outcome() }
             let outcome: StoreHost.Outcome = try folder.makeStore(update.apply)

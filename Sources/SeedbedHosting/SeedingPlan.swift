@@ -73,10 +73,12 @@ struct SeedingPlan {
         writableSeeds = needed.filter(isWritable)
         readOnlySeeds = needed.filter { !isWritable($0) }
 
-        let hasNothingToBuild: Bool = settings.skipsReadOnlyCollections || readOnlySeeds.collections.isEmpty
+        // References are checked against the read-only collections as they will be.
+        let skipsBuilding: Bool = settings.skipsReadOnlyCollections && !seeds.hasReferences
+        let hasNothingToBuild: Bool = skipsBuilding || readOnlySeeds.collections.isEmpty
         if goal == .reset {
             builtStoreStep = hasNothingToBuild ? .remove : .build(continuing: false)
-        } else if settings.skipsReadOnlyCollections || isOutdated && catalogs.built != nil {
+        } else if skipsBuilding || isOutdated && catalogs.built != nil {
             builtStoreStep = .keep
         } else if Self.isBuilt(readOnlySeeds, in: catalogs.built) {
             builtStoreStep = .keep

@@ -11,10 +11,13 @@ package struct ServedCollections: Sendable {
         package let access: Access
         /// Its own and those of its children.
         package let levelNames: [Bytes]
+        /// The collections that its references lead to.
+        package let referencedNames: [String]
 
         init(_ schema: CollectionSchema, store: Store, access: Access) {
             name = schema.name
             levelNames = schema.root.flattened.map { Bytes($0.name.utf8) }
+            referencedNames = schema.root.flattened.flatMap(\.references).map(\.collection)
             self.store = store
             self.access = access
         }
@@ -56,6 +59,18 @@ package struct ServedCollections: Sendable {
             return Entry(stored.schema, store: store, access: access)
         }
         self.init(entries, writable: stores.writable)
+    }
+
+    /// Those that an entry's references lead to, directly or through others.
+    package func entries(reachedFrom start: Entry) -> [Entry] {
+        var reached: [Entry] = []
+        var names: [String] = start.referencedNames
+        while let name = names.popLast() {
+            guard let entry = self[ByteSlice(name.utf8)], !reached.contains(where: { $0 === entry }) else { continue }
+            reached.append(entry)
+            names += entry.referencedNames
+        }
+        return reached
     }
 
     package subscript(name: ByteSlice) -> Entry? { indexes[ByteKey(name)].map { entries[$0] } }

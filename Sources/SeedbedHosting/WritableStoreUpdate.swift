@@ -8,6 +8,8 @@ struct WritableStoreUpdate {
     let settings: StoreHost.Settings
     /// The store of read-only collections, for those that stop being so.
     let built: Store?
+    /// The stores that will serve the other collections, in the order in which they count.
+    var others: [Store] = []
     private(set) var copyCheck = CopyCheck()
 
     private var seeds: Seeds { plan.writableSeeds }
@@ -34,7 +36,9 @@ struct WritableStoreUpdate {
         let due: Seeds =
             plan.goal == .firstSeeding ? try seeds.filter { try $0.needsFirstSeeding(in: transaction) } : seeds
         if !isReset { try takeOverBuiltCollections(in: transaction) }
+        let changing: Set<String> = due.namesToApply(in: transaction.catalog, isReset: isReset)
         outcome.reports = try due.apply(in: transaction, isReset: isReset, copyCheck: copyCheck)
+        try checkReferences(in: transaction, changing: changing, checked: Set(due.names))
 
         let isPartial: Bool = leavesOthersServed(in: transaction.catalog)
         noteSettings(in: &transaction.catalog)
@@ -52,6 +56,23 @@ struct WritableStoreUpdate {
         if wasBlank || isReset { transaction.catalog.dataset = seeds.dataset }
         if !isPartial { transaction.catalog.isFromBundledSeeds = seeds.isBundled }
         return outcome
+    }
+
+    /// For the references that lead out of what was just applied, or into it.
+    private func checkReferences(in transaction: Transaction, changing: Set<String>, checked: Set<String>) throws {
+        let (readOnly, writable) = (Set(plan.readOnlySeeds.names), Set(seeds.names))
+        var changed: Set<String> = changing
+        if case .build = plan.builtStoreStep { changed.formUnion(readOnly) }
+        var reads: [Transaction] = []
+        defer { for (store, read) in zip(others, reads) { try? store.endRead(read) } }
+        for store in others { reads.append(try store.beginRead()) }
+        func records(of name: String) throws -> RecordScope? {
+            try (writable.contains(name) ? [transaction] : reads).compactMap { try $0.records(of: name) }.first
+        }
+        try plan.seeds.checkReferences(in: records) { from, to in
+            let areInOneStep: Bool = checked.isSuperset(of: [from, to]) || readOnly.isSuperset(of: [from, to])
+            return !areInOneStep && !changed.isDisjoint(with: [from, to])
+        }
     }
 
     private func givesWay(to catalog: Catalog) -> Bool {

@@ -23,6 +23,10 @@ package struct Field: Sendable {
     package var isUnique = false
     package var isIndexed = false
     package var summary: String?
+    package var reference: Reference?
+    package var translations: Translations?
+    /// Whether it is served only when a request names it.
+    package var isOnRequest = false
     /// What it was called in an earlier release.
     var formerKey: JSON?
 

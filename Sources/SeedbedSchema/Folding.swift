@@ -2,44 +2,75 @@ import Foundation
 import SeedbedBase
 import SeedbedJSON
 
-// Folding takes the case and the accents off text, so that it can be compared without them.
+/// Takes off text what a search should not depend on: case, accents, vowel marks, width, ligatures, and the choice
+/// between hiragana and katakana.
+///
+/// Characters from after Unicode 15 are left as they are. Unicode never changes how it decomposes or case-folds the
+/// others, so a stored key stays right with any later tables.
+package enum Folding {
+    /// Raise it with any change to the result. Stores then make their keys anew.
+    package static let version = 2
 
-/// The folded forms of the characters below U+10000. Each is asked of Foundation once, since that takes a microsecond.
-private enum FoldedForms {
-    /// What Unicode does not take apart, though people type it without the stroke or the curl.
-    private static let plainForms: [Unicode.Scalar: Unicode.Scalar] = [
-        "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "’": "'",
+    private static let lastUnicodeVersion = 15
+
+    /// Accents; Cyrillic, Hebrew and Arabic marks; the tatweel; and what is invisible.
+    private static let dropped: [ClosedRange<UInt32>] = [
+        0xAD...0xAD, 0x300...0x36F, 0x483...0x489, 0x591...0x5BD, 0x5BF...0x5BF, 0x5C1...0x5C2, 0x5C4...0x5C5,
+        0x5C7...0x5C7,
+        0x610...0x61A, 0x640...0x640, 0x64B...0x65F, 0x670...0x670, 0x6D6...0x6DC, 0x6DF...0x6E8, 0x6EA...0x6ED,
+        0x8D3...0x8FF, 0x1AB0...0x1AFF, 0x1DC0...0x1DFF, 0x200B...0x200F, 0x20D0...0x20FF, 0xFE00...0xFE0F,
+        0xFE20...0xFE2F,
     ]
+    /// What Unicode does not take apart, though people type it more plainly. The Arabic ones are the forms of alef, and
+    /// the yeh and kaf of a Persian keyboard.
+    private static let plainForms: [Unicode.Scalar: String] = [
+        "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "’": "'", "œ": "oe", "æ": "ae",
+        "\u{671}": "\u{627}", "\u{672}": "\u{627}", "\u{673}": "\u{627}",
+        "\u{649}": "\u{64A}", "\u{6CC}": "\u{64A}", "\u{6A9}": "\u{643}",
+    ]
+    private static let katakana: ClosedRange<UInt32> = 0x30A1...0x30F6
+    private static let distanceToHiragana: UInt32 = 0x60
 
-    /// A form is up to three bytes of UTF-8, above a lowest byte that holds their count. 0 is one not yet known.
-    private static let forms = AtomicTable(count: 1 << 16)
-    /// In place of a form: for a mark, which folds with the character before it, and for a form that does not fit.
-    private static let irregular: UInt32 = .max
+    /// The forms of the characters below U+10000, since asking Foundation takes microseconds. A form is up to three bytes
+    /// of UTF-8, above a lowest byte that holds their count plus one. 0 is one that is not known, or does not fit.
+    private static let knownForms = AtomicTable(count: 1 << 16)
 
-    static func byFoundation(_ text: String) -> Bytes {
-        let folded: String = text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
-        return folded.unicodeScalars.flatMap { ($0.isASCII ? $0 : plainForms[$0] ?? $0).utf8 }
+    /// Whether it makes one letter with the character before it: a vowel or a final of Hangul, or a kana's voicing mark.
+    @inline(__always) fileprivate static func joinsPrevious(_ code: UInt32) -> Bool {
+        (0x1160...0x11FF).contains(code) || (0x3099...0x309A).contains(code) || (0xFF9E...0xFF9F).contains(code)
     }
 
-    /// Appends a character's form. False if it cannot be folded by itself.
-    static func append(_ code: UInt16, to bytes: inout Bytes) -> Bool {
-        var form: UInt32 = forms[Int(code)]
-        if form == 0 {
-            form = Unicode.Scalar(code).map(Self.form) ?? irregular
-            forms[Int(code)] = form
+    @inline(__always) fileprivate static func append(_ scalar: Unicode.Scalar, to bytes: inout Bytes) {
+        let known: UInt32 = knownForms[Int(scalar.value)]
+        guard known != 0 else {
+            bytes += learnForm(of: scalar)
+            return
         }
-        guard form != irregular else { return false }
-        let count: UInt32 = form & 0xFF
-        for place in 1...count { bytes.append(UInt8(truncatingIfNeeded: form >> (8 * place))) }
-        return true
+        for place in 1..<(known & 0xFF) { bytes.append(UInt8(truncatingIfNeeded: known >> (8 * place))) }
     }
 
-    private static func form(of scalar: Unicode.Scalar) -> UInt32 {
-        let folded: Bytes = byFoundation(String(scalar))
-        let foldsAlone: Bool = !scalar.properties.isGraphemeExtend && byFoundation("a\(scalar)") == "a".utf8 + folded
-        guard foldsAlone, (1...3).contains(folded.count) else { return irregular }
-        let text: UInt32 = folded.reversed().reduce(0) { $0 << 8 | UInt32($1) }
-        return text << 8 | UInt32(folded.count)
+    private static func learnForm(of scalar: Unicode.Scalar) -> Bytes {
+        let form: Bytes = form(of: scalar)
+        guard form.count <= 3 else { return form }
+        let text: UInt32 = form.reversed().reduce(0) { $0 << 8 | UInt32($1) }
+        knownForms[Int(scalar.value)] = text << 8 | UInt32(form.count + 1)
+        return form
+    }
+
+    private static func form(of scalar: Unicode.Scalar) -> Bytes {
+        let isPlain: Bool = scalar.value > 0xFFFF && !scalar.properties.changesWhenNFKCCaseFolded
+        guard !isPlain, let age = scalar.properties.age, age.major <= lastUnicodeVersion else {
+            return Bytes(scalar.utf8)
+        }
+        let decomposed: String = String(scalar).decomposedStringWithCompatibilityMapping
+        let staysWhole: Bool = decomposed.unicodeScalars.contains { joinsPrevious($0.value) }
+        let folded: String = (staysWhole ? decomposed.precomposedStringWithCanonicalMapping : decomposed)
+            .folding(options: .caseInsensitive, locale: nil)
+        return folded.unicodeScalars.flatMap { part -> Bytes in
+            if dropped.contains(where: { $0.contains(part.value) }) { return [] }
+            let hiragana = katakana.contains(part.value) ? Unicode.Scalar(part.value - distanceToHiragana) : nil
+            return Bytes((plainForms[part] ?? String(hiragana ?? part)).utf8)
+        }
     }
 }
 
@@ -49,37 +80,28 @@ extension Bytes {
         text.withView { append(folding: $0) }
     }
 
-    /// Appends UTF-8 text without its case and accents.
+    /// Appends UTF-8 text as `Folding` leaves it.
     package mutating func append(folding text: ByteView) {
         let start: Int = count
-        guard !appendByCharacter(folding: text) else { return }
-        removeLast(count - start)
-        self += FoldedForms.byFoundation(text.text)
+        guard appendByCharacter(folding: text) else { return }
+        let composed: String = self[start...].text.precomposedStringWithCanonicalMapping
+        replaceSubrange(start..., with: composed.utf8)
     }
 
-    /// False, with some part of the text appended, if it has a character that does not fold by itself.
+    /// Says whether some of the characters are still to be joined to the ones before them.
     fileprivate mutating func appendByCharacter(folding text: ByteView) -> Bool {
         let start: Int = count
         var rest: ByteView = text
+        var needsJoining = false
         while true {
             let endOfASCII: Int = rest.end(from: rest.startIndex, marks: { $0.marksBeyondASCII }, while: { $0.isASCII })
             self += rest.take(endOfASCII - rest.startIndex)
-            guard !rest.isEmpty else { break }
-            guard let code = rest.takeCharacter(), FoldedForms.append(code, to: &self) else { return false }
+            guard let scalar = rest.takeScalar() else { break }
+            Folding.append(scalar, to: &self)
+            needsJoining = needsJoining || Folding.joinsPrevious(scalar.value)
         }
         lowercaseASCII(from: start)
-        return true
-    }
-}
-
-extension ByteView {
-    /// Removes the UTF-8 character of two or three bytes that it starts with, and gives its code. Nil for a longer one.
-    @inline(__always) fileprivate mutating func takeCharacter() -> UInt16? {
-        guard let lead = first, lead < 0xF0 else { return nil }
-        let hasTwoBytes: Bool = lead < 0xE0
-        var code = UInt16(lead & (hasTwoBytes ? 0x1F : 0x0F))
-        for byte in take(hasTwoBytes ? 2 : 3).dropFirst() { code = code << 6 | UInt16(byte & 0x3F) }
-        return code
+        return needsJoining
     }
 }
 
@@ -88,7 +110,6 @@ extension JSONView {
     /// a value's text rules most out.
     package func mayHold(folded: ByteView, scratch: inout Bytes) -> Bool {
         scratch.removeAll(keepingCapacity: true)
-        guard scratch.appendByCharacter(folding: bytes) else { return true }
-        return scratch.withView { $0.holds(folded) }
+        return scratch.appendByCharacter(folding: bytes) || scratch.withView { $0.holds(folded) }
     }
 }

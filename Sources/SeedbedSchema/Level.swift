@@ -3,6 +3,12 @@ import SeedbedJSON
 
 /// One level of a hierarchy: a collection's own records, or one kind of child.
 package final class Level: Sendable {
+    /// The names in the manifest's "suggest".
+    package struct Suggest: Sendable {
+        package var fields: [JSON] = []
+        package var boost: JSON?
+    }
+
     /// Its segment in a URL.
     package let name: String
     /// The member of the parent record that holds these.
@@ -18,6 +24,17 @@ package final class Level: Sendable {
     package let sort: [SortTerm]
     package let children: [Level]
     package let summary: String?
+    package let suggest: Suggest
+    /// The names of a latitude and a longitude, or of a GeoJSON point. Empty unless the manifest gives them.
+    package let location: [JSON]
+    package let references: [Reference]
+    /// Whether it, or a level below it, has any.
+    package let hasReferences: Bool
+    package let translatedFields: [Field]
+    /// The keys of the fields that are served only on request.
+    package let onRequestKeys: [JSON]
+    /// Whether it, or a level below it, has any such.
+    package let hasFieldsOnRequest: Bool
 
     /// The orders that the store keeps an index for. The first is always by id.
     package let indexes: [[SortTerm]]
@@ -27,7 +44,7 @@ package final class Level: Sendable {
 
     init(
         name: String, key: JSON, number: Int, idKey: JSON, fields: Fields, match: [JSON], sort: [SortTerm],
-        children: [Level], summary: String?
+        children: [Level], summary: String?, suggest: Suggest, location: [JSON]
     ) {
         self.name = name
         self.key = key
@@ -39,6 +56,13 @@ package final class Level: Sendable {
         self.sort = sort
         self.children = children
         self.summary = summary
+        self.suggest = suggest
+        self.location = location
+        references = fields.all.compactMap(\.reference)
+        hasReferences = !references.isEmpty || children.contains(where: \.hasReferences)
+        translatedFields = fields.all.filter { $0.translations != nil }
+        onRequestKeys = fields.all.filter(\.isOnRequest).map(\.key)
+        hasFieldsOnRequest = !onRequestKeys.isEmpty || children.contains(where: \.hasFieldsOnRequest)
 
         func terms(in inner: Fields, under path: [JSON], where test: (Field) -> Bool) -> [SortTerm] {
             inner.all.flatMap { field in

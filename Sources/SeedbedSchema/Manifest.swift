@@ -73,7 +73,8 @@ package struct Manifest: Sendable {
         reader.allow(["$schema", "version", "collections"], in: top)
         version = reader.count(top["version"]) ?? 0
         if top["collections"] == nil { reader.report(at: top, #"has no "collections". Add them, or remove the file."#) }
-        for (key, entry) in reader.members(of: top["collections"]) {
+        let entries: [(key: JSON, entry: ManifestEntry)] = reader.members(of: top["collections"])
+        for (key, entry) in entries {
             let root = reader.level(name: key.utf8.text, from: entry, extraKeys: Self.settings)
             for flag: JSON in ["readOnly", "private"] { _ = reader.flag(entry[flag]) }
             if reader.expect(entry["personal"], [.boolean, .object])?.kind == .object, let personal = entry["personal"]
@@ -93,7 +94,32 @@ package struct Manifest: Sendable {
                     csv: CSVSettings(entry["csv"], for: root, reader: &reader),
                     generated: Self.generated(by: entry, reader: &reader), coreData: entry["coreData"]?.value))
         }
+        let names: [String] = items.map(\.schema.name)
+        for (item, (_, entry)) in zip(items, entries) {
+            Self.checkReferences(of: item.schema.root, at: entry, among: names, reader: &reader)
+        }
         violations = reader.violations
+    }
+
+    private static func checkReferences(
+        of level: Level, at entry: ManifestEntry, among names: [String], reader: inout ManifestReader
+    ) {
+        for reference in level.references {
+            let place: ManifestEntry = entry["fields"]?[reference.key] ?? entry
+            if !names.contains(reference.collection) {
+                let advice: String = suggestion(for: reference.collection, among: names)
+                reader.report(at: place["references"] ?? place, "is not a collection of this manifest. \(advice)")
+            }
+            let others: [JSON] =
+                level.children.map(\.key) + level.references.filter { $0.key != reference.key }.map(\.name)
+            if others.contains(reference.name) || reference.name == level.idKey && reference.key != level.idKey {
+                reader.report(
+                    at: place, #"would be expanded as \#(reference.name), which is in use. Set another with "as"."#)
+            }
+        }
+        for child in level.children {
+            checkReferences(of: child, at: entry["children"]?[JSON(child.name)] ?? entry, among: names, reader: &reader)
+        }
     }
 
     private static func layout(_ entry: ManifestEntry?, reader: inout ManifestReader) -> Layout? {

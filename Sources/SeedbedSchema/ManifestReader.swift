@@ -25,12 +25,18 @@ struct ManifestReader {
 
     mutating func level(name: String, from entry: ManifestEntry, number: Int = 0, extraKeys: [JSON] = []) -> Level {
         allow(
-            ["id", "fields", "additionalProperties", "match", "sort", "children", "description"] + extraKeys, in: entry)
+            ["id", "fields", "additionalProperties", "match", "sort", "children", "description", "suggest", "location"]
+                + extraKeys, in: entry)
         if let reason = CollectionSchema.objection(toName: name) { report(at: entry, "\(reason) Choose another.") }
         let idKey = expect(entry["id"], .string) ?? "id"
         let fields = fields(of: entry, isRecord: true)
         if let id = fields[idKey], id.fill != nil || id.types.isDisjoint(with: [.integer, .text]) {
             report(at: entry["fields"]?[idKey] ?? entry, "an id must be a string or an integer, with no default.")
+        }
+        if let id = fields[idKey], id.isOnRequest || id.translations != nil {
+            report(
+                at: entry["fields"]?[idKey] ?? entry,
+                "an id is always served as it is. Remove onRequest and translations.")
         }
         var children: [Level] = []
         for (name, child) in members(of: entry["children"]) {
@@ -45,7 +51,43 @@ struct ManifestReader {
         let sort: [SortTerm] = sort(entry["sort"], in: fields, idKey: idKey)
         return Level(
             name: name, key: expect(entry["key"], .string) ?? JSON(name), number: number, idKey: idKey, fields: fields,
-            match: match, sort: sort, children: children, summary: expect(entry["description"], .string)?.string)
+            match: match, sort: sort, children: children, summary: expect(entry["description"], .string)?.string,
+            suggest: suggest(entry["suggest"], in: fields, idKey: idKey, children: children),
+            location: location(entry["location"], in: fields, idKey: idKey))
+    }
+
+    private mutating func suggest(
+        _ entry: ManifestEntry?, in fields: Fields, idKey: JSON, children: [Level]
+    ) -> Level.Suggest {
+        guard let entry else { return Level.Suggest() }
+        allow(["fields", "boost"], in: entry)
+        let names: [JSON] = names(entry["fields"], in: fields, idKey: idKey, children: children)
+        if names.count > 16 { report(at: entry, "may name at most 16 fields.") }
+        _ = expect(entry["boost"], .string)
+        return Level.Suggest(fields: names, boost: self.names(entry["boost"], in: fields, idKey: idKey).first)
+    }
+
+    private mutating func location(_ entry: ManifestEntry?, in fields: Fields, idKey: JSON) -> [JSON] {
+        let names: [JSON] = names(entry, in: fields, idKey: idKey)
+        if let entry, !(1...2).contains(names.count) {
+            report(
+                at: entry, #"must name a latitude and then a longitude, as in ["lat", "lon"], or one GeoJSON point."#)
+        }
+        return names
+    }
+
+    /// One dotted name or several, each of which must begin with a field or a child level.
+    private mutating func names(
+        _ entry: ManifestEntry?, in fields: Fields, idKey: JSON, children: [Level] = []
+    ) -> [JSON] {
+        (entry?.oneOrMany ?? []).compactMap { part in
+            guard let name = expect(part, .string) else { return nil }
+            let first: ByteSlice = name.utf8.prefix { $0 != "." }
+            if fields[name] == nil, !children.contains(where: { $0.key.utf8 == first }) {
+                _ = path(first, at: part, in: fields, idKey: idKey)
+            }
+            return name
+        }
     }
 
     private mutating func match(_ entry: ManifestEntry?, in fields: Fields, idKey: JSON) -> [JSON] {
@@ -112,7 +154,10 @@ struct ManifestReader {
             "uniqueItems", "fields", "additionalProperties", "precision", "description",
         ]
         let forMembers: [JSON] = key.kind == .null ? [] : ["required", "unique", "indexed", "renamedFrom"]
-        allow(rules + forMembers + (isInRecord ? ["default", "fill", "seedFill"] : []), in: entry)
+        allow(
+            rules + forMembers
+                + (isInRecord ? ["default", "fill", "seedFill", "translations", "onRequest", "references", "as"] : []),
+            in: entry)
         field.types = entry["type"].map { types($0) } ?? .any
         field.choices = expect(entry["enum"], .array).map { Array($0.elements) }
         field.minimum = expect(entry["minimum"], .number)
@@ -128,10 +173,33 @@ struct ManifestReader {
         field.isUnique = flag(entry["unique"]) ?? false
         field.isIndexed = flag(entry["indexed"]) == true || field.isUnique
         readFills(of: &field, from: entry)
+        readServing(of: &field, from: entry)
         let isRequired = flag(entry["required"]) ?? false
         field.isRequired = isRequired && field.fill == nil
         if key.kind != .null && !isRequired && field.fill == nil { field.types.insert(.null) }
         return field
+    }
+
+    private mutating func readServing(of field: inout Field, from entry: ManifestEntry) {
+        field.isOnRequest = flag(entry["onRequest"]) ?? false
+        if field.isOnRequest, let required = entry["required"], required.value.boolean == true {
+            report(at: required, #"cannot stand beside "onRequest", since what is served must be fit to send back."#)
+        }
+        field.translations = expect(entry["translations"], .string)?.string.flatMap {
+            Translations(pattern: $0, of: field.key)
+        }
+        if let pattern = entry["translations"], pattern.value.kind == .string, field.translations == nil {
+            report(
+                at: pattern, #"must have {language} in it once, as in "translations.{language}" or "name_{language}"."#)
+        }
+        let name: JSON? = expect(entry["as"], .string)
+        if let collection = expect(entry["references"], .string)?.string {
+            field.reference = Reference(key: field.key, collection: collection, as: name)
+            // A deletion has to find the records that refer to it.
+            if field.types == .any || !field.types.contains(.array) { field.isIndexed = true }
+        } else if let stray = entry["as"], entry["references"] == nil {
+            report(at: stray, #"needs "references" beside it, with the name of a collection."#)
+        }
     }
 
     private mutating func keepsWholeSeconds(_ precision: ManifestEntry?, types: Types) -> Bool {

@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedBase
 import SeedbedJSON
 
@@ -30,6 +31,20 @@ package struct SortTerm: Sendable, Equatable {
     package let collation: Collation
     /// Whether text such as "4.50" has the key of its number. No stored index does this.
     package var readsNumerals = false
+    /// If set, text is not folded, and its keys have to be compared by `compare`. No stored index does this either.
+    package var language: Language?
+    /// If set, the value is the best of the field's translations.
+    package var translation: Translation?
+
+    package struct Translation: Sendable, Equatable {
+        package let source: Translations
+        package let language: Language
+
+        package init(from source: Translations, into language: Language) {
+            self.source = source
+            self.language = language
+        }
+    }
 
     init(_ path: [JSON], isDescending: Bool = false, in fields: Fields, idKey: JSON) {
         self.path = path
@@ -47,7 +62,8 @@ package struct SortTerm: Sendable, Equatable {
     }
 
     @inline(__always) package func value(in record: JSONView) -> JSONView? {
-        collation == .id ? record[path: path]?.unwrappedID : record[path: path]
+        if let translation, let best = translation.source.best(in: record, for: translation.language) { return best }
+        return collation == .id ? record[path: path]?.unwrappedID : record[path: path]
     }
 
     package func key(of value: JSON?) -> Bytes {
@@ -74,19 +90,31 @@ package struct SortTerm: Sendable, Equatable {
                 key.append(Tag.instant)
                 key.append(bigEndian: instant.seconds - Timestamp.range.lowerBound)
                 key += instant.fraction
+            } else if language != nil {
+                key.append(Tag.text)
+                value.withUTF8 { key += $0 }
             } else {
                 value.withUTF8 { Self.appendPrefix($0, to: &key) }
             }
             key.append(0)
             // Ids that differ only in case or accents need different keys, so the text follows where folding changed
             // it.
-            if collation == .id {
+            if collation == .id, language == nil {
                 if key.withView({ $0[(start + 1)...].dropLast() != value.unquoted }) { key += value.unquoted }
                 key.append(0)
             }
         default: key += [Tag.container] + Bytes(value.bytes) + [0]
         }
         if isDescending { Self.reverse(&key, from: start) }
+    }
+
+    /// The order of two values, given the keys that the ascending term has for them.
+    package func compare(ascendingKeys left: ByteView, _ right: ByteView) -> Int {
+        let areText: Bool = left.first == Tag.text && right.first == Tag.text
+        let byLanguage: Int? =
+            areText ? language?.compare(left.dropFirst().dropLast(), right.dropFirst().dropLast()) : nil
+        let order: Int = byLanguage ?? left.compare(right)
+        return isDescending && left.first != Tag.null && right.first != Tag.null ? -order : order
     }
 
     package static func key(ofID id: JSON) -> Bytes { SortTerm(["id"], in: Fields(), idKey: "id").key(of: id) }
@@ -133,7 +161,20 @@ package struct SortTerm: Sendable, Equatable {
         return identity
     }
 
-    package func appendIdentity(of value: JSONView, to bytes: inout Bytes) {
+    /// The same, but equal for composed and decomposed text, as the filter `=` has it.
+    package func appendLooseIdentity(of value: JSONView, to bytes: inout Bytes) {
+        guard value.kind == .string, !value.bytes.isASCII else { return appendIdentity(of: value, to: &bytes) }
+        bytes.append(Tag.text)
+        bytes += value.bytes.text.precomposedStringWithCanonicalMapping.utf8
+    }
+
+    package func looseIdentity(of value: JSONView) -> Bytes {
+        var identity: Bytes = []
+        appendLooseIdentity(of: value, to: &identity)
+        return identity
+    }
+
+    private func appendIdentity(of value: JSONView, to bytes: inout Bytes) {
         if value.kind == .array || value.kind == .object {
             bytes += [Tag.container] + JSON(copying: value).identity
         } else if isText(value) {
@@ -144,30 +185,9 @@ package struct SortTerm: Sendable, Equatable {
         }
     }
 
-    /// Appends bytes that sort as keys do, and differ for any two spellings.
-    package func appendTotalKey(of value: JSONView, to key: inout Bytes) {
-        appendKey(of: value, to: &key)
-        key += value.bytes
-    }
-
     package func isText(_ value: JSON) -> Bool { value.withView(isText) }
 
     package func isText(_ value: JSONView) -> Bool {
         value.kind == .string && (collation != .instants || value.timestamp == nil)
-    }
-}
-
-extension [SortTerm] {
-    package func key(of record: JSONView) -> Bytes {
-        var key: Bytes = []
-        key.reserveCapacity(24)
-        appendKey(of: record, to: &key)
-        return key
-    }
-
-    package func key(of record: JSON) -> Bytes { record.withView(key) }
-
-    package func appendKey(of record: JSONView, to key: inout Bytes) {
-        for index in indices { self[index].appendKey(of: self[index].value(in: record), to: &key) }
     }
 }

@@ -12,6 +12,7 @@ package struct Refusal: Error, CustomStringConvertible {
         case notFound = "not_found"
         case idTaken = "id_taken"
         case valueTaken = "value_taken"
+        case referenced = "still_referenced"
         case invalid = "invalid_record"
         case unguardedRemoval = "precondition_required"
         case overQuota = "quota_exceeded"

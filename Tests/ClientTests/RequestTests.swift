@@ -47,6 +47,27 @@ import FoundationNetworking
         #expect(fixture.proxy.seen.isEmpty)
     }
 
+    @Test func languagesReferencesSuggestionsAndPlacesCanBeAskedFor() async throws {
+        struct Town: Decodable {
+            let name: String
+            let twin: Twin?
+        }
+        struct Twin: Decodable { let name: String }
+        let fields = #"{"name":{"translations":"name_{language}"},"twin_id":{"references":"towns"}}"#
+        let fixture = try Fixture([
+            "towns.json":
+                #"[{"id":1,"name":"Vienna","name_de":"Wien","lat":48.2,"lon":16.4},{"id":2,"name":"Lima","lat":-12,"lon":-77,"twin_id":1}]"#,
+            "seedbed.json": #"{"collections":{"towns":{"additionalProperties":true,"fields":\#(fields)}}}"#,
+        ])
+        let towns = fixture.client.records("towns", as: Town.self)
+        #expect(try await towns.get(2, [.expand("twin"), .translate("de-AT")]).twin?.name == "Wien")
+        #expect(try await towns.list([.suggest("vienan")]).map(\.name) == ["Vienna"])
+        #expect(
+            try await towns.list([.near(latitude: -12, longitude: -77.00001), .within(metres: 5)]).map(\.name) == [
+                "Lima"
+            ])
+    }
+
     @Test func groupsHaveExactFigures() async throws {
         let fixture = try Fixture([
             "sales.json": #"[{"k":true,"n":9007199254740993,"x":0.1},{"k":true,"n":2,"x":0.2},{"k":null}]"#

@@ -4,14 +4,18 @@ import Testing
 
 /// Runs the `sh` blocks of each page in order, in one shell, and expects the `text` block that follows one as its output.
 @Suite(.sqliteOnly) struct ManualTests {
+    /// It downloads its data, and so runs only where it is asked for.
+    static let guides = ProcessInfo.processInfo.environment["TEST_DOWNLOADS"] == nil ? [] : ["docs/travel-app.md"]
+
     @Test(
         arguments: [
-            "seeds", "layouts", "csv", "manifest", "api", "queries", "upgrades", "identity", "releases", "sync",
+            "seeds", "layouts", "csv", "manifest", "api", "queries", "languages", "references", "suggestions", "places",
+            "upgrades", "identity", "releases", "sync",
             "personal",
             "command-line",
         ]
         .map { "docs/\($0).md" }
-            + ["README.md"])
+            + ["README.md"] + guides)
     func commandsGiveWhatThePageSays(page: String) throws {
         let text = try String(contentsOfFile: "\(Sandbox.repository)/\(page)", encoding: .utf8)
         let blocks = text.components(separatedBy: "```").enumerated().filter { $0.offset % 2 == 1 }.map(\.element)

@@ -24,6 +24,26 @@ import Testing
         #expect(try server.get("/v1/things?fields=id,v,w").text == #"[{"id":2,"v":2,"w":3},{"id":4}]"#)
     }
 
+    @Test func keysThatWereFoldedByEarlierRulesStillFindTheirRecords() throws {
+        let sandbox = try Sandbox()
+        try sandbox.shell(
+            "cp -R '\(Sandbox.repository)/Tests/Fixtures/1.0.0-keys/.' .; mkdir data; sqlite3 data/store.db < store.sql; "
+                + "sqlite3 built.store < built.sql")
+        let ids = try JSON(parsing: sandbox.bytes("seeds/things.json")).column("id")
+        for arguments in [["built.store"], ["seeds", "--data", "data"]] {
+            let server = try sandbox.serve(arguments)
+            for id in ids.map(MatchingTests.escaped) {
+                #expect(try server.get("/v1/things/\(id)/parts/\(id)").status == 200)
+                for query in ["id=", "name=", "name__startswith=", "sort=name&limit=1&name__gte="] {
+                    #expect(try server.ids(query + id).map(MatchingTests.escaped) == [id], "\(query)\(id)")
+                }
+            }
+            guard arguments.count > 1 else { continue }
+            #expect(try server.send("POST", "/v1/things", #"{"id":"Ærø"}"#).status == 409)
+            #expect(try server.send("POST", "/v1/things", #"{"id":"new","name":"ドイツ"}"#).status == 409)
+        }
+    }
+
     @Test func dataFolderOfTheFirstReleaseOpensWhole() throws {
         let sandbox = try Sandbox.firstRelease()
         for flags in [[], ["--upgrade"], []] {
@@ -64,10 +84,14 @@ import Testing
         #expect(try sandbox.bytes("built.store") == before)
     }
 
-    @Test func bundledStoreOfTheFirstReleaseNeedsNoUpgrade() throws {
+    @Test func bundledStoreOfTheFirstReleaseOpensWholeAndCanGainTranslations() throws {
         let sandbox = try Sandbox.firstRelease()
         let server = try sandbox.serve("--data", "bundled-data", environment: Sandbox.people)
         #expect(try sandbox.differences(of: server, from: "bundled-answers.json") == [])
-        #expect(!server.child.errors.contains("differ"))
+        #expect(server.child.errors.contains("The seeds of countries differ"))
+        let plain = try server.get("/v1/countries").text
+        #expect(try server.send("POST", "/v1/_seed").status == 200)
+        #expect(try server.get("/v1/countries").text == plain)
+        #expect(try server.get("/v1/countries/NO?translate=de&fields=name").text == #"{"name":"Norwegen"}"#)
     }
 }

@@ -22,6 +22,7 @@ import Testing
             level = try CollectionSchema(name: "things", text: ["fields": JSON(text: fields)]).root
         }
 
+        var indexes: [[SortTerm]] { level.indexes }
         func followsKeys(_ terms: [SortTerm]) -> Bool { terms == level.indexes[0] }
         func count(in range: IndexRange, limit: Int) -> Int { min(limit, counts[range.terms[0].path[0]] ?? 0) }
     }

@@ -65,7 +65,7 @@ private func page(_ query: Query, of records: RecordScope) throws -> (keys: [Int
     let cursor = try QueryExecutor(query, over: records).page { row in
         _ = try JSON(parsing: Bytes(records.rendered(Row(copying: row)).bytes))
         var projected: Bytes = []
-        query.projection?.append(row.body, to: &projected)
+        query.rendering?.projection?.append(row.body, to: &projected)
         keys.append(row.key)
     }
     return (keys, cursor)
@@ -94,7 +94,7 @@ extension Target {
             "id__in=1,2,5&name__startswith=%C3%A5&q=x&a+b.c__null=false\n", "sort=long\n",
             "group-by=days,kids.id&aggregate=sum:size,max:name&or=id__in=[1,null]&or=kids.bits.id=a\n"),
         words: jsonWords + "& = , __eq= __ne= __lt= __lte= __gt= __gte= __in= __null= __contains= __startswith= "
-            + "sort=- fields= cursor= or= group-by= aggregate= sum: avg: min: q= id name order size state days place.city kids %00"
+            + "sort=- fields= cursor= translate=de suggest= near=1,2 within=9km or= group-by= aggregate= sum: avg: min: q= id name order size state days place.city kids %00"
     ) { input in
         let lines = input.lines(2)
         try withThings { things in

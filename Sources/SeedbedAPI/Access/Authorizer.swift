@@ -60,6 +60,17 @@ struct Authorizer: Sendable {
         }
     }
 
+    /// For a private collection that a request reaches through a reference.
+    func admit(_ request: Request, throughReferenceTo name: String) throws {
+        let caller: Caller = try admit(request, as: .known)
+        guard !caller.mayReadPrivate else { return }
+        let reason = "This follows a reference to \(name), which is private."
+        guard caller.person == nil else {
+            throw Problem(403, "forbidden", "\(reason) A person's JWT does not open it.")
+        }
+        throw Self.unauthorized("\(reason) Send the token as Authorization: Bearer TOKEN.")
+    }
+
     private func identify(_ token: ByteSlice) throws -> Caller {
         if writeToken?.matches(token) == true { return .writer }
         if readToken?.matches(token) == true { return .reader }

@@ -68,6 +68,13 @@ extension OpenAPI {
                     + "goes through objects, arrays and children, and __in also takes a JSON array."),
             "Or": parameter(
                 "or", ["type": "array", "items": string], "One filter each, as in name=Ann. At least one must hold."),
+            "Expand": parameter(
+                "expand", string, "References to follow, with commas between, up to three deep: state.country."),
+            "Translate": parameter(
+                "translate", string, "A language tag, such as pt-BR, for translated fields and for sorting."),
+            "Suggest": parameter("suggest", string, "What has been typed so far. Gives the best 10 matches, or limit."),
+            "Near": parameter("near", string, "A latitude and a longitude, as in 51.5,-0.12. The nearest come first."),
+            "Within": parameter("within", string, "How far from near, as in 500m, 25km or 10mi."),
             "GroupBy": parameter("group-by", string, "Fields, with commas between. Gives groups in place of records."),
             "Aggregate": parameter(
                 "aggregate", string, "Figures for each group, as in sum:price,max:age. Also avg and min."),

@@ -110,7 +110,8 @@ package struct OpenAPI {
             Self.operation(
                 verb + noun, summary, needs: scope.reader,
                 shared: [
-                    "Search", "Or", "Sort", "Fields", "GroupBy", "Aggregate", "Limit", "Offset", "Count", "Cursor",
+                    "Search", "Or", "Sort", "Fields", "Expand", "Translate", "Suggest", "Near", "Within", "GroupBy",
+                    "Aggregate", "Limit", "Offset", "Count", "Cursor",
                     "IfNoneMatch",
                 ],
                 own: Self.filters(for: schema),
@@ -137,7 +138,8 @@ package struct OpenAPI {
         let one: JSON = [
             "parameters": JSON(elements: inner.ids),
             "get": Self.operation(
-                "get\(noun)", "Get one of \(level.name)", needs: scope.reader, shared: ["Fields", "IfNoneMatch"],
+                "get\(noun)", "Get one of \(level.name)", needs: scope.reader,
+                shared: ["Fields", "Expand", "Translate", "IfNoneMatch"],
                 ["200": stored, "304": unchanged]),
             "put": write("replace", "Replace or create a record", body: input, ["200": stored, "201": stored]),
             "patch": write(

@@ -31,7 +31,24 @@ struct RecordSchema {
             return (child.key, ["type": use == .answer ? "array" : ["array", "null"], "items": items])
         }
         let summary: JSON = ["type": "object", "description": level.summary.map { JSON($0) }]
-        return summary.joined(with: Self.rules(of: level.fields, properties: properties(for: use) + children, for: use))
+        let own: [JSON.Member] = use == .answer ? withExpansions(properties(for: use)) : properties(for: use)
+        return summary.joined(with: Self.rules(of: level.fields, properties: own + children, for: use))
+    }
+
+    /// The other collection may be private, so its schema is not named.
+    private func withExpansions(_ properties: [JSON.Member]) -> [JSON.Member] {
+        level.references.reduce(into: properties) { properties, reference in
+            let expanded: JSON = [
+                "type": ["object", "array", "null"],
+                "description": JSON(
+                    "With expand=\(reference.name.utf8.text), what \(reference.key.utf8.text) refers to."),
+            ]
+            if let index = properties.firstIndex(where: { $0.key == reference.name }) {
+                properties[index].value = ["anyOf": [properties[index].value, expanded]]
+            } else {
+                properties.append((reference.name, expanded))
+            }
+        }
     }
 
     private static func rules(of fields: Fields, properties: [JSON.Member], for use: Use) -> JSON {

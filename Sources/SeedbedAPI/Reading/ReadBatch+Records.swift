@@ -17,9 +17,9 @@ extension ReadBatch {
                     try executor.groups(by: grouping, $0)
                 }
             } else if isCSV {
-                cursor = try spool.appendCSV(of: records, projection: query.projection, executor.page)
+                cursor = try spool.appendCSV(of: records, as: query.rendering, executor.page)
             } else {
-                cursor = try spool.appendArray(of: records, projection: query.projection, executor.page)
+                cursor = try spool.appendArray(of: records, as: query.rendering, executor.page)
             }
             var headers: Headers = [:]
             if let cursor { headers.add("Link", try routed.target.link(to: cursor, following: routed.request)) }
@@ -30,11 +30,12 @@ extension ReadBatch {
 
     func record(_ routed: RoutedRequest) throws -> Outcome {
         try render(routed) { records, spool in
-            var projection: Projection?
-            if !routed.request.query.isEmpty, let fields = try routed.request.parameters(among: ["fields"])["fields"] {
-                projection = try Query([(Bytes("fields".utf8), fields)], over: records).projection
+            var rendering: Rendering? = .plain(of: records.level)
+            if !routed.request.query.isEmpty {
+                _ = try routed.request.parameters(among: ["fields", "expand", "translate"])
+                rendering = try Query(routed.request.parameters(), over: records).rendering
             }
-            try spool.append(id: routed.target.id ?? [], of: records, projection: projection)
+            try spool.append(id: routed.target.id ?? [], of: records, as: rendering)
             return [:]
         }
     }
@@ -72,13 +73,18 @@ extension ReadBatch {
             let headers: Headers = try write(records, &spool)
             let content = try spool.finish()
             let limit: WorkLimit = records.transaction.budget.limit
+            // The cache and clients hear only of changes to the collection itself.
+            let others: [ServedCollections.Entry] = referencedEntries(of: routed)
+            let needsToken: Bool = resource.needsToken || others.contains(where: \.access.isPrivate)
+            let caching: Caching =
+                needsToken ? .needsToken : clientsMayReuse && others.isEmpty ? resource.caching : .revalidate
             // Compressing may take long, and an open read keeps the WAL from being folded in.
             if tier != .quick { endReads() }
             let answer = try Representation(
                 content, type: resource.isCSV ? "text/csv; charset=utf-8" : "application/json", headers: headers,
-                caching: clientsMayReuse || resource.needsToken ? resource.caching : .revalidate,
+                caching: caching,
                 gzipIn: routed.request.acceptsGzip ? api.spoolSpace : nil, within: limit)
-            return .representation(answer, resource)
+            return others.isEmpty ? .representation(answer, resource) : .response(answer.response(to: routed.request))
         }
     }
 }

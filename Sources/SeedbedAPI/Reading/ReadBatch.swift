@@ -16,6 +16,9 @@ final class ReadBatch {
         case moved(RoutedRequest, to: WorkQueue)
     }
 
+    /// A reference leads into a remote store, which only its own threads may wait for.
+    private struct NeedsRemoteStore: Error {}
+
     let api: API
     let queues: ReadQueues
     let tier: ReadQueues.Tier
@@ -25,6 +28,8 @@ final class ReadBatch {
     /// The versions of the remote store's collections, and the cached answers that `lookAhead` found for them.
     private var versions: [String: Int] = [:]
     private var cached: [ObjectIdentifier: Representation] = [:]
+    /// For each request, the other collections that it has read through references.
+    private var referenced: [ObjectIdentifier: [ServedCollections.Entry]] = [:]
     /// Those of the requests that `lookAhead` has worked out already.
     private var outcomes: [ObjectIdentifier: Result<Outcome, any Error>] = [:]
 
@@ -62,7 +67,8 @@ final class ReadBatch {
     /// A request that names no records may have read any store.
     private func failure(affecting routed: RoutedRequest) -> (any Error)? {
         guard let store = routed.resource?.entry.store else { return failures.first?.error }
-        return failures.first { $0.store === store }?.error
+        let stores: [Store] = failures.isEmpty ? [] : [store] + referencedEntries(of: routed).map(\.store)
+        return failures.first { failure in stores.contains { $0 === failure.store } }?.error
     }
 
     /// Nil if another thread will answer.
@@ -137,19 +143,51 @@ final class ReadBatch {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)
         transaction.budget.limit = queues.limit(at: tier, checkpointer: api.checkpointer)
-        if let person = routed.caller.person, resource.entry.access.copiesFollow, !routed.isCopyPrepared,
-            try People(transaction).copy(of: resource.entry.name, for: person)?.isBehind == true
-        {
-            return .moved(routed, to: api.writes)
-        }
         transaction.columnFolder = api.columns
+        followReferences(in: transaction, for: routed)
         do {
+            try requireNoChangesToFollow(in: resource.entry, for: routed)
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is ColumnFile.Damaged {
-            transaction.columnFolder = nil
+            // The file is known to be damaged now, and so is not used again.
             return try read(resource.records(in: transaction, for: routed.caller.person))
         } catch is Resource.NoCopy {
             return .moved(routed, to: api.writes)
+        } catch is NeedsRemoteStore {
+            return api.remoteReads?[.quick].map { .moved(routed, to: $0) } ?? .response(WorkQueue.overloaded)
+        }
+    }
+
+    private func requireNoChangesToFollow(in entry: ServedCollections.Entry, for routed: RoutedRequest) throws {
+        guard let person = routed.caller.person, entry.access.copiesFollow, !routed.isCopyPrepared else { return }
+        if try People(transaction(on: entry.store)).copy(of: entry.name, for: person)?.isBehind == true {
+            throw Resource.NoCopy()
+        }
+    }
+
+    func referencedEntries(of routed: RoutedRequest) -> [ServedCollections.Entry] {
+        referenced.isEmpty ? [] : referenced[ObjectIdentifier(routed)] ?? []
+    }
+
+    /// Lets a transaction reach the other collections that a request's caller may read.
+    private func followReferences(in origin: Transaction, for routed: RoutedRequest) {
+        origin.referencedRecords = { [unowned self, limit = origin.budget.limit] name in
+            guard let entry = api.host.served[ByteSlice(name.utf8)] else { return nil }
+            let person: Person? = entry.access.isPersonal ? routed.caller.person : nil
+            if entry.access.isPrivate, person == nil {
+                try api.router.authorizer.admit(routed.request, throughReferenceTo: name)
+            }
+            guard isRemote || !entry.store.isRemote else { throw NeedsRemoteStore() }
+            referenced[ObjectIdentifier(routed), default: []].append(entry)
+            let transaction: Transaction = try transaction(on: entry.store)
+            transaction.budget.limit = limit
+            transaction.columnFolder = api.columns
+            followReferences(in: transaction, for: routed)
+            if let person {
+                try requireNoChangesToFollow(in: entry, for: routed)
+                if try People(transaction).copy(of: name, for: person)?.isOutdated == true { throw Resource.NoCopy() }
+            }
+            return try transaction.records(of: name, asSeenBy: person)
         }
     }
 

@@ -7,25 +7,17 @@ import SeedbedStore
 typealias Rows<Result> = ((RowView) throws -> Void) throws -> Result
 
 extension Spool {
-    mutating func append(_ row: RowView, of records: RecordScope, projection: Projection?) throws {
-        guard let projection else { return try append(row, of: records) }
-        guard !records.level.children.isEmpty else { return projection.append(row.body, to: &text) }
-        var own: Bytes = []
-        projection.append(row.body, to: &own)
-        try own.withView { try append(RowView(key: row.key, body: JSONView(trusting: $0)), of: records) }
-    }
-
     /// Appends the record with this id, with its children.
-    mutating func append(id: ByteSlice, of records: RecordScope, projection: Projection? = nil) throws {
+    mutating func append(id: ByteSlice, of records: RecordScope, as rendering: Rendering?) throws {
         let row: Row = try records.existingRow(id: id)
-        if records.prefetchesChildren, projection == nil { try records.prefetchChildren(of: [row.key]) }
-        try row.withView { try append($0, of: records, projection: projection) }
+        if records.prefetchesChildren, rendering?.projection == nil { try records.prefetchChildren(of: [row.key]) }
+        try row.withView { try append($0, of: records, as: rendering) }
     }
 
     mutating func appendChanges(to records: RecordScope, parameters: [String: Bytes]) throws {
         let limit: Int = try parameters["limit"].map { try Query.number($0, named: "limit", in: Query.limits) } ?? 1000
         text.append(literal: #"{"upserts":"#)
-        let page = try appendArray(of: records) {
+        let page = try appendArray(of: records, as: .plain(of: records.level)) {
             try ChangeFeed(records).page(since: parameters["since"]?[...], limit: limit, upsert: $0)
         }
         let rest: JSON = ["deletes": JSON(elements: page.deletes), "next": JSON(page.next), "more": JSON(page.hasMore)]
@@ -35,29 +27,29 @@ extension Spool {
 
     /// Appends, as an array, the rows that `rows` gives to its argument.
     mutating func appendArray<Result>(
-        of records: RecordScope, projection: Projection? = nil, _ rows: @escaping Rows<Result>
+        of records: RecordScope, as rendering: Rendering?, _ rows: @escaping Rows<Result>
     ) throws -> Result {
         text.reserveCapacity(1 << 14)
         text.append(ascii: "[")
         defer { text.append(ascii: "]") }
-        return try records.visit(rows, withChildren: projection == nil) { row in
+        return try records.visit(rows, as: rendering) { row in
             if text.last != UInt8(ascii: "[") { text.append(ascii: ",") }
-            try append(row, of: records, projection: projection)
+            try append(row, of: records, as: rendering)
             try spillIfLarge()
         }
     }
 
     /// The same as CSV. It may ask for the rows twice.
     mutating func appendCSV<Result>(
-        of records: RecordScope, projection: Projection?, _ rows: @escaping Rows<Result>
+        of records: RecordScope, as rendering: Rendering?, _ rows: @escaping Rows<Result>
     ) throws -> Result {
-        let columns: [OutputColumn] = try OutputColumn.all(of: records, at: projection?.paths) { _ = try rows($0) }
+        let columns: [OutputColumn] = try OutputColumn.all(of: records, as: rendering) { _ = try rows($0) }
         var writer = CSVWriter(columns)
         writer.appendHeadings(to: &text)
-        return try records.visit(rows, withChildren: projection == nil) { row in
+        return try records.visit(rows, as: rendering) { row in
             // A small record among many columns is more work than its size shows.
             try records.transaction.budget.spend(columns.count)
-            try writer.append(row, of: records, to: &text)
+            try writer.append(row, of: records, as: rendering, to: &text)
             try spillIfLarge()
         }
     }
@@ -84,15 +76,16 @@ extension Spool {
 }
 
 extension RecordScope {
-    /// Passes rows on to `add`. Where children take a round trip, rows are held back in groups that share one.
+    /// Passes rows on to `add`. Where children or references take a round trip, rows are held back in groups that share one.
     @inline(__always) fileprivate func visit<Result>(
-        _ rows: @escaping Rows<Result>, withChildren: Bool, _ add: (RowView) throws -> Void
+        _ rows: @escaping Rows<Result>, as rendering: Rendering?, _ add: (RowView) throws -> Void
     ) throws -> Result {
-        guard prefetchesChildren else { return try rows(add) }
+        guard prefetchesChildren || rendering?.prefetches == true else { return try rows(add) }
         var held: [Row] = []
         var size: Int = 0
         func appendHeldRows() throws {
-            if withChildren { try prefetchChildren(of: held.map(\.key)) }
+            if rendering?.projection == nil { try prefetchChildren(of: held.map(\.key)) }
+            try rendering?.prefetch(for: held)
             for row in held { try row.withView(add) }
             held = []
             size = 0

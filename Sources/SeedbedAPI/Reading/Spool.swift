@@ -46,11 +46,11 @@ struct Spool {
     }
 
     /// Appends a record with its children.
-    @inline(__always) mutating func append(_ row: RowView, of records: RecordScope) throws {
-        if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels {
+    @inline(__always) mutating func append(_ row: RowView, of records: RecordScope, as rendering: Rendering?) throws {
+        if row.body.bytes.count <= Self.memoryLimit, !records.hasChildLevels, rendering == nil {
             text += row.body.bytes
         } else {
-            try RecordRenderer(records).append(row, to: &text) { try spilled.drain(&$0) }
+            try RecordRenderer(records, as: rendering).append(row, to: &text) { try spilled.drain(&$0) }
         }
     }
 

@@ -43,10 +43,15 @@ struct Write {
         return try readsRecords ? ChangeFeed(records).version(id: resource.id) : records.transaction.catalog.revision
     }
 
-    func apply(_ plan: Plan, to records: RecordScope) throws -> Response {
+    func apply(_ plan: Plan, to records: RecordScope, beside others: ReferencedStores) throws -> Response {
+        records.transaction.referencedRecords = others.records
+        defer { records.transaction.referencedRecords = { _ in nil } }
         switch plan {
         case .delete(let key):
             try RowWriter(records).delete(key: key)
+            if !records.isPersonal, records.level.number == 0, let id = resource.id {
+                try others.refuseIfReferredTo(id: JSON(utf8: id), of: records.level.name)
+            }
             return Response(204, headers: ["Cache-Control": "private, no-store"])
         case .edit(let edit, let status):
             let rows: [Row] = try Editor(records).apply(edit)
@@ -77,16 +82,17 @@ struct Write {
     private func digest(in records: RecordScope) throws -> Bytes {
         var spool = Spool(.discard)
         if let id = resource.id {
-            try spool.append(id: id, of: records)
+            try spool.append(id: id, of: records, as: .plain(of: records.level))
         } else {
-            _ = try spool.appendArray(of: records, QueryExecutor(Query([], over: records), over: records).page)
+            _ = try spool.appendArray(
+                of: records, as: .plain(of: records.level), QueryExecutor(Query([], over: records), over: records).page)
         }
         return try spool.finish().hash.digest
     }
 
     private func answer(created rows: [Row], in records: RecordScope) throws -> Response {
         var spool = Spool(.disk(spoolSpace))
-        try spool.appendArray(of: records) { append in
+        try spool.appendArray(of: records, as: .plain(of: records.level)) { append in
             for row in rows { try row.withView(append) }
         }
         return Self.response(201, try spool.finish().body, headers: [])
@@ -95,7 +101,7 @@ struct Write {
     private func answer(_ status: Int, _ row: Row, in records: RecordScope) throws -> Response {
         var spool = Spool(.disk(spoolSpace))
         try records.prefetchChildren(of: [row.key])
-        try row.withView { try spool.append($0, of: records) }
+        try row.withView { try spool.append($0, of: records, as: .plain(of: records.level)) }
         let (body, hash) = try spool.finish()
         var wire: Bytes = []
         wire.reserveCapacity(256)

@@ -92,8 +92,8 @@ struct WriteBatch {
     /// Only an error of the database's ends the whole transaction.
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
         do {
-            if let person = routed.caller.person, let name = routed.resource?.entry.name {
-                try transaction.savepoint { try People(transaction).prepareCopy(of: name, for: person) }
+            if let person = routed.caller.person, let entry = routed.resource?.entry {
+                try transaction.savepoint { try prepareCopies(of: entry, for: person) }
             }
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
             return try transaction.savepoint { try handle(self, routed) }
@@ -101,6 +101,17 @@ struct WriteBatch {
             return .needsPlanning
         } catch let error where !(error is DatabaseError) {
             return .response(api.response(for: error))
+        }
+    }
+
+    /// Of the collections that it refers to, only the copies that the person has already.
+    private func prepareCopies(of entry: ServedCollections.Entry, for person: Person) throws {
+        let people = People(transaction)
+        try people.prepareCopy(of: entry.name, for: person)
+        for other in api.host.served.entries(reachedFrom: entry) where other.access.isPersonal {
+            if try people.copy(of: other.name, for: person) != nil {
+                try people.prepareCopy(of: other.name, for: person)
+            }
         }
     }
 
@@ -120,7 +131,8 @@ struct WriteBatch {
         func apply() throws -> Response {
             try People(transaction).withinQuota(of: person) {
                 let records: RecordScope = try resource.records(in: transaction, for: person)
-                return try write.apply(plan(write, in: records), to: records)
+                let others = ReferencedStores(served: api.host.served, writingIn: transaction, for: person)
+                return try write.apply(plan(write, in: records), to: records, beside: others)
             }
         }
         guard let key = routed.request[.idempotencyKey] else { return .response(try apply()) }

@@ -47,12 +47,17 @@ package struct CSVWriter {
     }
 
     /// A record's children are JSON in one cell each.
-    package mutating func append(_ row: RowView, of records: RecordScope, to text: inout Bytes) throws {
-        guard records.hasChildLevels, records.level.children.contains(where: { indexes[$0.key] != nil }) else {
+    package mutating func append(
+        _ row: RowView, of records: RecordScope, as rendering: Rendering? = nil, to text: inout Bytes
+    ) throws {
+        guard
+            rendering?.replacedKeys.isEmpty == false
+                || records.level.children.contains(where: { indexes[$0.key] != nil })
+        else {
             return append(row.body, to: &text)
         }
         var whole: Bytes = []
-        try RecordRenderer(records).append(row, to: &whole) { whole in
+        try RecordRenderer(records, as: rendering).append(row, to: &whole) { whole in
             guard whole.count > 16 << 20 else { return }
             throw Refusal(
                 .badQuery, "A record with its children is over 16 MiB, too much for a row. Name its other fields.")

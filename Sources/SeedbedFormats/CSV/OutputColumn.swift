@@ -28,14 +28,19 @@ package struct OutputColumn {
         self.types = types
     }
 
-    /// Those of `paths`, or else of all of a level's fields and children. Keys that only clients wrote may be someone's
+    /// Those that the request names, or else of all of a level's fields and children. Keys that only clients wrote may be someone's
     /// data, so they get a column only if one of the `rows` has them.
-    package static func all(of records: RecordScope, at paths: [[JSON]]? = nil, rows: Rows) throws -> [OutputColumn] {
+    package static func all(
+        of records: RecordScope, as rendering: Rendering? = nil, rows: Rows
+    ) throws -> [OutputColumn] {
         let fields: KnownFields = records.fields
-        let chosen: [[JSON]] = try paths ?? keys(of: records, rows: rows).map { [$0] }
+        let replaced: [JSON] = rendering?.replacedKeys ?? []
+        var chosen: [[JSON]] = try rendering?.projection?.paths ?? keys(of: records, rows: rows).map { [$0] }
+        if rendering?.projection == nil { chosen += replaced.map { [$0] }.filter { !chosen.contains($0) } }
+        chosen.removeAll { rendering?.hides($0[0]) == true }
         var columns: [OutputColumn] = []
         for path in chosen {
-            let field: KnownField? = fields[path: path]
+            let field: KnownField? = replaced.contains(path[0]) ? nil : fields[path: path]
             // Nothing is inferred from people's copies.
             let isKnown: Bool = !records.isPersonal || field?.declaration != nil
             // The ids that Seedbed gave are not among the types that were seen.

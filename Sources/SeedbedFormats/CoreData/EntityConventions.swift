@@ -13,9 +13,11 @@ enum EntityConventions {
 
     /// The manifest's entry for a to-many relationship.
     static func toManyField(of collection: String) -> JSON {
-        ["type": "array", "description": JSON("\(toManyPrefix)\(collection).")]
+        ["type": "array", "references": JSON(collection), "description": JSON("\(toManyPrefix)\(collection).")]
     }
 
     /// Whether a field's elements are ids of other records, and not plain values.
-    static func holdsIDs(_ field: Field?) -> Bool { field?.summary?.hasPrefix(toManyPrefix) == true }
+    static func holdsIDs(_ field: Field?) -> Bool {
+        field?.reference != nil || field?.summary?.hasPrefix(toManyPrefix) == true
+    }
 }

@@ -88,7 +88,7 @@ final class EntityReader {
             }
             for index in model.relationships(of: each) {
                 if linked[index] == nil {
-                    linked[index] = property(forRelationship: index, key: key, indexed: indexed, in: &mapping)
+                    linked[index] = property(forRelationship: index, key: key, in: &mapping)
                 }
                 if let property = linked[index] { properties.append(property) }
             }
@@ -153,7 +153,7 @@ final class EntityReader {
     }
 
     private func property(
-        forRelationship index: Int, key: Int, indexed: [String], in mapping: inout RowMapping
+        forRelationship index: Int, key: Int, in mapping: inout RowMapping
     ) -> Property? {
         guard let links = map.links[index] else { return nil }
         let relationship: Model.Relationship = model.relationships[index]
@@ -161,7 +161,7 @@ final class EntityReader {
         let collection: String = model.entities[relationship.destination].collectionName
         guard let list = lists[index] else {
             let entry: JSON = [
-                "indexed": JSON(indexed.contains(links.target)), "description": JSON("An id of \(collection)."),
+                "references": JSON(collection), "description": JSON("An id of \(collection)."),
             ]
             return (writer.member(JSON(relationship.name), at: mapping.select(sql), kind), entry)
         }

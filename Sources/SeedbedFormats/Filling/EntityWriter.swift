@@ -136,10 +136,11 @@ final class EntityWriter {
         }
     }
 
-    /// Whether a member can be left out with no loss: it is only a key, an empty list of children, or a default.
+    /// Whether a member can be left out with no loss: it is only a key, an empty list of children, a default, or not in plain answers either.
     private func isDispensable(_ name: JSON, _ value: JSON, in mapping: EntityMapping, stored: StoredRecord?) -> Bool {
         if name == mapping.idKey { return value.kind == .number || stored?.origin.hasAssignedID == true }
         guard let stored else { return false }
+        if stored.records.level.onRequestKeys.contains(name) { return true }
         if let child = stored.records.children(of: stored.row.key).first(where: { $0.level.key == name }) {
             return (try? child.totals.records) == 0
         }

@@ -9,7 +9,7 @@ import SeedbedStore
 /// A Core Data, SwiftData or plain SQLite store, as a source of records like any other.
 package enum ForeignStore {
     /// Raise it with any change to the records that a file gives, so that older conversions are made again.
-    package static let revision = "2"
+    package static let revision = "3"
 
     /// Changes whenever the store's file does, or one of those beside it.
     package static func stamp(of path: String) -> String { ForeignFile.stamp(of: path) }
@@ -20,6 +20,8 @@ package enum ForeignStore {
     ) throws -> Seeds {
         let file = try ForeignFile(path, scratchFolder: environment.scratchFolder)
         var seeds = Seeds()
+        // SQLite checks foreign keys only when asked, and such a file is served as it is.
+        seeds.allowsDanglingIDs = true
         var model: Model?
         if try file.database.tables().contains(where: { $0.name == "Z_PRIMARYKEY" }) {
             do { model = try Model(in: file) } catch let failure as Failure {

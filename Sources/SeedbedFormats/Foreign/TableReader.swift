@@ -10,6 +10,35 @@ struct TableReader {
     private var database: SQLite { file.database }
 
     func all(notes: inout [String]) throws -> [RowMapping] {
+        let mappings: [RowMapping] = try tablesAndViews(notes: &notes)
+        return try mappings.map { try addingReferences(to: $0, among: mappings) }
+    }
+
+    /// For each foreign key of one column that leads to the ids of another table.
+    private func addingReferences(to original: RowMapping, among all: [RowMapping]) throws -> RowMapping {
+        var mapping: RowMapping = original
+        let keys: SQL = """
+            SELECT "from", "table", "to" FROM pragma_foreign_key_list(\(text: mapping.name), 'main')
+            GROUP BY id HAVING count(*) = 1
+            """
+        for (column, table, named) in try database.all(keys, { (JSON($0.string(0)), $0.string(1), $0.string(2)) }) {
+            guard let target = all.first(where: { $0.name.lowercased() == table.lowercased() }) else { continue }
+            let primaryKey: [String] = try database.columns(of: target.name).filter { $0.keyPlace > 0 }.map(\.name)
+            let far: [String] = (named.isEmpty ? primaryKey : [named]).map { $0.lowercased() }
+            guard far == [target.idKey.utf8.text.lowercased()], column != "$key" else { continue }
+            let index: Int = mapping.fields.firstIndex { $0.key == column } ?? mapping.fields.count
+            if index == mapping.fields.count { mapping.fields.append((column, [:])) }
+            // Where its usual name is that of another column, the record takes the id's own place.
+            let name: JSON = Reference.usualName(for: column)
+            let isTaken: Bool =
+                try name != column && database.columns(of: mapping.name).contains { JSON($0.name) == name }
+            let settings: JSON = ["references": JSON(target.name), "as": isTaken ? column : nil]
+            mapping.fields[index].value = mapping.fields[index].value.joined(with: settings)
+        }
+        return mapping
+    }
+
+    private func tablesAndViews(notes: inout [String]) throws -> [RowMapping] {
         try database.tables().filter { $0.kind != "shadow" }.compactMap { name, kind, hasRowID in
             let origin = "the \(kind == "view" ? "view" : "table") \(JSON(name).brief)"
             var reason = "it is a \(kind) table."

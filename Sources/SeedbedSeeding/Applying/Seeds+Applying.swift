@@ -27,6 +27,11 @@ extension Seed {
 }
 
 extension Seeds {
+    /// The collections whose records or schemas `apply` would change.
+    package func namesToApply(in catalog: Catalog, isReset: Bool) -> Set<String> {
+        Set(collections.filter { isReset || !$0.isApplied(in: catalog) }.map(\.name))
+    }
+
     /// First seeding, upgrade and reset in one. Whatever it throws, the transaction must not commit.
     @discardableResult
     package func apply(
@@ -34,6 +39,7 @@ extension Seeds {
     ) throws -> [SeedReport] {
         var problems: [String] = problems
         var reports: [SeedReport] = []
+        let changing: Set<String> = namesToApply(in: transaction.catalog, isReset: isReset)
         for seed in collections {
             let application = SeedApplication(
                 seed: seed, transaction: transaction, isReset: isReset, copyCheck: copyCheck)
@@ -44,9 +50,13 @@ extension Seeds {
             }
         }
         guard problems.isEmpty else { throw SeedProblems(problems) }
+        let own = Set(names)
+        func records(of name: String) throws -> RecordScope? { try transaction.records(of: name) }
+        try checkReferences(in: records) { from, to in
+            own.contains(to) && (changing.contains(from) || changing.contains(to))
+        }
         guard isReset else { return reports }
-        let seeded = Set(names)
-        for stored in transaction.catalog.collections where !seeded.contains(stored.name) {
+        for stored in transaction.catalog.collections where !own.contains(stored.name) {
             try CollectionTables(transaction).empty(stored.name)
         }
         try IdempotencyLog(transaction).forgetSharedKeys()

@@ -9,21 +9,25 @@ extension Seeds {
     package func proposedManifest(beside stored: [StoredCollection], environment: Environment) throws -> JSON {
         // Building finds what is wrong with them.
         try build(at: nil, environment: environment)
-        let collections: [JSON.Member] = try collections.compactMap { seed in
+        let proposals: [(seed: Seed, reading: Reading, proposal: Proposal)] = try collections.compactMap { seed in
             guard let source = seed.source else { return nil }
-            let reading: Reading = source.reading
             let earlier: CollectionSchema? = stored.first { $0.name == seed.name }?.schema
             let idKey: JSON = try seed.schema(inferringIDsBeside: earlier, environment: environment).root.idKey
             var proposal = Proposal(name: seed.name, idKey: idKey, log: environment.log) { visit in
                 try source.scan { record, _ in try visit(0, record) }
             }
             proposal.isIDFixed = earlier != nil
+            return (seed, source.reading, proposal)
+        }
+        let references = ReferenceProposal(
+            collections: try proposals.map { ($0.seed, try $0.proposal.proposedIDKey()) })
+        let collections: [JSON.Member] = try proposals.map { seed, reading, proposal in
             let layout: Layout? = reading.layout == .array || reading.layout == .lines ? nil : reading.layout
             let origin: JSON = [
                 "seed": JSON(reading.file), "from": reading.from.map { JSON($0) },
                 "layout": layout.map { JSON($0.rawValue) },
             ]
-            return (JSON(seed.name), origin.joined(with: try proposal.level()))
+            return (JSON(seed.name), origin.joined(with: try proposal.level(references: references)))
         }
         return ["version": JSON(1), "collections": JSON(members: collections)]
     }
@@ -37,10 +41,15 @@ private struct Proposal {
     let records: IdentityProposal.Records
     var isIDFixed = false
 
-    func level() throws -> JSON {
+    func proposedIDKey(for known: InferredShape? = nil) throws -> JSON {
+        guard idKey == "id", !isIDFixed else { return idKey }
+        return try IdentityProposal(records: records, shape: known ?? observe().shape).idKey()
+    }
+
+    func level(references: ReferenceProposal) throws -> JSON {
         let (shape, details) = try observe()
         let identity = IdentityProposal(records: records, shape: shape)
-        let id: JSON = try idKey == "id" && !isIDFixed ? identity.idKey() : idKey
+        let id: JSON = try proposedIDKey(for: shape)
         if id != idKey { log("\(name): the ids are to be in \(id.brief).") }
         let isNumbered: Bool = shape[id] == nil && (id == "id" || id != idKey)
         let match: [JSON]? =
@@ -53,14 +62,21 @@ private struct Proposal {
         for (key, member) in zip(shape.keys, shape.members) {
             let isListOfObjects: Bool = member.types == .array && member.items.first?.types == .object
             if isListOfObjects, CollectionSchema.objection(toName: key.utf8.text) == nil {
-                children.append((key, try proposal(forChildrenAt: key).level()))
+                children.append((key, try proposal(forChildrenAt: key).level(references: references)))
             } else if key == id {
                 // An id in an object cannot be declared, and one that looks like a time is still text.
                 if member.types.contains(.object) { continue }
                 let types: Types = member.types.contains(.timestamp) ? member.types.union(.text) : member.types
                 fields.append((key, ["type": Self.type(types)]))
             } else {
-                fields.append((key, Self.field(member, at: [key], details: details)))
+                let target: String? = try references.target(of: key, in: records)
+                if let target { log("\(name): \(key.brief) is to refer to \(target).") }
+                fields.append(
+                    (
+                        key,
+                        Self.field(member, at: [key], details: details).setting(
+                            "references", to: target.map { JSON($0) })
+                    ))
             }
         }
         return [

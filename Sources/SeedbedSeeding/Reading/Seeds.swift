@@ -104,6 +104,7 @@ package struct Seeds: Sendable {
     /// Collections that have been private, and that these seeds do not open. They need not be among `collections`.
     package var privateNames: Set<String> = []
     /// Whether the reports of applying them leave out no line.
+    package var allowsDanglingIDs = false
     package var reportsEverything = false
     /// What was passed over, and why.
     package var notes: [String] = []

@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedJSON
+import SeedbedSchema
 
 /// The rows for one `ColumnBlock`, each with its children in its text. They are copied out of the store, so that the
 /// read can end before they are encoded.
@@ -19,9 +20,16 @@ struct BlockRows {
     private var text: Bytes = []
     private var ends: [Int] = []
     private var valueCount = 0
+    private let level: Level
+    private let description: ColumnFile.Description
+    /// Whether some column holds words, of which there may be one for each letter.
+    private let countsLetters: Bool
 
     /// Takes as many rows as a block holds, from the start of a range.
-    init(from range: Range<Int>, of records: RecordScope) throws {
+    init(from range: Range<Int>, of records: RecordScope, for description: ColumnFile.Description) throws {
+        level = records.level
+        self.description = description
+        countsLetters = description.sources.contains { if case .words = $0 { true } else { false } }
         endKey = range.upperBound
         let mostRows: Int = ColumnBlock.rowLimit(records: try records.totals.records)
         try records.scan(keys: range) { row in
@@ -37,21 +45,27 @@ struct BlockRows {
 
     /// Gives `write` each section of the block in turn, and returns the columns in which there are containers.
     func encode(
-        as description: ColumnFile.Description, scratchFolder: String, _ write: (Bytes) throws -> Void
+        scratchFolder: String, _ write: (Bytes) throws -> Void
     ) throws -> Set<Int> {
         try write(Bytes(packing: keys))
         try write(Bytes(packing: omittedKeys))
         var withContainers: Set<Int> = []
-        let searchedKeys: [JSON] = description.searchedColumns.map(\.key)
+        let searched: [FieldValues] = description.searchedColumns(of: level).map(\.field)
         try text.withView { text in
             let records: [JSONView] = zip([0] + ends, ends).map { JSONView(trusting: text[$0..<$1]) }
-            for (number, field) in description.fields.enumerated() {
-                let encoder: ColumnEncoder = Self.values(of: field, in: records)
-                if encoder.hasContainers { withContainers.insert(number) }
-                for section in try encoder.sections(for: field, scratchFolder: scratchFolder) { try write(section) }
+            func finish(_ encoder: ColumnEncoder, as source: ColumnSource?) throws {
+                for section in try encoder.sections(for: source, scratchFolder: scratchFolder) { try write(section) }
             }
-            let others: ColumnEncoder = Self.strings(in: records, besides: searchedKeys)
-            for section in try others.sections(for: nil, scratchFolder: scratchFolder) { try write(section) }
+            for (number, source) in description.sources.enumerated() {
+                guard let field = source.field else {
+                    try Self.withDerivedValues(source, of: records) { try finish($0, as: source) }
+                    continue
+                }
+                let (encoder, hasContainers) = Self.values(of: field, in: records)
+                if hasContainers { withContainers.insert(number) }
+                try finish(encoder, as: source)
+            }
+            try finish(strings(in: records, besides: searched), as: nil)
         }
         return withContainers
     }
@@ -69,28 +83,76 @@ struct BlockRows {
         }
         keys.append(row.key)
         ends.append(text.count)
-        valueCount += text.withView { $0.dropFirst(start).count { $0 == "," } } + 1
+        // From 0xE0 on, a byte begins a letter of a script that may have no spaces.
+        valueCount += text.withView { $0.dropFirst(start).count { $0 == "," || countsLetters && $0 >= 0xE0 } } + 1
     }
 
-    private static func values(of field: FieldValues, in records: [JSONView]) -> ColumnEncoder {
+    private static func values(of field: FieldValues, in records: [JSONView]) -> (ColumnEncoder, hasContainers: Bool) {
         var encoder = ColumnEncoder()
+        var hasContainers = false
         for (row, record) in records.enumerated() {
             _ = field.contains(inWhole: record) { value in
-                encoder.add(value, toRow: row)
+                let isContainer: Bool = value.kind == .array || value.kind == .object
+                encoder.add(isContainer ? ByteView(value.kind == .array ? "[]" : "{}") : value.bytes, toRow: row)
+                if isContainer { hasContainers = true }
                 return false
             }
         }
-        return encoder
+        return (encoder, hasContainers)
     }
 
-    /// All strings at any depth, other than the values of these keys.
-    private static func strings(in records: [JSONView], besides keys: [JSON]) -> ColumnEncoder {
+    /// Lends an encoder of values that are not part of the records' text.
+    private static func withDerivedValues(
+        _ source: ColumnSource, of records: [JSONView], _ body: (ColumnEncoder) throws -> Void
+    ) throws {
+        var text: Bytes = []
+        var ranges: [Range<Int>] = []
+        // For each row, how many values there are up to its last.
+        var ends: [Int] = []
+        if case .words(let field) = source {
+            var words = Words()
+            for record in records {
+                _ = field.contains(inWhole: record) { value in
+                    words.add(value)
+                    return false
+                }
+                ends.append(words.ranges.count)
+            }
+            (text, ranges) = (words.text, words.ranges)
+        } else if case .points(let location) = source {
+            for record in records {
+                let start: Int = text.count
+                location.point(in: record)?.append(to: &text)
+                if text.count > start { ranges.append(start..<text.count) }
+                ends.append(ranges.count)
+            }
+        }
+        try text.withView { text in
+            var encoder = ColumnEncoder()
+            for (row, (start, end)) in zip([0] + ends, ends).enumerated() {
+                for range in ranges[start..<end] { encoder.add(text[range], toRow: row) }
+            }
+            try body(encoder)
+        }
+    }
+
+    /// All the strings that a search sees at any depth, other than those that are values of these fields.
+    private func strings(in records: [JSONView], besides fields: [FieldValues]) -> ColumnEncoder {
+        let keys: [JSON] = fields.flatMap(\.term.path)
+        let arrayKeys: [JSON] = fields.filter { $0.reach == .elements }.flatMap(\.term.path)
         var encoder = ColumnEncoder()
         for (row, record) in records.enumerated() {
-            for (key, value) in record.members where value.kind != .string || !keys.contains(where: { key == $0 }) {
+            func addStrings(in value: JSONView) {
                 _ = value.containsString { string in
-                    encoder.add(string, toRow: row)
+                    encoder.add(string.bytes, toRow: row)
                     return false
+                }
+            }
+            for (key, value) in record.members where !level.onRequestKeys.contains(where: { key == $0 }) {
+                if value.kind == .array, arrayKeys.contains(where: { key == $0 }) {
+                    for element in value.elements where element.kind != .string { addStrings(in: element) }
+                } else if value.kind != .string || !keys.contains(where: { key == $0 }) {
+                    addStrings(in: value)
                 }
             }
         }

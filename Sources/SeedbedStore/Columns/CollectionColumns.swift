@@ -6,7 +6,7 @@ final class CollectionColumns: Sendable {
     struct Demand {
         /// Whether one found no columns, or found them far behind.
         var isWaiting = false
-        var fields: [FieldValues] = []
+        var sources: [ColumnSource] = []
     }
 
     private struct State {
@@ -34,14 +34,14 @@ final class CollectionColumns: Sendable {
     }
 
     /// Takes note of what a query that needs these fields misses in a snapshot, so that it will be built.
-    func noteUse(of snapshot: ColumnSnapshot?, for fields: [FieldValues]) {
-        let missing: [FieldValues] = ColumnChoice.worthAdding(fields, to: snapshot?.file.description.fields ?? [])
+    func noteUse(of snapshot: ColumnSnapshot?, for sources: [ColumnSource]) {
+        let missing: [ColumnSource] = ColumnChoice.worthAdding(sources, to: snapshot?.file.description)
         guard !missing.isEmpty || snapshot?.isFarBehind != false else { return }
         demand.withLock { demand in
             demand.isWaiting = true
-            for field in missing where demand.fields.count < ColumnChoice.demandLimit && !demand.fields.contains(field)
-            {
-                demand.fields.append(field)
+            for source in missing
+            where demand.sources.count < ColumnChoice.demandLimit && !demand.sources.contains(source) {
+                demand.sources.append(source)
             }
         }
     }

@@ -15,7 +15,7 @@ struct Column {
         case rows, rowEnds
         /// Each row's code. It is empty unless the field `isSingle`.
         case codes
-        /// See `ScaledNumbers`.
+        /// See `ScaledNumbers`, or for a column of words, `WordStarts`.
         case numbers
     }
 
@@ -59,6 +59,8 @@ struct Column {
     var codes: PackedIntegers<UInt16> { get throws { try PackedIntegers(bytes(.codes)) } }
 
     var numbers: ScaledNumbers? { get throws { try ScaledNumbers(stored: PackedIntegers(bytes(.numbers))) } }
+
+    var wordStarts: WordStarts { get throws { try WordStarts(stored: PackedIntegers(bytes(.numbers))) } }
 
     /// In bytes.
     var foldedSize: Int { block.size(of: .folded, inColumn: number) }

@@ -1,4 +1,5 @@
 import SeedbedBase
+import SeedbedSchema
 
 /// The columns of the rows in one range of keys. What it gives out is good for as long as its file lives.
 struct ColumnBlock: Sendable {
@@ -13,7 +14,7 @@ struct ColumnBlock: Sendable {
     static func rowLimit(records: Int) -> Int { min(max(256, records / 4 + 1), 1 << 15) }
 
     /// The last column is for the strings that a search finds in no other.
-    static func sectionCount(fields: Int) -> Int { ownSections + (fields + 1) * Column.Section.allCases.count }
+    static func sectionCount(sources: Int) -> Int { ownSections + (sources + 1) * Column.Section.allCases.count }
 
     /// The blocks of a file cover all keys, with no gap.
     var keyRange: Range<Int> { file.keyRanges[index] }
@@ -36,6 +37,25 @@ struct ColumnBlock: Sendable {
         guard key < keyRange.upperBound else { return rowCount }
         let keys: PackedIntegers<Int> = try keys
         return keys.indices.firstPassing { keys[$0] >= key }
+    }
+
+    /// Visits the `SortPosition` of each of some rows. `columns` has the number of one for each term.
+    func forEachPosition(
+        of rows: some Sequence<Int>, by terms: [SortTerm], columns: [Int], _ body: (ByteView) throws -> Void
+    ) throws {
+        let sources: [(values: Column.Texts, codes: PackedIntegers<UInt16>)] = try columns.map {
+            try (self[$0].values, self[$0].codes)
+        }
+        let keys: PackedIntegers<Int> = try keys
+        var position: Bytes = []
+        for row in rows {
+            position.removeAll(keepingCapacity: true)
+            for (index, source) in sources.enumerated() {
+                terms.appendKey(of: source.values[json: source.codes[row]], forTerm: index, to: &position)
+            }
+            position.append(bigEndian: keys[row])
+            try position.withView(body)
+        }
     }
 
     func bytes(of kind: Column.Section, inColumn column: Int) throws -> ByteView {

@@ -25,16 +25,17 @@ struct ColumnBuild {
     let replacesGoodFile: Bool
 
     /// `snapshot` is of the records as they are now, if there is a file.
-    init(of records: RecordScope, in store: Store, from snapshot: ColumnSnapshot?, demanded: [FieldValues]) throws {
-        let known: [FieldValues] = try snapshot?.file.description.fields ?? ColumnChoice.usual(for: records)
-        let fields: [FieldValues] = ColumnChoice.adding(demanded: demanded, to: known)
+    init(of records: RecordScope, in store: Store, from snapshot: ColumnSnapshot?, demanded: [ColumnSource]) throws {
+        let known: [ColumnSource] = try snapshot?.file.description.sources ?? ColumnChoice.usual(for: records)
+        let usualCount: Int = snapshot?.file.description.usualCount ?? known.count
+        let sources: [ColumnSource] = ColumnChoice.adding(demanded: demanded, to: known, usualCount: usualCount)
         name = records.level.name
         self.store = store
         replacesGoodFile = snapshot != nil
-        earlier = fields == known ? snapshot : nil
+        earlier = sources == known ? snapshot : nil
         let now = try ColumnFile.Moment(of: records)
         description = ColumnFile.Description(
-            stamp: ColumnFile.stamp(of: records), first: now, last: now, fields: fields)
+            stamp: ColumnFile.stamp(of: records), first: now, last: now, sources: sources, usualCount: usualCount)
         description.columnsWithContainers = earlier?.file.description.columnsWithContainers ?? []
         let unchanged: Int = earlier?.parts.filter { !$0.hasChanged }.reduce(0) { $0 + $1.currentCount } ?? 0
         recordCount = try records.totals.records - unchanged
@@ -75,11 +76,10 @@ struct ColumnBuild {
                 try description.last.isInHistory(of: records)
             else { throw Abandoned() }
             description.last = try ColumnFile.Moment(of: records)
-            return try BlockRows(from: start..<end, of: records)
+            return try BlockRows(from: start..<end, of: records, for: description)
         }
         description.blockStarts.append(start)
-        let withContainers: Set<Int> = try rows.encode(as: description, scratchFolder: store.environment.scratchFolder)
-        {
+        let withContainers: Set<Int> = try rows.encode(scratchFolder: store.environment.scratchFolder) {
             $0.withView { add($0) }
         }
         description.columnsWithContainers.formUnion(withContainers)

@@ -12,22 +12,14 @@ struct ColumnEncoder {
 
     private static let emptySlot: UInt32 = .max
 
-    /// Whether it was given an array or an object.
-    private(set) var hasContainers = false
-
     /// In the order in which they came.
-    private var distinct: [JSONView] = []
+    private var distinct: [ByteView] = []
     private var lastRows: [UInt16] = []
     /// Places in `distinct`, by open addressing.
     private var slots: [UInt32] = Array(repeating: emptySlot, count: 256)
     private var entries: [Entry] = []
 
-    mutating func add(_ given: JSONView, toRow row: Int) {
-        var value: JSONView = given
-        if value.kind == .array || value.kind == .object {
-            value = JSONView(trusting: ByteView(value.kind == .array ? "[]" : "{}"))
-            hasContainers = true
-        }
+    mutating func add(_ value: ByteView, toRow row: Int) {
         let row = UInt16(truncatingIfNeeded: row)
         let slot: Int = slot(for: value)
         if slots[slot] == Self.emptySlot {
@@ -43,34 +35,42 @@ struct ColumnEncoder {
         if distinct.count * 2 > slots.count { enlargeSlots() }
     }
 
-    /// One for each `Column.Section`. With no `field`, the column is only for searching, and holds just folded text.
-    func sections(for field: FieldValues?, scratchFolder: String) throws -> [Bytes] {
-        let order: [Int] = try field.map { try places(sortedBy: $0.term, scratchFolder) } ?? Array(distinct.indices)
+    /// One for each `Column.Section`. With no `source`, the column is only for searching, and holds just folded text.
+    func sections(for source: ColumnSource?, scratchFolder: String) throws -> [Bytes] {
+        let field: FieldValues? = source?.field
+        let order: [Int] =
+            try source == nil ? Array(distinct.indices) : places(sortedBy: field.map { [$0.term] }, scratchFolder)
         var codes = [Int](repeating: 0, count: order.count)
         for (code, place) in order.enumerated() { codes[place] = code }
 
-        let values = texts(in: order) { value, text in if field != nil { text += value.bytes } }
-        let folded = texts(in: order) { value, text in
+        let values = texts(in: source == nil ? [] : order) { value, text in text += value }
+        let folded = texts(in: source == nil || field != nil ? order : []) { bytes, text in
+            let value = JSONView(trusting: bytes)
             if value.kind == .string { value.withUTF8 { text.append(folding: $0) } }
         }
         let postings = postings(codes: codes)
         let rowCodes: [UInt16] = field?.isSingle == true ? entries.map { UInt16(clamping: codes[Int($0.value)]) } : []
-        let numbers: [ByteView?] = rowCodes.isEmpty ? [] : order.map { field?.number(in: distinct[$0]) }
+        var numbers: [Int] = []
+        if case .words = source {
+            numbers = WordStarts.stored(for: distinct)
+        } else if let field, field.isSingle {
+            numbers = ScaledNumbers.stored(for: order.map { field.number(in: JSONView(trusting: distinct[$0])) })
+        }
         return [
             values.text, Bytes(packing: values.ends), folded.text,
             Bytes(packing: folded.text.isEmpty ? [] : folded.ends),
             Bytes(packing: postings.rows), Bytes(packing: entries.count == order.count ? [] : postings.ends),
-            Bytes(packing: rowCodes), Bytes(packing: ScaledNumbers.stored(for: numbers)),
+            Bytes(packing: rowCodes), Bytes(packing: numbers),
         ]
     }
 
-    /// Places in `distinct`.
-    private func places(sortedBy term: SortTerm, _ scratchFolder: String) throws -> [Int] {
-        var sorter = Sorter(scratchFolder: scratchFolder)
+    /// Places in `distinct`. With no terms, in the order of the values' bytes.
+    private func places(sortedBy terms: [SortTerm]?, _ scratchFolder: String) throws -> [Int] {
+        var sorter = Sorter(scratchFolder: scratchFolder, order: terms?.comparison)
         var key: Bytes = []
         for (place, value) in distinct.enumerated() {
             key.removeAll(keepingCapacity: true)
-            term.appendTotalKey(of: value, to: &key)
+            if let terms { terms.appendTotalKey(of: JSONView(trusting: value), to: &key) } else { key += value }
             key.append(bigEndian: place)
             try key.withView { try sorter.add(key: $0.dropLast(8), value: $0.dropFirst($0.count - 8)) }
         }
@@ -83,7 +83,7 @@ struct ColumnEncoder {
     }
 
     @inline(__always) private func texts(
-        in order: [Int], _ append: (JSONView, inout Bytes) -> Void
+        in order: [Int], _ append: (ByteView, inout Bytes) -> Void
     ) -> (text: Bytes, ends: [UInt32]) {
         var text: Bytes = []
         let ends: [UInt32] = order.map { place in
@@ -108,9 +108,9 @@ struct ColumnEncoder {
     }
 
     /// The hash is seeded at random, so values cannot be chosen to collide.
-    @inline(__always) private func slot(for value: JSONView) -> Int {
+    @inline(__always) private func slot(for value: ByteView) -> Int {
         let mask: Int = slots.count - 1
-        var slot: Int = value.bytes.seededHash & mask
+        var slot: Int = value.seededHash & mask
         while slots[slot] != Self.emptySlot, distinct[Int(slots[slot])] != value { slot = (slot + 1) & mask }
         return slot
     }

@@ -27,15 +27,17 @@ package final class ColumnFile: Sendable {
         var first = Moment()
         var last = Moment()
         /// One for each column but the last.
-        let fields: [FieldValues]
+        let sources: [ColumnSource]
+        /// How many of the first are there whether or not a query asks for them.
+        let usualCount: Int
         /// The columns in which some value is an array or an object.
         var columnsWithContainers: Set<Int> = []
         /// Where each block's range of keys begins.
         var blockStarts: [Int] = []
     }
 
-    /// Raise it with any change to the layout, to sort keys or to folding.
-    private static let format = 1
+    /// Raise it with any change to the layout or to sort keys.
+    private static let format = 2
     private static let trailerSize = 24
 
     let description: Description
@@ -57,7 +59,7 @@ package final class ColumnFile: Sendable {
         else { throw Damaged() }
 
         let bounds: [Int] = description.blockStarts + [Int.max]
-        sectionsInBlock = ColumnBlock.sectionCount(fields: description.fields.count)
+        sectionsInBlock = ColumnBlock.sectionCount(sources: description.sources.count)
         let sectionCount: Int = description.blockStarts.count * sectionsInBlock
         guard bounds[0] == 0, zip(bounds, bounds.dropFirst()).allSatisfy(<),
             PackedIntegers<Int>(directory).count == sectionCount * 3
@@ -71,8 +73,10 @@ package final class ColumnFile: Sendable {
     /// It differs between any two collections whose rows or orders may differ at the same `Moment`.
     static func stamp(of records: RecordScope) -> Int {
         let schema: Int = records.stored?.schema.text.bytes.withView(\.quickHash) ?? 0
-        return Bytes(packing: [format, records.table.number, schema, records.transaction.storeChecksum])
-            .withView(\.quickHash)
+        return Bytes(packing: [
+            format, Folding.version, records.table.number, schema, records.transaction.storeChecksum,
+        ])
+        .withView(\.quickHash)
     }
 
     /// What follows the sections, which end at `offset`.
@@ -129,11 +133,12 @@ extension ColumnFile.Moment {
 extension ColumnFile.Description {
     fileprivate init?(_ json: JSON, below root: Level) {
         func integers(_ key: JSON) -> [Int] { (json[key] ?? []).elements.compactMap(\.integer) }
-        let stored: [JSON] = Array((json["fields"] ?? []).elements)
+        let stored: [JSON] = Array((json["sources"] ?? []).elements)
         let moments: [Int] = integers("moments")
-        fields = stored.compactMap { FieldValues(stored: $0, below: root) }
-        guard let stamp = json["stamp"]?.integer, moments.count == 4, fields.count == stored.count else { return nil }
+        sources = stored.compactMap { ColumnSource(stored: $0, below: root) }
+        guard let stamp = json["stamp"]?.integer, moments.count == 4, sources.count == stored.count else { return nil }
         self.stamp = stamp
+        usualCount = json["usual"]?.integer.map { max(0, $0) } ?? 0
         first = ColumnFile.Moment(change: moments[0], mark: moments[1])
         last = ColumnFile.Moment(change: moments[2], mark: moments[3])
         columnsWithContainers = Set(integers("containers"))
@@ -144,17 +149,19 @@ extension ColumnFile.Description {
         func array(_ integers: [Int]) -> JSON { JSON(elements: integers.map { JSON($0) }) }
         return [
             "stamp": JSON(stamp), "moments": array([first.change, first.mark, last.change, last.mark]),
-            "fields": JSON(elements: fields.map(\.stored)), "containers": array(columnsWithContainers.sorted()),
-            "blocks": array(blockStarts),
+            "sources": JSON(elements: sources.map(\.stored)), "containers": array(columnsWithContainers.sorted()),
+            "blocks": array(blockStarts), "usual": JSON(usualCount),
         ]
     }
 
-    /// The columns that hold a record's own strings, each with its key. All other strings are in the last column.
-    var searchedColumns: [(number: Int, key: JSON)] {
-        fields.enumerated().compactMap { number, field in
-            let path: [JSON] = field.term.path
-            let isOwnMember: Bool = field.isSingle && path.count == 1 && path[0].kind == .string
-            return isOwnMember && !field.term.readsNumerals ? (number, path[0]) : nil
+    /// The columns that a search reads a record's own strings in, and those in its own arrays. All the other strings that
+    /// it sees are in the last column.
+    func searchedColumns(of level: Level) -> [(number: Int, field: FieldValues)] {
+        sources.enumerated().compactMap { number, source in
+            guard let field = source.field, let key = field.term.path.first, key.kind == .string else { return nil }
+            let plain = FieldValues(term: level.sortTerm(at: [key]))
+            return (field == plain || field == plain.elements) && !level.onRequestKeys.contains(key)
+                ? (number, field) : nil
         }
     }
 }

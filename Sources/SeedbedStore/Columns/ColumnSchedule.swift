@@ -50,8 +50,8 @@ struct ColumnSchedule {
         lastCheck = .now()
         let snapshot: ColumnSnapshot? = try columns.snapshot(of: records)
         guard let snapshot, !snapshot.isFarBehind, !isOverdue,
-            demand.fields.allSatisfy(snapshot.file.description.fields.contains)
-        else { return .due(try ColumnBuild(of: records, in: store, from: snapshot, demanded: demand.fields)) }
+            demand.sources.allSatisfy(snapshot.file.description.sources.contains)
+        else { return .due(try ColumnBuild(of: records, in: store, from: snapshot, demanded: demand.sources)) }
         if snapshot.changeCount > 0, behindSince == nil { behindSince = .now() }
         lastFoundGood = situation
         return .good

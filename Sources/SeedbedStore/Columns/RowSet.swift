@@ -26,6 +26,10 @@ struct RowSet: Sequence, Sendable {
         words.indices.contains(row >> 6) && words[row >> 6] &>> UInt64(truncatingIfNeeded: row) & 1 == 1
     }
 
+    @inline(__always) func containsAny(of rows: PackedIntegers<UInt16>) -> Bool {
+        rows.indices.contains { contains(rows[$0]) }
+    }
+
     /// A row that the block does not have is left out.
     @inline(__always) mutating func insert(_ row: Int) {
         guard row >= 0, row < capacity else { return }

@@ -35,8 +35,8 @@ final class ColumnGrouping {
         let plural: [Int] = grouping.keys.indices.filter { !grouping.keys[$0].values.isSingle }
         keyOrder = plural + grouping.keys.indices.filter { !plural.contains($0) }
         guard plural.count <= 1, grouping.aggregates.allSatisfy(\.values.isSingle),
-            let keyColumns = scan.exactColumns(of: keyOrder.map { grouping.keys[$0].values }),
-            let aggregateColumns = scan.exactColumns(of: grouping.aggregates.map(\.values))
+            let keyColumns = scan.exactColumns(of: keyOrder.map { .field(grouping.keys[$0].values) }),
+            let aggregateColumns = scan.exactColumns(of: grouping.aggregates.map { .field($0.values) })
         else { return nil }
         self.grouper = grouper
         self.scan = scan
@@ -74,17 +74,19 @@ final class ColumnGrouping {
         let (values, postings) = try (column.values, column.postings)
         let field: FieldValues = grouper.grouping.keys[key].values
         let areAll: Bool = matches.count == matches.capacity
-        // A row that has both 1 and 1.0 counts once. Equal values are neighbours.
-        var run: (identity: Bytes, rows: Set<Int>) = ([], [])
+        // A row that has two spellings of one value, such as 1 and 1.0, counts once. They have the same sort key.
+        var run: (key: Bytes, rows: [Bytes: Set<Int>]) = ([], [:])
         for code in values.indices {
-            keyValues[key] = values[json: code]
-            if !field.isSingle, !field.term.isText(values[json: code]) {
-                let identity: Bytes = field.term.identity(of: JSON(copying: values[json: code]))
-                if identity != run.identity { run = (identity, []) }
-                func isNewMatch(_ row: Int) -> Bool { matches.contains(row) && run.rows.insert(row).inserted }
-                try postings[code].withThose(passing: isNewMatch) {
-                    try split($0, from: 1)
+            let value: JSONView = values[json: code]
+            keyValues[key] = value
+            if !field.isSingle, !field.term.isText(value) || !value.bytes.isASCII {
+                let sortKey: Bytes = field.term.key(of: JSON(copying: value))
+                if sortKey != run.key { run = (sortKey, [:]) }
+                let identity: Bytes = field.term.looseIdentity(of: value)
+                func isNewMatch(_ row: Int) -> Bool {
+                    matches.contains(row) && run.rows[identity, default: []].insert(row).inserted
                 }
+                try postings[code].withThose(passing: isNewMatch) { try split($0, from: 1) }
             } else if areAll {
                 try split(postings[code], from: 1)
             } else {

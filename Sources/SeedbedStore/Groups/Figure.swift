@@ -20,8 +20,10 @@ struct Figure {
         }
         guard value.kind != .null, value.kind != .array, value.kind != .object else { return }
         scratch.removeAll(keepingCapacity: true)
-        aggregate.values.term.appendTotalKey(of: value, to: &scratch)
-        let order: Int = scratch.withView { extreme.withView($0.compare) }
+        aggregate.terms.appendTotalKey(of: value, to: &scratch)
+        let order: Int = scratch.withView { key in
+            extreme.withView { aggregate.terms.comparison?(key, $0) ?? key.compare($0) }
+        }
         guard extreme.isEmpty || (aggregate.function == .min ? order < 0 : order > 0) else { return }
         extreme.removeAll(keepingCapacity: true)
         scratch.withView { extreme += $0 }

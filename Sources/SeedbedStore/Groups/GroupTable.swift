@@ -37,7 +37,7 @@ struct GroupTable {
     /// That of the group with these key values, which is made if it is new.
     mutating func index(of keyValues: [JSONView]) -> Int {
         let start: Int = text.count
-        for index in terms.indices { terms[index].appendIdentity(of: keyValues[index], to: &text) }
+        for index in terms.indices { terms[index].appendLooseIdentity(of: keyValues[index], to: &text) }
         let middle: Int = text.count
         for value in keyValues {
             text += value.bytes

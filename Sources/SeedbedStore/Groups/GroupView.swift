@@ -15,7 +15,7 @@ struct GroupView {
         position.removeAll(keepingCapacity: true)
         position.append(bigEndian: Int.max - count)
         for (index, value) in JSONView.Elements(list: keys).enumerated() {
-            grouping.keys[index].values.term.appendKey(of: value, to: &position)
+            grouping.keyTerms.appendKey(of: value, forTerm: index, to: &position)
         }
         position += identity
     }

@@ -59,14 +59,16 @@ final class Grouper {
 
     /// Visits the first `wanted` groups in order, and says how many there are in all.
     func finish(wanted: Int, _ body: (JSON) throws -> Void) throws -> Int {
-        var sorter = Sorter(scratchFolder: records.transaction.environment.scratchFolder, wanted: wanted)
+        var sorter = Sorter(
+            scratchFolder: records.transaction.environment.scratchFolder, wanted: wanted,
+            order: records.transaction.budget.order(of: grouping.keyTerms, after: 8))
         var (position, state): (Bytes, Bytes) = ([], [])
         var count = 0
         try forEachGroup { group in
             count += 1
             group.writePosition(in: grouping, to: &position)
             try records.transaction.budget.spend(position.count)
-            guard position.withView({ sorter.mayWant($0) }) else { return }
+            guard try position.withView({ try sorter.mayWant($0) }) else { return }
             group.writeState(to: &state)
             try position.withView { key in try state.withView { try sorter.add(key: key, value: $0) } }
         }
@@ -101,7 +103,7 @@ final class Grouper {
             var size = 0
             _ = try key.values.contains(in: row, of: records) { view in
                 let value = JSON(copying: view)
-                let identity: Bytes = key.values.term.identity(of: value)
+                let identity: Bytes = key.values.term.looseIdentity(of: view)
                 if values[identity] == nil { size += value.bytes.count * 2 }
                 if values[identity].map({ value.bytes.compare($0.bytes) < 0 }) ?? true { values[identity] = value }
                 // A record that is small enough for columns never gets here with one such key.

@@ -19,6 +19,9 @@ package struct Grouping {
         let name: JSON
         let values: FieldValues
 
+        /// Just that of `values`.
+        let terms: [SortTerm]
+
         var adds: Bool { function == .sum || function == .avg }
     }
 
@@ -27,7 +30,10 @@ package struct Grouping {
     /// Whether each record has one value for each key.
     let hasSingleKeys: Bool
 
-    var columnFields: [FieldValues] { keys.map(\.values) + aggregates.map(\.values) }
+    /// For the order of the keys, which is that of their language.
+    let keyTerms: [SortTerm]
+
+    var columnSources: [ColumnSource] { (keys.map(\.values) + aggregates.map(\.values)).map(ColumnSource.field) }
 
     /// The paths of the values in each group, in order.
     package var paths: [[JSON]] {
@@ -37,6 +43,10 @@ package struct Grouping {
     init(by keyList: ByteSlice?, aggregates aggregateList: ByteSlice?, finder: FieldFinder) throws {
         let names: [ByteSlice] = try keyList.map { Self.distinct(try finder.names(in: $0, limit: 8)) } ?? []
         keys = try names.map { Key(name: JSON(utf8: $0), field: try Self.field(named: $0, finder: finder).field) }
+        keyTerms = keys.map { key in
+            guard key.field.types.contains(.text), !key.values.term.readsNumerals else { return key.values.term }
+            return key.values.reading(.words, in: finder.language).term
+        }
         hasSingleKeys = keys.allSatisfy(\.values.isSingle)
         let items: [ByteSlice] = aggregateList?.split(at: ",", keepingEmpty: true) ?? []
         guard items.count <= 16 else { throw Refusal(.badQuery, "aggregate may name at most 16 fields.") }
@@ -88,8 +98,10 @@ package struct Grouping {
         }
         let name: ByteSlice = item.dropFirst(word.count + 1)
         let (field, kind) = try field(named: name, finder: finder)
-        let (values, types) = (field.values, field.types)
-        let aggregate = Aggregate(function: function, name: JSON(utf8: name), values: values)
+        let types: Types = field.types
+        let comparesText: Bool = (function == .min || function == .max) && types.contains(.text)
+        let values: FieldValues = field.values.reading(kind, in: comparesText ? finder.language : nil)
+        let aggregate = Aggregate(function: function, name: JSON(utf8: name), values: values, terms: [values.term])
         if aggregate.adds, types.isDisjoint(with: .number), kind != .numerals, !finder.hasNoRecords {
             throw Refusal(
                 .badQuery,

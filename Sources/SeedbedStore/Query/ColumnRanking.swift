@@ -4,34 +4,54 @@ import SeedbedSchema
 
 /// Finds one page of a sort through columns, without sorting the matches before it or after it.
 ///
-/// A sample of the matches gives two `SortPosition`s that the page is likely to lie between, and the columns tell which
-/// rows do. That is repeated until few are left, and only those are sorted.
+/// A `ColumnMerge` finds a page near the start. For one further on, a sample of the matches gives two `SortPosition`s
+/// that the page is likely to lie between, and the columns tell which rows do. That is repeated until few are left.
 struct ColumnRanking {
     private static let sampleSize = 128
     /// A round keeps a quarter of the candidates or less, unless its sample is unlucky.
     private static let mostRounds = 16
+    /// Up to this rank, merging costs less than a round.
+    private static let mostMerged = 1024
 
     private let scan: ColumnScan
     private let terms: [SortTerm]
     /// One for each term.
     private let columns: [Int]
     /// By part: the rows that may be on the page.
-    private var candidates: [RowSet] = []
+    private var candidates: [RowSet]
+    private let order: Sorter.Order?
     private var scratch: Bytes = []
 
-    /// Nil unless the scan has columns for the terms.
-    init?(_ terms: [SortTerm], in scan: ColumnScan) {
-        guard let columns = scan.exactColumns(of: terms.map { FieldValues(term: $0.ascending) }) else { return nil }
+    /// `columns` has the number of one for each term, and `candidates` a set for each part.
+    init(_ terms: [SortTerm], columns: [Int], in scan: ColumnScan, among candidates: [RowSet]) {
         self.scan = scan
         self.terms = terms
         self.columns = columns
+        self.candidates = candidates
+        order = scan.records.transaction.budget.order(of: terms)
+    }
+
+    /// Among all the scan's matches. Nil unless it has columns for the terms.
+    init?(_ terms: [SortTerm], in scan: ColumnScan) throws {
+        guard let columns = scan.exactColumns(of: Self.sources(for: terms)) else { return nil }
+        self.init(terms, columns: columns, in: scan, among: try scan.snapshot.parts.indices.map(scan.rows))
+    }
+
+    static func sources(for terms: [SortTerm]) -> [ColumnSource] {
+        terms.map { .field(FieldValues(term: $0.ascending)) }
+    }
+
+    /// Visits the positions of candidates above `floor`, among them the first `wanted`, and says how many it visited.
+    mutating func forEachPosition(above floor: Bytes, wanted: Int, _ body: (ByteView) throws -> Void) throws -> Int {
+        if !floor.isEmpty { candidates = try laterCandidates(than: floor) }
+        _ = try narrow(toRanks: 0..<wanted)
+        return try forEachFirstPosition(wanted: wanted, body)
     }
 
     /// The keys of up to `limit` matches in order, of those after `start`, once `offset` have been passed over.
     mutating func keys(after start: SortPosition?, skipping offset: Int, limit: Int) throws -> [Int] {
         let scan: ColumnScan = scan
         return try scan.checkingFile {
-            candidates = try scan.snapshot.parts.indices.map(scan.rows)
             let startBytes: Bytes = start?.bytes ?? []
             if start != nil { candidates = try laterCandidates(than: startBytes) }
             // Any loose row may come before the page.
@@ -39,22 +59,19 @@ struct ColumnRanking {
             let cut = try narrow(toRanks: max(0, offset - looseCount)..<(offset + limit))
 
             var toSkip: Int = offset - cut.count
+            let wanted: Int = toSkip + limit
             var sorter = Sorter(
-                scratchFolder: scan.records.transaction.environment.scratchFolder, wanted: toSkip + limit)
-            try forEachPosition { position in
-                if startBytes.withView(position.compare) <= 0 { return }
-                if cut.position.withView(position.compare) <= 0 {
+                scratchFolder: scan.records.transaction.environment.scratchFolder, wanted: wanted, order: order)
+            _ = try forEachFirstPosition(wanted: wanted) { try sorter.add(key: $0, value: $0.prefix(0)) }
+            try forEachLoosePosition { position in
+                guard try isAfter(startBytes, position) else { return }
+                if try isAfter(cut.position, position) {
+                    try sorter.add(key: position, value: position.prefix(0))
+                } else {
                     toSkip -= 1
-                    return
                 }
-                try sorter.add(key: position, value: position.prefix(0))
             }
-            var keys: [Int] = []
-            try sorter.scan { position, _ in
-                if toSkip > 0 { toSkip -= 1 } else { keys.append(position.suffix(8).bigEndian) }
-                return keys.count < limit
-            }
-            return keys
+            return try sorter.rowKeys(skipping: toSkip, limit: limit)
         }
     }
 
@@ -65,7 +82,7 @@ struct ColumnRanking {
         for round in 0..<Self.mostRounds {
             let count: Int = Self.count(candidates)
             let (first, end) = (ranks.lowerBound - cut.count, ranks.upperBound - cut.count)
-            guard count > ranks.count * 2 + Self.sampleSize * 2 else { break }
+            guard end > Self.mostMerged, count > ranks.count * 2 + Self.sampleSize * 2 else { break }
             let sample: [Bytes] = try sample(of: count, round: round)
             // A rank's place in the sample is off by about its square root.
             func place(ofRank rank: Int, margin direction: Int) -> Int {
@@ -108,14 +125,33 @@ struct ColumnRanking {
             ranks = ranks.dropFirst(own.count)
             passed = end
         }
-        return positions.sorted { $0[...].compare($1[...]) < 0 }
+        return try positions.sorted { earlier, later in try later.withView { try isAfter(earlier, $0) } }
     }
 
-    /// Those of the candidates, and of the loose matches.
-    private func forEachPosition(_ body: (ByteView) throws -> Void) throws {
+    /// Whether a position comes after a bound, as all do after an empty one.
+    private func isAfter(_ bound: Bytes, _ position: ByteView) throws -> Bool {
+        try bound.isEmpty || bound.withView { try order?(position, $0) ?? position.compare($0) } > 0
+    }
+
+    /// Visits the positions of the first `wanted` candidates and of some more, and says how many it visited.
+    private func forEachFirstPosition(wanted: Int, _ body: (ByteView) throws -> Void) throws -> Int {
+        let count: Int = Self.count(candidates)
+        guard wanted <= Self.mostMerged, count > wanted + ColumnMerge.spareRows else {
+            for (index, rows) in candidates.enumerated() where !rows.isEmpty {
+                try forEachPosition(of: rows, inPart: index, body)
+            }
+            return count
+        }
+        try scan.records.transaction.budget.spend(candidates.reduce(0) { $0 + $1.capacity / 8 })
+        let merge = ColumnMerge(blocks: scan.snapshot.parts.map(\.block), terms: terms, columns: columns)
+        let matches: [ColumnMerge.Match] = try merge.first(wanted, of: candidates)
+        for (part, row) in matches { try forEachPosition(of: CollectionOfOne(row), inPart: part, body) }
+        return matches.count
+    }
+
+    private func forEachLoosePosition(_ body: (ByteView) throws -> Void) throws {
         var position: Bytes = []
-        for (index, rows) in candidates.enumerated() {
-            if !rows.isEmpty { try forEachPosition(of: rows, inPart: index, body) }
+        for index in candidates.indices {
             try scan.forEachLooseRow(inPart: index) { row in
                 terms.writePosition(of: row, to: &position)
                 try position.withView(body)
@@ -126,20 +162,9 @@ struct ColumnRanking {
     private func forEachPosition(
         of rows: some Sequence<Int>, inPart index: Int, _ body: (ByteView) throws -> Void
     ) throws {
-        let block: ColumnBlock = scan.snapshot.parts[index].block
-        let sources: [(values: Column.Texts, codes: PackedIntegers<UInt16>)] = try columns.map {
-            try (block[$0].values, block[$0].codes)
-        }
-        let keys: PackedIntegers<Int> = try block.keys
-        var position: Bytes = []
-        for row in rows {
-            position.removeAll(keepingCapacity: true)
-            for (term, source) in zip(terms, sources) {
-                term.appendKey(of: source.values[json: source.codes[row]], to: &position)
-            }
-            position.append(bigEndian: keys[row])
+        try scan.snapshot.parts[index].block.forEachPosition(of: rows, by: terms, columns: columns) { position in
             try scan.records.transaction.budget.spend(position.count)
-            try position.withView(body)
+            try body(position)
         }
     }
 
@@ -164,49 +189,12 @@ struct ColumnRanking {
             return later
         }
         let column: Column = block[columns[index]]
-        let order = try ValueOrder(column.values, by: terms[index])
+        let order = try ValueOrder(column.values, by: terms, at: index)
         let (ties, keyLength) = order.ties(with: position, scratch: &scratch)
         var later: RowSet = try column.rows(with: order.codes(at: ties.upperBound..<order.count), among: tied)
         guard !ties.isEmpty else { return later }
         let stillTied: RowSet = try column.rows(with: order.codes(at: ties), among: tied)
         later.formUnion(try rows(of: stillTied, in: block, after: position.dropFirst(keyLength), from: index + 1))
         return later
-    }
-}
-
-/// A column's values in the order of a term. Where that descends it is the column's own backwards, with null still last.
-private struct ValueOrder {
-    private let values: Column.Texts
-    private let term: SortTerm
-    /// How many of the first values are in reverse.
-    private let reversedCount: Int
-
-    init(_ values: Column.Texts, by term: SortTerm) {
-        self.values = values
-        self.term = term
-        reversedCount = term.isDescending ? values.countBeforeNull : 0
-    }
-
-    var count: Int { values.ends.count }
-
-    /// The places of the values whose key a position begins with, or where they would be, and that key's length.
-    func ties(with position: ByteView, scratch: inout Bytes) -> (places: Range<Int>, keyLength: Int) {
-        func compare(_ place: Int) -> Int {
-            scratch.removeAll(keepingCapacity: true)
-            term.appendKey(of: values[json: place < reversedCount ? reversedCount - 1 - place : place], to: &scratch)
-            return scratch.withView { $0.compare(position.prefix($0.count)) }
-        }
-        let start: Int = (0..<count).firstPassing { compare($0) >= 0 }
-        guard start < count, compare(start) == 0 else { return (start..<start, 0) }
-        let keyLength: Int = scratch.count
-        return (start..<(start..<count).firstPassing { compare($0) > 0 }, keyLength)
-    }
-
-    func codes(at places: Range<Int>) -> [Range<Int>] {
-        let reversed: Range<Int> = places.clamped(to: 0..<reversedCount)
-        return [
-            (reversedCount - reversed.upperBound)..<(reversedCount - reversed.lowerBound),
-            places.clamped(to: reversedCount..<count),
-        ]
     }
 }

@@ -15,21 +15,21 @@ final class ColumnScan {
     private let rowFilter: RowFilter
     /// For each filter and then each alternative, the numbers of its columns.
     private var filterColumns: [[Int]] = []
+    private var rankingColumns: [[Int]] = []
     private var searchedColumns: [Int] = []
     /// By part. A page and its count need the same ones.
     private var known: [RowSet?]
     private var scratch: Bytes = []
 
-    /// Nil unless there are columns for the conditions. Those for `otherFields` are asked for too, but may be missing.
-    init?(_ conditions: Conditions, otherFields: [FieldValues] = [], over records: RecordScope) throws {
-        // A search for text that folds to nothing matches any string, even an empty one, which columns do not show.
+    /// Nil unless there are columns for the conditions. Those for `otherSources` are asked for too, but may be missing.
+    init?(_ conditions: Conditions, otherSources: [ColumnSource] = [], over records: RecordScope) throws {
         guard let folder = records.transaction.columnFolder, records.table.hasOneParent,
-            conditions.search?.folded.isEmpty != true,
+            conditions.search?.suitsColumns(of: records.level) != false,
             try records.totals.records >= CollectionColumns.leastRecords
         else { return nil }
         let collection: CollectionColumns = folder[records.level.name]
         let snapshot: ColumnSnapshot? = try collection.snapshot(of: records)
-        collection.noteUse(of: snapshot, for: conditions.columnFields + otherFields)
+        collection.noteUse(of: snapshot, for: conditions.columnSources + otherSources)
         guard let snapshot else { return nil }
         self.snapshot = snapshot
         self.records = records
@@ -37,19 +37,23 @@ final class ColumnScan {
         rowFilter = RowFilter(conditions, over: records)
         known = snapshot.parts.map { _ in nil }
         for filter in conditions.filters + conditions.alternatives {
-            guard let numbers = columns(of: filter.columnFields) else { return nil }
+            guard let numbers = columns(of: filter.columnSources) else { return nil }
             filterColumns.append(numbers)
+        }
+        for ranking in conditions.rankings {
+            guard let numbers = columns(of: ranking.columnSources) else { return nil }
+            rankingColumns.append(numbers)
         }
         if conditions.search != nil {
             let description: ColumnFile.Description = snapshot.file.description
-            searchedColumns = description.searchedColumns.map(\.number) + [description.fields.count]
+            searchedColumns = description.searchedColumns(of: records.level).map(\.number) + [description.sources.count]
         }
         folder.counts.withLock { $0.scans += 1 }
     }
 
     /// The numbers of the columns that hold all these fields' values as they are. Arrays and objects are not held so.
-    func exactColumns(of fields: [FieldValues]) -> [Int]? {
-        columns(of: fields).flatMap { snapshot.file.description.columnsWithContainers.isDisjoint(with: $0) ? $0 : nil }
+    func exactColumns(of sources: [ColumnSource]) -> [Int]? {
+        columns(of: sources).flatMap { snapshot.file.description.columnsWithContainers.isDisjoint(with: $0) ? $0 : nil }
     }
 
     func count() throws -> Int {
@@ -79,6 +83,31 @@ final class ColumnScan {
         }
     }
 
+    /// The keys of the first matches after `floor` in a ranking, once `offset` have been passed over.
+    func keys(
+        in ranking: any Ranking, above floor: Bytes, skipping offset: Int, limit: Int
+    ) throws -> [Int] {
+        try checkingFile {
+            var sorter = Sorter(
+                scratchFolder: records.transaction.environment.scratchFolder, wanted: offset + limit)
+            func add(_ position: ByteView) throws {
+                try records.transaction.budget.spend(position.count)
+                guard floor.withView(position.compare) > 0
+                else { return }
+                try sorter.add(key: position, value: position.prefix(0))
+            }
+            let numbers: [Int] = columns(of: ranking.columnSources) ?? []
+            try ranking.forEachPosition(in: self, columns: numbers, above: floor, wanted: offset + limit, add)
+            var position: Bytes = []
+            for index in snapshot.parts.indices {
+                try forEachLooseRow(inPart: index) { row in
+                    if try ranking.writePosition(of: row, to: &position) { try position.withView(add) }
+                }
+            }
+            return try sorter.rowKeys(skipping: offset, limit: limit)
+        }
+    }
+
     /// The matches among the rows of a part's block.
     func rows(inPart index: Int) throws -> RowSet {
         if let rows = known[index] { return rows }
@@ -95,6 +124,10 @@ final class ColumnScan {
             rows = either
         }
         if let search = conditions.search, !rows.isEmpty { rows = try holding(search, in: block, among: rows) }
+        for (ranking, numbers) in zip(conditions.rankings, rankingColumns) where !rows.isEmpty {
+            try records.transaction.budget.spend(rows.capacity)
+            rows = try ranking.rows(in: block, columns: numbers, among: rows)
+        }
         known[index] = rows
         return rows
     }
@@ -124,9 +157,9 @@ final class ColumnScan {
         return result
     }
 
-    private func columns(of fields: [FieldValues]) -> [Int]? {
-        let numbers: [Int] = fields.compactMap(snapshot.file.description.fields.firstIndex)
-        return numbers.count == fields.count ? numbers : nil
+    private func columns(of sources: [ColumnSource]) -> [Int]? {
+        let numbers: [Int] = sources.compactMap(snapshot.file.description.sources.firstIndex)
+        return numbers.count == sources.count ? numbers : nil
     }
 
     private func looseKeys(inPart index: Int) throws -> [Int] {
@@ -163,7 +196,7 @@ final class ColumnScan {
     {
         let searched: Int = filter.finder == nil ? 0 : block[numbers[0]].foldedSize
         try records.transaction.budget.spend(
-            searched / 8 + (filter.ranges ?? filter.equalRanges).count * 1024 + rows.capacity / 8)
+            searched / 8 + min(1024, (filter.ranges ?? filter.equalRanges).count) * 1024 + rows.capacity / 8)
         return try filter.rows(in: numbers.map { block[$0] }, among: rows, scratch: &scratch)
     }
 

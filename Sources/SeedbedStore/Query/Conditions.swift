@@ -7,11 +7,23 @@ struct Conditions {
     /// If there are any, one of them must hold.
     var alternatives: [Filter] = []
     var search: Search?
+    /// A record must have a place in each.
+    var rankings: [any SelectiveRanking] = []
 
-    var isEmpty: Bool { filters.isEmpty && alternatives.isEmpty && search == nil }
+    var isEmpty: Bool { filters.isEmpty && hasOnlyFilters }
+    var hasOnlyFilters: Bool { alternatives.isEmpty && search == nil && rankings.isEmpty }
 
-    /// The fields whose columns they read. A search reads whichever there are.
-    var columnFields: [FieldValues] { (filters + alternatives).flatMap(\.columnFields) }
+    /// What they need columns of. A search reads whichever there are.
+    var columnSources: [ColumnSource] {
+        (filters + alternatives).flatMap(\.columnSources) + rankings.flatMap(\.columnSources)
+    }
+
+    /// The same, less what a ranking sees to by itself.
+    func leavingOut(_ ranking: (any Ranking)?) -> Conditions {
+        var rest: Conditions = self
+        rest.rankings.removeAll { $0 === ranking }
+        return rest
+    }
 }
 
 /// Tests rows against `Conditions`.
@@ -33,8 +45,9 @@ final class RowFilter {
             guard try conditions.filters[index].matches(row, of: records, scratch: &scratch) else { return false }
         }
         guard try conditions.alternatives.isEmpty || meetsAnAlternative(row) else { return false }
+        guard try conditions.rankings.allSatisfy({ try $0.writePosition(of: row, to: &scratch) }) else { return false }
         guard let search = conditions.search else { return true }
-        return try RecordTree(in: records).contains(under: row) { search.matches($0, scratch: &scratch) }
+        return try RecordTree(in: records).contains(under: row) { search.matches($0, at: $1, scratch: &scratch) }
     }
 
     private func meetsAnAlternative(_ row: RowView) throws -> Bool {

@@ -6,8 +6,8 @@ extension Query {
     /// A longer sort key would make a cursor too long for a URL.
     private static let cursorKeyLimit = 1024
 
-    func cursor(after row: Row, in records: RecordScope) -> String {
-        let key: Bytes = sort.key(of: row.body)
+    func cursor(after row: Row, in records: RecordScope) throws -> String {
+        let key: Bytes = try sortKey(of: row)
         let isLong: Bool = key.count > Self.cursorKeyLimit
         let position = SortPosition(sortKey: isLong ? SHA256.of(key[...]) : key, row: row.key)
         return ([isLong ? 1 : 0] + position.bytes).sealed(context: fingerprint(over: records))
@@ -28,6 +28,12 @@ extension Query {
         return count
     }
 
+    private func sortKey(of row: Row) throws -> Bytes {
+        var position: Bytes = []
+        _ = try row.withView { try writePosition(of: $0, to: &position) }
+        return position.dropLast(8)
+    }
+
     private static var foreignCursor: Refusal {
         Refusal(
             .badCursor,
@@ -43,7 +49,7 @@ extension Query {
         else { throw Self.foreignCursor }
         let sent = SortPosition(sortKey: Bytes(bytes.dropFirst().dropLast(8)), row: bytes.suffix(8).bigEndian)
         guard bytes[0] == 1 else { return sent }
-        guard let key = try records.row(key: sent.row).map({ sort.key(of: $0.body) }),
+        guard let key = try records.row(key: sent.row).map(sortKey),
             SHA256.of(key[...]) == sent.sortKey
         else {
             throw Refusal(.expiredCursor, "The record that this cursor follows has changed. Start from the first page.")

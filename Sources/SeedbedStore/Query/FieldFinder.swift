@@ -5,11 +5,15 @@ import SeedbedSchema
 /// Finds the fields that a query's parameters name.
 final class FieldFinder {
     let level: Level
-    private let fields: KnownFields
+    let fields: KnownFields
+    /// The one that the query asks for.
+    var language: Language?
+    /// How many references were followed to get to these records.
+    var referenceDepth = 0
     /// People's copies may hold fields and types that were never seen, since nothing is inferred from them.
     let isPersonal: Bool
     /// Nil where only the schema is known. It is asked only what it must be, since that may cost a statement.
-    private let records: RecordScope?
+    let records: RecordScope?
 
     init(level: Level, fields: KnownFields, records: RecordScope? = nil) {
         self.level = level
@@ -34,7 +38,9 @@ final class FieldFinder {
                 types: types.contains(.text) ? types.subtracting(.timestamp) : types)
         }
         guard let index = childIndex(atStartOf: name) else {
-            return find(name, inside: nil, at: [], guessing: guessing)
+            // What goes through a reference is no unlisted member of its field.
+            let isOwn: Bool = !level.references.contains { name.starts(with: $0.name.utf8 + ".".utf8) }
+            return find(name, inside: nil, at: [], guessing: guessing && isOwn)
         }
         if let listed = find(name, inside: nil, at: [], guessing: false) { return listed }
         let key: JSON = level.children[index].key
@@ -49,20 +55,21 @@ final class FieldFinder {
         return try (records.transaction.textKinds ?? TextKinds()).kind(of: values, in: records)
     }
 
-    func sortTerm(for field: QueryField, isDescending: Bool) throws -> SortTerm {
+    func sortTerm(for field: QueryField, isDescending: Bool, inLanguage: Bool = true) throws -> SortTerm {
         let values = FieldValues(term: field.values.term)
-        var term: SortTerm = values.reading(try textKind(of: values, types: field.types)).term
+        let kind: TextKind = try textKind(of: values, types: field.types)
+        var term: SortTerm = values.reading(kind, in: inLanguage && field.types.contains(.text) ? language : nil).term
         term.isDescending = isDescending
         return term
     }
 
     /// The manifest's order. Children keep the one that they have inside their parents, which is that of their index.
     func defaultSort() throws -> [SortTerm] {
-        guard level.number == 0 else { return level.sort }
+        guard level.number == 0 || language != nil else { return level.sort }
         return try level.sort.map { term in
             let types: Types = term.path == level.idPath ? idTypes : fields[path: term.path].map(types) ?? .any
             return try sortTerm(
-                for: QueryField(values: FieldValues(term: term.ascending), types: types),
+                for: QueryField(values: FieldValues(term: translated(term.ascending)), types: types),
                 isDescending: term.isDescending)
         }
     }
@@ -82,11 +89,23 @@ final class FieldFinder {
         let advice: String =
             if let child = level.children.first(where: { name == $0.key.utf8 }) {
                 "Name one of their fields, as in \(name.text).\(child.idKey.utf8.text), or query children at their own route."
+            } else if let found = reference(atStartOf: name) {
+                "Filters can go through \(found.reference.name.utf8.text), and so can fields if it is expanded and not in children. "
+                    + "Sorts and groups cannot. Use \(found.reference.key.utf8.text), or query \(found.reference.collection)."
+            } else if let reference = level.references.first(where: { name == $0.name.utf8 }) {
+                "Its id is in \(reference.key.utf8.text), and expand=\(name.text) gives the record."
             } else {
                 (parameters.isEmpty ? nil : ForeignSpelling.advice(for: name, finder: self))
                     ?? suggestion(for: name.text, among: names(limit: 2000, onlyShown: true) + parameters)
             }
         return Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a field of \(level.name). \(advice)")
+    }
+
+    /// The same for a name in one of the manifest's settings.
+    func unknown(_ name: ByteSlice, inSetting setting: String) -> Refusal {
+        let advice: String = suggestion(for: name.text, among: names(limit: 2000, onlyShown: true))
+        return Refusal(
+            .badQuery, "The manifest's \"\(setting)\" names \(JSON(utf8: name).brief), which no record has. \(advice)")
     }
 
     /// The names that lead to listed fields, outer ones first.
@@ -114,16 +133,19 @@ final class FieldFinder {
     private var idTypes: Types { records.flatMap { try? IDAllocator($0).heldOrAllowedTypes } ?? .anyID }
 
     /// That of the child level whose key, and a dot, a name begins with.
-    private func childIndex(atStartOf name: ByteSlice) -> Int? {
+    func childIndex(atStartOf name: ByteSlice) -> Int? {
         level.children.firstIndex { name.starts(with: $0.key.utf8 + [UInt8(ascii: ".")]) }
     }
 
     /// It asks only for totals, which are the same under any parent.
-    private func finder(ofChildren index: Int) -> FieldFinder {
+    func finder(ofChildren index: Int) -> FieldFinder {
         let child: Level = level.children[index]
-        return FieldFinder(
+        let finder = FieldFinder(
             level: child, fields: child.knownFields(among: records?.shapes ?? []),
             records: records?.children(index, of: 0))
+        finder.language = language
+        finder.referenceDepth = referenceDepth
+        return finder
     }
 
     /// `parent` is nil for the record itself. Where it may be an array, the name is looked for in its elements too.
@@ -170,11 +192,22 @@ final class FieldFinder {
 
     private func queryField(_ field: KnownField, at path: [JSON]) -> QueryField {
         let element: KnownField? = field.element
+        let term: SortTerm = translated(level.sortTerm(at: path))
         return QueryField(
-            values: FieldValues(term: level.sortTerm(at: path)), types: types(of: field),
+            values: FieldValues(term: term), types: types(of: field).union(term.translation == nil ? [] : .text),
             elementTypes: element.map(types) ?? .any,
             keepsWholeSeconds: field.declaration?.keepsWholeSeconds == true
-                || element?.declaration?.keepsWholeSeconds == true)
+                || element?.declaration?.keepsWholeSeconds == true,
+            mayBeList: field.declaration.map { $0.types == .any && (!$0.isIndexed || $0.reference != nil) } == true)
+    }
+
+    private func translated(_ original: SortTerm) -> SortTerm {
+        guard let language, original.path.count == 1, let source = level.fields[original.path[0]]?.translations else {
+            return original
+        }
+        var term: SortTerm = original
+        term.translation = SortTerm.Translation(from: source, into: language)
+        return term
     }
 
     private func types(of field: KnownField) -> Types {

@@ -12,6 +12,8 @@ struct FieldValues: Equatable, Sendable {
         case throughArrays
         /// The same, and an array at its end stands for its elements.
         case elements
+        /// The same, and `{"$oid":"..."}` stands for its string.
+        case ids
     }
 
     /// The keys of the child levels that lead to the records which have the field.
@@ -25,10 +27,11 @@ struct FieldValues: Equatable, Sendable {
 
     var elements: FieldValues { FieldValues(children: children, term: term, reach: .elements) }
 
-    /// The same values, in the order for text of this kind.
-    func reading(_ kind: TextKind) -> FieldValues {
+    /// The same values, in the order for text of this kind and language.
+    func reading(_ kind: TextKind, in language: Language? = nil) -> FieldValues {
         var values: FieldValues = self
         values.term.readsNumerals = kind == .numerals
+        values.term.language = kind == .words ? language?.forOrder : nil
         return values
     }
 
@@ -55,14 +58,14 @@ struct FieldValues: Equatable, Sendable {
     ) rethrows
         -> Bool
     {
-        switch reach {
-        case .one: try test(term.value(in: record) ?? .null)
-        case .throughArrays: try record.contains(at: term.path[...], where: test)
-        case .elements:
-            try record.contains(at: term.path[...]) {
-                try $0.kind == .array ? $0.elements.contains(where: test) : test($0)
-            }
+        func testEach(_ value: JSONView) throws -> Bool {
+            guard reach == .elements || reach == .ids else { return try test(value) }
+            func testOne(_ element: JSONView) throws -> Bool { try test(reach == .ids ? element.unwrappedID : element) }
+            return try value.kind == .array ? value.elements.contains(where: testOne) : testOne(value)
         }
+        // A translated field is one of the record's own members.
+        guard reach != .one, term.translation == nil else { return try testEach(term.value(in: record) ?? .null) }
+        return try record.contains(at: term.path[...], where: testEach)
     }
 }
 
@@ -78,6 +81,11 @@ extension FieldValues {
         guard let path = stored["path"], let reach = stored["reach"]?.integer.flatMap(Reach.init) else { return nil }
         term = level.sortTerm(at: Array(path.elements))
         term.readsNumerals = stored["numerals"]?.boolean == true
+        term.language = stored["order"].flatMap { Language(tag: $0.utf8) }
+        if let language = stored["translation"].flatMap({ Language(tag: $0.utf8) }) {
+            guard let source = term.path.first.flatMap({ level.fields[$0]?.translations }) else { return nil }
+            term.translation = SortTerm.Translation(from: source, into: language)
+        }
         self.reach = reach
     }
 
@@ -85,6 +93,8 @@ extension FieldValues {
         [
             "children": children.isEmpty ? nil : JSON(elements: children), "path": JSON(elements: term.path),
             "reach": JSON(reach.rawValue), "numerals": term.readsNumerals ? JSON(true) : nil,
+            "order": term.language.map { JSON(utf8: $0.tag[...]) },
+            "translation": term.translation.map { JSON(utf8: $0.language.tag[...]) },
         ]
     }
 }

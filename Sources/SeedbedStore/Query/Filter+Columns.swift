@@ -4,10 +4,11 @@ import SeedbedJSON
 // A column has each value once and in order, so most filters are a search for two bounds. Where that does not decide,
 // the value gets the same test as one in a row.
 extension Filter {
-    /// The fields whose columns it reads.
-    var columnFields: [FieldValues] { looksAtElements ? [values, values.elements] : [values] }
+    var columnSources: [ColumnSource] {
+        looksAtElements ? [.field(values), .field(values.elements)] : [.field(values)]
+    }
 
-    /// Those of `candidates` that pass. `columns` are those of `columnFields`.
+    /// Those of `candidates` that pass. `columns` are those of `columnSources`.
     func rows(in columns: [Column], among candidates: RowSet, scratch: inout Bytes) throws -> RowSet {
         var rows: RowSet = try columns[0].rows(with: codes(in: columns[0], scratch: &scratch), among: candidates)
         guard looksAtElements else { return rows }
@@ -18,7 +19,8 @@ extension Filter {
 
     /// Those of the values that pass.
     private func codes(in column: Column, scratch: inout Bytes) throws -> [Range<Int>] {
-        if let ranges {
+        // Finding a range costs about as much as testing sixteen values.
+        if let ranges, ranges.count <= max(2, column.valueCount / 16) {
             guard !isDecidedByKeys else {
                 return try ranges.map { try column.codes(in: $0, by: term, scratch: &scratch) }
             }

@@ -3,15 +3,18 @@ import SeedbedJSON
 
 extension Filter {
     /// From a parameter such as `price__lt=10`.
-    convenience init(named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws {
+    static func named(_ name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws -> Filter {
+        if let filter = try throughReference(named: name, text, finder: finder) { return filter }
         let (field, operation) = try Self.fieldAndOperator(in: name, finder: finder)
         // An array cannot be equal to text or compared with it, and so its elements are meant.
-        let testsElements: Bool = field.holdsOnlyArrays && ![.ne, .null, .contains].contains(operation)
-        try self.init(testsElements ? field.flattened : field, operation, text, finder: finder)
+        let testsElements: Bool =
+            try ![.ne, .null, .contains].contains(operation)
+            && (field.holdsOnlyArrays || field.mayBeList && finder.mayHold(.array, in: field))
+        return try Filter(testsElements ? field.flattened : field, operation, text, finder: finder)
     }
 
     /// From the value of `or`, which is such a parameter whole.
-    convenience init(alternative: ByteSlice, finder: FieldFinder) throws {
+    static func alternative(_ alternative: ByteSlice, finder: FieldFinder) throws -> Filter {
         let name: ByteSlice = alternative.prefix { $0 != "=" }
         guard name.count < alternative.count else {
             throw Refusal(
@@ -21,7 +24,7 @@ extension Filter {
         guard !Query.reserved.contains(name.text) || finder.find(name, guessing: false) != nil else {
             throw Refusal(.badQuery, "or takes a filter on a field, and \(name.text) is none. Give it beside the or.")
         }
-        try self.init(named: name, alternative.dropFirst(name.count + 1), finder: finder)
+        return try named(name, alternative.dropFirst(name.count + 1), finder: finder)
     }
 
     /// Takes a name apart at its last `__`, unless the whole of it is a field's.

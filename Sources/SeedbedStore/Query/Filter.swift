@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedBase
 import SeedbedJSON
 import SeedbedSchema
@@ -16,9 +17,13 @@ package final class Filter {
     let isDecidedByKeys: Bool
     /// The values that count as equal. Text is compared by its bytes, since keys ignore case, and all else by its key.
     private let strings: ByteKeys
+    /// Those beyond ASCII again, since they may be composed or decomposed, which `String` takes as equal.
+    private let spellings: Set<String>
     private let keys: ByteKeys
     /// For `ne` and `contains`: the keys that those values have, in order.
     let equalRanges: [KeyRange]
+    /// For a comparison of text in a language, which keys cannot decide.
+    private var bound: (text: Bytes, language: Language)?
     /// The text for `contains` and `startswith`.
     let folded: Bytes
     /// For that text, where it is not empty and `ranges` says nothing.
@@ -42,7 +47,8 @@ package final class Filter {
         case .eq, .ne, .in:
             let given: [JSON] =
                 try operation == .in ? reader.list(text) : reader.requiredValues(of: text, as: field.types)
-            equals = field.storedForms(of: given)
+            // An id's key holds its spelling, so it is looked for in both.
+            equals = field.storedForms(of: term.collation == .id ? given.flatMap(\.normalForms) : given)
             ranges = operation == .ne ? nil : Self.ranges(of: equals, by: term)
         case .lt, .lte, .gt, .gte:
             guard kind != .unorderedDates else { throw reader.refusal(TextKind.datesAdvice) }
@@ -50,7 +56,10 @@ package final class Filter {
             let values: [JSON] =
                 try term.readsNumerals ? [JSON(trusting: text)] : reader.requiredValues(of: text, as: field.types)
             let bounds: ArraySlice<JSON> = values.prefix(values[0].kind == .string ? 2 : 1)
-            ranges = bounds.map { Self.range(operation, from: $0, term: term, types: field.types) }
+            if let language = finder.language, kind == .words, term.isText(values[0]) {
+                bound = (Bytes(text), language)
+            }
+            ranges = bound == nil ? bounds.map { Self.range(operation, from: $0, term: term, types: field.types) } : nil
         case .null:
             guard let flag = Bool(text.text) else { throw reader.refusal("__null takes true or false.") }
             ranges = [flag ? .only(SortTerm.nullKey) : KeyRange(high: SortTerm.nullKey)]
@@ -75,9 +84,23 @@ package final class Filter {
         self.folded = folded
         equalRanges = operation == .ne || operation == .contains ? Self.ranges(of: equals, by: term) : []
         strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
+        let beyondASCII: [JSON] = equals.filter { term.collation != .id && !$0.bytes.withView(\.isASCII) }
+        spellings = Set(beyondASCII.map(\.description))
         keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
         // Keys ignore case and accents, and spell the bytes 0 and 1 alike.
         isDecidedByKeys = ranges != nil && !equals.contains(where: term.isText) && !folded.contains { $0 <= 1 }
+    }
+
+    /// Holds for these values, as they are spelt.
+    init(anyOf equals: [JSON], among values: FieldValues) {
+        let term: SortTerm = values.term
+        self.values = values
+        operation = .in
+        ranges = Self.ranges(of: equals, by: term)
+        isDecidedByKeys = !equals.contains(where: term.isText)
+        strings = ByteKeys(equals.filter(term.isText).map { Bytes($0.bytes) })
+        keys = ByteKeys(equals.filter { !term.isText($0) }.map(term.key))
+        (spellings, equalRanges, folded) = ([], [], [])
     }
 
     /// Holds for any string.
@@ -86,7 +109,7 @@ package final class Filter {
         operation = .gte
         ranges = [KeyRange(low: SortTerm.stringRange.lowest, high: SortTerm.stringRange.beyond)]
         isDecidedByKeys = true
-        (strings, keys, equalRanges, folded) = (ByteKeys([]), ByteKeys([]), [], [])
+        (strings, spellings, keys, equalRanges, folded) = (ByteKeys([]), [], ByteKeys([]), [], [])
     }
 
     /// Where a record has several values, one is enough.
@@ -100,6 +123,10 @@ package final class Filter {
         case .eq, .in: return isEqual(value, scratch: &scratch)
         case .ne: return !isEqual(value, scratch: &scratch)
         case .lt, .lte, .gt, .gte, .null:
+            if let bound {
+                return term.isText(value)
+                    && holds(for: value.withUTF8 { text in bound.text.withView { bound.language.compare(text, $0) } })
+            }
             scratch.removeAll(keepingCapacity: true)
             term.appendKey(of: value, to: &scratch)
             return ranges?.indices.contains { ranges?[$0].contains(scratch) == true } == true
@@ -118,8 +145,16 @@ package final class Filter {
         }
     }
 
+    /// Whether a comparison holds for a value that is below, at or above its bound, as the sign says.
+    private func holds(for order: Int) -> Bool {
+        order == 0 ? operation == .lte || operation == .gte : (order < 0) == (operation == .lt || operation == .lte)
+    }
+
     func isEqual(_ value: JSONView, scratch: inout Bytes) -> Bool {
-        guard !term.isText(value) else { return strings.contains(value.bytes) }
+        guard !term.isText(value) else {
+            return strings.contains(value.bytes)
+                || !spellings.isEmpty && !value.bytes.isASCII && spellings.contains(value.bytes.text)
+        }
         scratch.removeAll(keepingCapacity: true)
         term.appendKey(of: value, to: &scratch)
         return scratch.withView(keys.contains)
@@ -154,6 +189,16 @@ extension QueryField {
     /// The values, and what a write of each would have stored, so that a filter finds a record by the value sent.
     fileprivate func storedForms(of values: [JSON]) -> [JSON] {
         keepsWholeSeconds ? values + values.compactMap(\.timestamp).map { JSON($0.text) } : values
+    }
+}
+
+extension JSON {
+    /// Itself, and text beyond ASCII also composed and decomposed.
+    fileprivate var normalForms: [JSON] {
+        guard let text = string, !bytes.withView(\.isASCII) else { return [self] }
+        return [
+            self, JSON(text.precomposedStringWithCanonicalMapping), JSON(text.decomposedStringWithCanonicalMapping),
+        ]
     }
 }
 

@@ -11,7 +11,6 @@ enum ForeignSpelling {
     private static let underscored: [String: String] = [
         "_start": "offset and limit", "_end": "offset and limit", "_where": "filters such as age__gt=30, and or",
         "_embed": "the manifest's children, which come inside their parents",
-        "_expand": "a request for the other record",
         "group_by": "group-by", "groupBy": "group-by",
     ]
     /// What follows a field's name and an underscore or a colon.

@@ -11,21 +11,50 @@ package struct Projection {
     /// The paths that were named, in their order.
     package private(set) var paths: [[JSON]] = []
 
+    /// The keys under which there may be an array of records, or null.
+    private var expandedKeys: [JSON] = []
+
     private init() {}
 
-    init(_ list: ByteSlice, finder: FieldFinder) throws {
+    /// What is expanded is wanted whole, unless some of its fields are named.
+    init(_ list: ByteSlice, finder: FieldFinder, expansions: [Expansion]) throws {
         for name in try finder.names(in: list) {
-            let child: [JSON]? = finder.level.children.first { $0.key.utf8 == name }.map { [$0.key] }
-            let field: QueryField? = child == nil ? finder.find(name, guessing: true) : nil
-            guard let path = child ?? field?.path else { throw finder.unknown(name) }
-            guard field?.isAlwaysPlural != true else {
-                let outer: String = name.prefix { $0 != "." }.text
-                throw Refusal(
-                    .badQuery, "fields does not reach into arrays or children. Ask for the whole of \(outer).")
-            }
-            add(path.prefix(JSONReader.depthLimit))
-            if !paths.contains(path) { paths.append(path) }
+            addNamed(try Self.path(named: name, finder: finder, expansions: expansions))
         }
+        for name in expansions.map(\.reference.name) where !paths.contains(where: { $0[0] == name }) {
+            addNamed([name])
+        }
+        note(expansions)
+    }
+
+    private mutating func note(_ expansions: [Expansion]) {
+        expandedKeys = expansions.map(\.reference.name)
+        for expansion in expansions {
+            guard let index = wanted.firstIndex(where: { $0.key == expansion.reference.name }) else { continue }
+            wanted[index].inside?.note(expansion.rendering.expansions)
+        }
+    }
+
+    private static func path(named name: ByteSlice, finder: FieldFinder, expansions: [Expansion]) throws -> [JSON] {
+        let wholes: [JSON] = finder.level.children.map(\.key) + expansions.map(\.reference.name)
+        if let key = wholes.first(where: { $0.utf8 == name }) { return [key] }
+        if let expansion = expansions.first(where: { name.starts(with: $0.reference.name.utf8 + ".".utf8) }) {
+            let key: JSON = expansion.reference.name
+            let rest: ByteSlice = name.dropFirst(key.utf8.count + 1)
+            expansion.rendering.keepsOnRequest = true
+            return try [key] + path(named: rest, finder: expansion.finder, expansions: expansion.rendering.expansions)
+        }
+        guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name) }
+        guard !field.isAlwaysPlural else {
+            let outer: String = name.prefix { $0 != "." }.text
+            throw Refusal(.badQuery, "fields does not reach into arrays or children. Ask for the whole of \(outer).")
+        }
+        return field.path
+    }
+
+    private mutating func addNamed(_ path: [JSON]) {
+        add(path.prefix(JSONReader.depthLimit))
+        if !paths.contains(path) { paths.append(path) }
     }
 
     private mutating func add(_ path: ArraySlice<JSON>) {
@@ -53,18 +82,33 @@ package struct Projection {
         return resolved
     }
 
+    private func appendExpanded(_ value: JSONView, to text: inout Bytes) {
+        if value.kind == .object { return append(value, to: &text) }
+        guard value.kind == .array else { return text.append(contentsOf: value.bytes) }
+        text.append(ascii: "[")
+        for (index, element) in value.elements.enumerated() {
+            if index > 0 { text.append(ascii: ",") }
+            appendExpanded(element, to: &text)
+        }
+        text.append(ascii: "]")
+    }
+
     package func append(_ object: JSONView, to text: inout Bytes) {
         guard dottedSteps.isEmpty else { return resolved(in: object).append(object, to: &text) }
         text.append(ascii: "{")
         let start: Int = text.count
         for (key, value) in object.members {
             guard let index = wanted.indices.first(where: { key == wanted[$0].key }),
-                wanted[index].inside == nil || value.kind == .object
+                wanted[index].inside == nil || value.kind == .object || expandedKeys.contains(where: { key == $0 })
             else { continue }
             if text.count > start { text.append(ascii: ",") }
             // The key and its colon.
             text += object.bytes[key.bytes.startIndex..<value.bytes.startIndex]
-            if let inside = wanted[index].inside { inside.append(value, to: &text) } else { text += value.bytes }
+            if let inside = wanted[index].inside {
+                inside.appendExpanded(value, to: &text)
+            } else {
+                text += value.bytes
+            }
         }
         text.append(ascii: "}")
     }

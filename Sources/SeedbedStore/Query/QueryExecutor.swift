@@ -37,8 +37,11 @@ package final class QueryExecutor {
             if toTake == 0 { last = Row(copying: row) }
             return true
         }
-        return hasMore ? last.map { query.cursor(after: $0, in: records) } : nil
+        return try hasMore ? last.map { try query.cursor(after: $0, in: records) } : nil
     }
+
+    /// Visits the matches in any order.
+    func forEachMatch(_ body: Visitor) throws { try visitMatches(of: planner.planAll(), after: nil, body) }
 
     /// How many records match, whatever the page.
     package func count() throws -> Int {
@@ -81,12 +84,18 @@ package final class QueryExecutor {
 
     /// Visits the matches in the query's order: those of the page, and at least one more if there is one.
     private func visitFromOffset(_ plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws {
+        let limit: Int = query.limit.map { $0 + 1 } ?? .max
+        if plan.order == .ranked, let ranking = query.ranking, let scan = try indexes.rankingScan {
+            let keys: [Int] = try scan.keys(
+                in: ranking, above: start?.bytes ?? [], skipping: query.offset, limit: limit)
+            _ = try records.visit(keys: keys, body)
+            return
+        }
         if plan.source == .columns, let scan = try indexes.columnScan {
-            let limit: Int = query.limit.map { $0 + 1 } ?? .max
             if plan.order == .byKey {
                 _ = try scan.visit(after: start?.row ?? 0, skipping: query.offset, limit: limit, body)
                 return
-            } else if plan.order == .ranked, var ranking = ColumnRanking(query.sort, in: scan) {
+            } else if plan.order == .ranked, var ranking = try ColumnRanking(query.sort, in: scan) {
                 _ = try records.visit(keys: ranking.keys(after: start, skipping: query.offset, limit: limit), body)
                 return
             }
@@ -107,15 +116,17 @@ package final class QueryExecutor {
 
     /// Where all the records match, an index can find the one before a far offset without a look at the others.
     private func positionBeforeOffset() throws -> SortPosition? {
-        guard query.offset > Planner.veryFew, query.conditions.isEmpty else { return nil }
+        guard query.offset > Planner.veryFew, query.conditions.isEmpty, query.ranking == nil else { return nil }
         return try records.key(at: query.offset - 1, in: query.sort).flatMap(records.row).map {
             SortPosition(sortKey: query.sort.key(of: $0.body), row: $0.key)
         }
     }
 
-    /// Visits the matches as the plan's source gives them.
-    private func visitMatches(of plan: QueryPlan, after start: SortPosition?, _ body: Visitor) throws {
-        var residual: Conditions = query.conditions
+    /// Visits the matches as the plan's source gives them, and perhaps rows that have no place in `ranking`.
+    private func visitMatches(
+        of plan: QueryPlan, after start: SortPosition?, leaving ranking: (any Ranking)? = nil, _ body: Visitor
+    ) throws {
+        var residual: Conditions = query.conditions.leavingOut(ranking)
         residual.filters = plan.residualFilters.map { query.conditions.filters[$0] }
         let filter = RowFilter(residual, over: records)
         func visit(_ row: RowView) throws -> Bool { try filter.isEmpty || filter.passes(row) ? body(row) : true }
@@ -146,15 +157,18 @@ package final class QueryExecutor {
 
     /// For an order that no index gives: reads all the matches, and sorts those after `start`.
     private func sortMatches(of plan: QueryPlan, after start: SortPosition?, wanted: Int, _ body: Visitor) throws {
-        var sorter = Sorter(scratchFolder: records.transaction.environment.scratchFolder, wanted: wanted)
-        var position: Bytes = []
-        let terms: [SortTerm] = query.sort
         let transaction: Transaction = records.transaction
+        let order: Sorter.Order? = transaction.budget.order(of: query.sort)
+        var sorter = Sorter(scratchFolder: transaction.environment.scratchFolder, wanted: wanted, order: order)
+        var position: Bytes = []
         try (start?.bytes ?? []).withView { floor in
-            try visitMatches(of: plan, after: nil) { row in
-                try transaction.budget.spend(row.body.bytes.count * terms.count)
-                terms.writePosition(of: row, to: &position)
-                try position.withView { if $0.compare(floor) > 0 { try sorter.add(key: $0, value: row.body.bytes) } }
+            try visitMatches(of: plan, after: nil, leaving: query.ranking) { row in
+                try transaction.budget.spend(row.body.bytes.count * query.sort.count)
+                guard try query.writePosition(of: row, to: &position) else { return true }
+                try position.withView { position in
+                    guard try floor.isEmpty || (order?(position, floor) ?? position.compare(floor)) > 0 else { return }
+                    try sorter.add(key: position, value: row.body.bytes)
+                }
                 return true
             }
         }

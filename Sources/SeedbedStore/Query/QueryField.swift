@@ -8,6 +8,8 @@ struct QueryField {
     var elementTypes: Types = .any
     /// Whether a time that a client wrote to it, or to its elements, was cut to whole seconds.
     var keepsWholeSeconds = false
+    /// Whether the manifest gives it no type, and no `indexed` that would suggest lone values.
+    var mayBeList = false
     /// Whether it is known only inside arrays or children.
     var isAlwaysPlural = false
 

@@ -41,7 +41,8 @@ struct IndexRange: Equatable {
 
 /// All that a planner knows of the records.
 protocol QueryStatistics {
-    var level: Level { get }
+    /// The orders that have an index.
+    var indexes: [[SortTerm]] { get }
     /// Whether the records are a whole table, which can be read in key order with no index.
     var isWholeTable: Bool { get }
     var recordCount: Int { get throws }

@@ -22,13 +22,17 @@ struct QueryPlanner<Statistics: QueryStatistics> {
         self.query = query
         self.statistics = statistics
         conditions = query.conditions
-        for filter in conditions.filters where filter.values.isSingle {
-            if let ranges = filter.ranges { narrow([filter.term], to: ranges) }
-        }
+        for filter in conditions.filters where Self.narrows(filter) { narrow([filter.term], to: filter.ranges ?? []) }
+    }
+
+    /// Whether an index on its field can serve it. Each range of keys takes a statement.
+    private static func narrows(_ filter: Filter) -> Bool {
+        filter.values.isSingle && filter.ranges?.count ?? .max <= few
     }
 
     /// For the matches in the query's order, from its offset on.
     func planPage() throws -> QueryPlan {
+        guard query.ranking == nil else { return try planRankedPage() }
         let ordered: IndexRange? = try query.sort.isEmpty ? candidateInKeyOrder() : indexInSortOrder
         let walk: QueryPlan? = ordered.map(planWalk) ?? (query.sort.isEmpty ? plan(.table, .byKey) : nil)
         if let walk, query.offset <= Self.veryFew, leavesLittleToTest(in: walk) { return walk }
@@ -46,17 +50,21 @@ struct QueryPlanner<Statistics: QueryStatistics> {
 
     /// The part of an index that holds just the matches, so that they can be counted unread.
     var exactRange: IndexRange? {
-        guard let first = candidates.first, hasOnlyFilters else { return nil }
+        guard let first = candidates.first, conditions.hasOnlyFilters else { return nil }
         return plan(.index(first), .sorted).residualFilters.isEmpty ? first : nil
     }
 
-    private var hasOnlyFilters: Bool { conditions.search == nil && conditions.alternatives.isEmpty }
+    private func planRankedPage() throws -> QueryPlan {
+        guard query.limit != nil, try candidate(withFewerRowsThan: Self.veryFew) == nil, try statistics.hasColumnsToSort
+        else { return try conditions.isEmpty ? plan(.table, .sorted) : planAll() }
+        return QueryPlan(source: .columns, order: .ranked)
+    }
 
     /// Whether about all the rows that a plan's index or table gives are matches.
     func leavesLittleToTest(in plan: QueryPlan) -> Bool {
         guard case .index(let range) = plan.source else { return plan.source == .table && conditions.isEmpty }
-        return hasOnlyFilters
-            && conditions.filters.allSatisfy { $0.values.isSingle && $0.ranges != nil && [$0.term] == range.terms }
+        return conditions.hasOnlyFilters
+            && conditions.filters.allSatisfy { Self.narrows($0) && [$0.term] == range.terms }
     }
 
     private func planPageWithColumns(hasWalk: Bool) throws -> QueryPlan? {
@@ -83,7 +91,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
         let residual: [Int] = conditions.filters.indices.filter { place in
             guard case .index(let range) = source else { return true }
             let filter: Filter = conditions.filters[place]
-            return !filter.isDecidedByKeys || !filter.values.isSingle || range.terms != [filter.term]
+            return !filter.isDecidedByKeys || !Self.narrows(filter) || range.terms != [filter.term]
         }
         return QueryPlan(source: source, order: order, residualFilters: residual)
     }
@@ -91,7 +99,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
     private mutating func narrow(_ terms: [SortTerm], to ranges: [KeyRange]) {
         if let known = candidates.firstIndex(where: { $0.terms == terms }) {
             candidates[known].ranges = candidates[known].ranges.flatMap { ranges.compactMap($0.overlap) }
-        } else if statistics.level.indexes.contains(terms) {
+        } else if statistics.indexes.contains(terms) {
             candidates.append(IndexRange(terms: terms, ranges: ranges))
         }
     }
@@ -117,7 +125,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
 
     /// One field's index serves both directions.
     private var indexInSortOrder: IndexRange? {
-        let indexes: [[SortTerm]] = statistics.level.indexes
+        let indexes: [[SortTerm]] = statistics.indexes
         let terms: [SortTerm] =
             query.sort.count == 1 && !indexes.contains(query.sort) ? [query.sort[0].ascending] : query.sort
         return indexes.contains(terms) ? candidates.first { $0.terms == terms } ?? IndexRange(terms: terms) : nil

@@ -1,4 +1,5 @@
 import SeedbedJSON
+import SeedbedSchema
 
 /// Looks through a record and all the records below it, each with its own members only.
 struct RecordTree {
@@ -6,8 +7,8 @@ struct RecordTree {
 
     init(in records: RecordScope) { self.records = records }
 
-    @inline(__always) func contains(under row: RowView, where test: (JSONView) throws -> Bool) throws -> Bool {
-        if try test(row.body) { return true }
+    @inline(__always) func contains(under row: RowView, where test: (JSONView, Level) throws -> Bool) throws -> Bool {
+        if try test(row.body, records.level) { return true }
         guard records.hasChildLevels else { return false }
         try records.prefetchChildren(of: [row.key])
         return try contains(below: row.key, where: test)
@@ -25,11 +26,13 @@ struct RecordTree {
         }
     }
 
-    private func contains(below key: Int, where test: (JSONView) throws -> Bool) throws -> Bool {
+    private func contains(below key: Int, where test: (JSONView, Level) throws -> Bool) throws -> Bool {
         var isFound = false
         for children in records.children(of: key) where !isFound {
             try children.scan(children.listing) { child in
-                isFound = try test(child.body) || RecordTree(in: children).contains(below: child.key, where: test)
+                isFound =
+                    try test(child.body, children.level)
+                    || RecordTree(in: children).contains(below: child.key, where: test)
                 return !isFound
             }
         }

@@ -9,12 +9,32 @@ final class Search {
     /// Whether JSON would escape some of it, so that it cannot be looked for in a record's raw text.
     private let needsEscapes: Bool
 
-    init(for text: ByteSlice) {
+    private let presentation: Presentation
+    private var presented: Bytes = []
+
+    init(for text: ByteSlice, in language: Language?) {
+        presentation = Presentation(language: language)
         folded = Bytes(folding: text)
         needsEscapes = JSON(utf8: folded[...]).bytes.count > folded.count + 2
     }
 
-    func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
+    /// Whether the columns hold just the text that it sees. Text that folds to nothing is in any string, even an empty one,
+    /// which they do not show.
+    func suitsColumns(of level: Level) -> Bool {
+        !folded.isEmpty && (presentation.language == nil || level.translatedFields.isEmpty)
+            && !level.flattened.dropFirst().contains(where: presentation.changes)
+    }
+
+    /// It sees a record as that is served.
+    func matches(_ record: JSONView, at level: Level, scratch: inout Bytes) -> Bool {
+        guard matches(record, scratch: &scratch) else { return false }
+        guard presentation.changes(level) else { return true }
+        presented.removeAll(keepingCapacity: true)
+        presentation.append(record, at: level, to: &presented)
+        return presented.withView { matches(JSONView(trusting: $0), scratch: &scratch) }
+    }
+
+    private func matches(_ record: JSONView, scratch: inout Bytes) -> Bool {
         folded.withView { folded in
             (needsEscapes || record.mayHold(folded: folded, scratch: &scratch))
                 && record.holdsFoldedText(scratch: &scratch) { $0.holds(folded) }

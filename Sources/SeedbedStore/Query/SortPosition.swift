@@ -21,3 +21,16 @@ extension [SortTerm] {
         bytes.append(bigEndian: row.key)
     }
 }
+
+extension Sorter {
+    /// Where its keys are positions: the keys of their rows, in order.
+    mutating func rowKeys(skipping offset: Int, limit: Int) throws -> [Int] {
+        var toSkip: Int = offset
+        var keys: [Int] = []
+        try scan { position, _ in
+            if toSkip > 0 { toSkip -= 1 } else { keys.append(position.suffix(8).bigEndian) }
+            return keys.count < limit
+        }
+        return keys
+    }
+}

@@ -63,6 +63,7 @@ final class TextKinds: Sendable {
     }
 
     func kind(of values: FieldValues, in records: RecordScope) throws -> TextKind {
+        guard values.term.translation == nil else { return .words }
         guard records.table.hasOneParent else {
             return try Self.count(values, in: records, toLead: Self.clearLead.other).kind
         }

@@ -23,11 +23,13 @@ package struct EditPlanner {
     }
 
     /// For replacing the record with this id, or creating it if there is no `row`.
-    package func put(_ body: JSON, id text: ByteSlice, over row: Row?) throws -> EditPlan {
+    /// One that `isWhole` has the fields that are served only on request, and so loses those that it leaves out.
+    package func put(_ body: JSON, id text: ByteSlice, over row: Row?, isWhole: Bool = false) throws -> EditPlan {
         try WriteLimits.check(body, for: records)
         let (checked, shapes) = try check(identified(body, by: text, over: row), isArray: false)
         guard let row else { return EditPlan(change: .create(checked, isArray: false), learnedShapes: shapes) }
-        let replacement: EditPlan.Replacement = try replacement(of: row, with: checked[0], in: records, at: JSONPath())
+        let replacement: EditPlan.Replacement = try replacement(
+            of: row, with: checked[0], in: records, at: JSONPath(), isWhole: isWhole)
         return EditPlan(change: .replace(replacement), learnedShapes: shapes)
     }
 
@@ -49,7 +51,7 @@ package struct EditPlanner {
             }
             for child in level.children { body = body.setting(child.key, to: patch[child.key]) }
         }
-        return try put(body, id: records.id(of: row).utf8, over: row)
+        return try put(body, id: records.id(of: row).utf8, over: row, isWhole: true)
     }
 
     /// For making `children` hold what was `sent`: matched by id, created if new, removed if missing.
@@ -84,7 +86,7 @@ package struct EditPlanner {
 
     /// Plans putting `sent` in the place of a stored record, and its lists in the place of that one's children.
     private func replacement(
-        of row: Row, with sent: CheckedRecord, in scope: RecordScope, at path: JSONPath
+        of row: Row, with sent: CheckedRecord, in scope: RecordScope, at path: JSONPath, isWhole: Bool = false
     ) throws -> EditPlan.Replacement {
         try scope.transaction.budget.spend(row.body.bytes.count)
         let level: Level = scope.level
@@ -92,7 +94,8 @@ package struct EditPlanner {
         if sent.id != scope.id(of: row) { body = level.settingID(scope.id(of: row), in: body, fields: scope.fields) }
         let leftOut: [JSON] = level.filledFields.filter { $0.fill != nil && body[$0.key] == nil }.map(\.key)
         let kept: [JSON.Member] = leftOut.compactMap { key in row.body[key].map { (key, $0) } }
-        body = body.joined(with: JSON(members: kept))
+        let unseen: [JSON] = isWhole ? [] : level.onRequestKeys.filter { body[$0] == nil && !leftOut.contains($0) }
+        body = body.joined(with: JSON(members: kept + unseen.compactMap { key in row.body[key].map { (key, $0) } }))
         var lists: [EditPlan.ListReplacement?] = []
         for (children, sentChildren) in zip(scope.children(of: row.key), sent.children) {
             let key: JSON = children.level.key

@@ -7,10 +7,24 @@ package struct Editor {
     private let records: RecordScope
     private var writer: RowWriter { RowWriter(records) }
 
-    package init(_ records: RecordScope) { self.records = records }
+    /// Shared with the editors of children.
+    private let newReferences: NewReferences
+
+    package init(_ records: RecordScope) { self.init(records, noting: NewReferences()) }
+
+    private init(_ records: RecordScope, noting newReferences: NewReferences) {
+        self.records = records
+        self.newReferences = newReferences
+    }
 
     /// Gives the records that were sent, as they are now stored.
     package func apply(_ plan: EditPlan) throws -> [Row] {
+        let rows: [Row] = try write(plan)
+        try newReferences.refuseDangling(in: records.transaction)
+        return rows
+    }
+
+    private func write(_ plan: EditPlan) throws -> [Row] {
         if let shapes = plan.learnedShapes {
             records.transaction.catalog.update(records.root.level.name) { $0.shapes = shapes }
         }
@@ -55,10 +69,11 @@ package struct Editor {
         let new: NewRecord = try builder.build(record)
         let key: Int = try writer.nextCreatedKey()
         try writer.insert(new, key: key)
+        newReferences.note(in: new.body, replacing: nil, of: records.level, at: path)
         // The whole quota is checked after the write. This stops one that is far past it sooner.
         if records.isPersonal, try records.totals.records > Person.recordLimit { throw Refusal.overQuota }
         for (children, sent) in zip(records.children(of: key), record.children) {
-            _ = try Editor(children).create(sent ?? []) { path + children.level.key + $0.index }
+            _ = try Editor(children, noting: newReferences).create(sent ?? []) { path + children.level.key + $0.index }
         }
         return Row(key: key, body: new.body)
     }
@@ -70,9 +85,12 @@ package struct Editor {
         if replacement.lacksDefaults {
             newBody = try RecordBuilder.addingDefaults(to: newBody ?? row.body, in: records, from: .client)
         }
-        if let newBody { try writer.update(row, to: newBody) }
+        if let newBody {
+            try writer.update(row, to: newBody)
+            newReferences.note(in: newBody, replacing: row.body, of: records.level, at: path)
+        }
         for case (let children, let list?) in zip(records.children(of: key), replacement.children) {
-            try Editor(children).apply(list, at: path + children.level.key)
+            try Editor(children, noting: newReferences).apply(list, at: path + children.level.key)
         }
         return Row(key: key, body: newBody ?? row.body)
     }

@@ -116,7 +116,9 @@ package final class RecordScope {
 
     /// The key of the row that has so many before it in an order, if the database can count along that order.
     func key(at offset: Int, in terms: [SortTerm]) throws -> Int? {
-        guard terms.isEmpty || database.dialect.longestKey == nil, let order = table.order(terms) else { return nil }
+        guard terms.isEmpty || database.dialect.longestKey == nil && usableIndexes.contains(terms),
+            let order = table.order(terms)
+        else { return nil }
         try transaction.budget.spend(min(offset, totals.records) * 8)
         // An index begins with the parent, and is used only if that is named.
         let siblings: SQL = terms.isEmpty ? condition : "parent = \(parent)"
@@ -243,6 +245,13 @@ package final class RecordScope {
         }
     }
 
+    /// A hint that the records with these ids will be read next.
+    func prefetch(ids: [ByteSlice]) throws {
+        let keys: [Int] = try database.prefetch(
+            ids.map(JSON.ids).map { number, string in lookup(id: number ?? string) })
+        try prefetchChildren(of: keys)
+    }
+
     // MARK: Statements
 
     /// Holds for just these rows. Leaving out a test that all pass lets the database walk the table, not an index.
@@ -252,7 +261,7 @@ package final class RecordScope {
     var listing: SQL { table.listing.binding([.integer(parent)]) }
 
     private func lookup(id: JSON) -> SQL {
-        let match: SQL = database.dialect.match("id", level.idTerm.key(of: id))
+        let match: SQL = database.dialect.match("id", storedKey(ofID: id))
         return "SELECT key, body FROM \(table.sql) WHERE parent = \(parent) AND \(match)"
     }
 

@@ -12,6 +12,9 @@ package struct Catalog: Sendable {
     /// The format that the store is in. The first write brings it up to date.
     var storedFormat: Int = Self.format
 
+    /// The `Folding.version` by which its keys were made. The first write brings that up to date too.
+    var keyVersion: Int = Folding.version
+
     /// A hash of all the rest, so that a transaction can tell cheaply whether it has to load the catalog again.
     package private(set) var revision = 0
     package private(set) var collections: [StoredCollection] = []
@@ -35,6 +38,8 @@ package struct Catalog: Sendable {
     init() {}
 
     package var isInLatestFormat: Bool { storedFormat == Self.format }
+
+    var hasCurrentKeys: Bool { keyVersion == Folding.version }
 
     /// Whether nothing was ever seeded.
     package var isBlank: Bool { revision == 0 }
@@ -119,6 +124,7 @@ package struct Catalog: Sendable {
         var catalog = Catalog()
         catalog.revision = state.revision
         catalog.storedFormat = state.format
+        catalog.keyVersion = text["keys"]?.integer ?? (state.revision == 0 ? Folding.version : 1)
         catalog.manifestVersion = text["version"]?.integer ?? 0
         catalog.manifest = text["manifest"]
         catalog.privateNames = Set((text["private"] ?? []).elements.compactMap(\.string))
@@ -145,7 +151,7 @@ package struct Catalog: Sendable {
             "writable": JSON(wasWritable), "collections": JSON(members: entries),
             "editions": JSON(elements: editions.map { JSON($0) }), "served": JSON(elements: served.map { JSON($0) }),
             "manifest": manifest, "private": JSON(elements: privateNames.sorted().map { JSON($0) }),
-            "seedFile": seedFile.map { JSON($0) },
+            "seedFile": seedFile.map { JSON($0) }, "keys": JSON(keyVersion),
         ]
         let hash: Int = SHA256.of(text.bytes).bigEndian
         guard hash != revision else { return }

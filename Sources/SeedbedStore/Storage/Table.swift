@@ -134,22 +134,25 @@ final class Table: Sendable {
         }
         for (number, column) in keyColumns.enumerated() where !old.keyNames.contains(keyNames[number]) {
             try database.run("ALTER TABLE \(sql) ADD COLUMN \(column) \(database.dialect.blob)")
-            try fillKeyColumn(number, in: database)
+            try updateKeyColumn(number, in: database) { _, _ in true }
         }
         try createIndexes(in: database)
     }
 
-    private func fillKeyColumn(_ number: Int, in database: any Database) throws {
+    /// Sets a key column in the rows that pass a test, which is also given the key that they have.
+    func updateKeyColumn(_ number: Int, in database: any Database, where test: (Row, Bytes) -> Bool) throws {
+        let column: SQL = keyColumns[number]
         var lastKey = 0
         while true {
-            let page: [Row] = try database.all(
-                "SELECT key, body FROM \(sql) WHERE key > \(lastKey) \(orderBy: "key") LIMIT 256", Row.init)
+            let following: SQL =
+                "SELECT key, body, \(column) FROM \(sql) WHERE key > \(lastKey) \(orderBy: "key") LIMIT 256"
+            let page: [(row: Row, key: Bytes)] = try database.all(following) { (Row($0), $0.bytes(2)) }
             guard let last = page.last else { return }
-            for row in page {
+            for (row, key) in page where test(row, key) {
                 try database.run(
-                    "UPDATE \(sql) SET \(keyColumns[number]) = \(sortKey(number, of: row.body)) WHERE key = \(row.key)")
+                    "UPDATE \(sql) SET \(column) = \(sortKey(number, of: row.body)) WHERE key = \(row.key)")
             }
-            lastKey = last.key
+            lastKey = last.row.key
         }
     }
 

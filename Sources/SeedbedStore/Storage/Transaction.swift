@@ -1,6 +1,7 @@
 import Dispatch
 import SeedbedBase
 import SeedbedSQL
+import SeedbedSchema
 
 /// One view of a store, and for a writer the changes to it so far.
 package final class Transaction {
@@ -25,6 +26,8 @@ package final class Transaction {
     /// Only for a read: a writer's change numbers may yet be rolled back and used again.
     package var columnFolder: ColumnFolder?
     var textKinds: TextKinds?
+    /// Gives the records of a collection that a reference leads to, in whichever store they are, if the caller may read them.
+    package var referencedRecords: (String) throws -> RecordScope? = { _ in nil }
     /// That of a pre-built store, and else 0.
     var storeChecksum = 0
     /// Set while first seeding sends rows in batches.
@@ -61,8 +64,17 @@ package final class Transaction {
         return try copy.totals.historyStart > 0 ? copy : nil
     }
 
-    /// Brings a store of an earlier format up to date.
+    /// For a reference: a person's copy if they have one, and else the shared records. The copy must be prepared.
+    package func records(of name: String, asSeenBy person: Person?) throws -> RecordScope? {
+        try person.flatMap { try records(of: name, for: $0) } ?? records(of: name)
+    }
+
+    /// Brings a store of an earlier format, or with keys by earlier rules, up to date.
     package func migrate() throws {
+        if !catalog.hasCurrentKeys {
+            catalog.keyVersion = Folding.version
+            for table in catalog.collections.flatMap(\.tables) { try table.renewKeys(in: database) }
+        }
         guard catalog.storedFormat < Catalog.format else { return }
         catalog.storedFormat = Catalog.format
         try FormatOne.migrateTables(in: self)

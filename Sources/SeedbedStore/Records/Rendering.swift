@@ -1,0 +1,81 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+/// How one level's records are put into an answer: as a `Presentation` has them, with references expanded, and with only
+/// the fields that were asked for.
+package final class Rendering {
+    let level: Level
+    private let presentation: Presentation
+    private(set) var expansions: [Expansion] = []
+    package internal(set) var projection: Projection?
+    /// Whether the request names its fields, and so may name those that are served only on request.
+    var keepsOnRequest = false
+    /// One for each child level.
+    let children: [Rendering]
+
+    package init(of level: Level, in language: Language? = nil) {
+        self.level = level
+        presentation = Presentation(language: language)
+        children = level.children.map { Rendering(of: $0, in: language) }
+    }
+
+    /// For a request that asks for nothing special. Nil if records are then served as they are stored.
+    package static func plain(of level: Level) -> Rendering? { level.hasFieldsOnRequest ? Rendering(of: level) : nil }
+
+    /// Whether a record's own text changes.
+    package var changesText: Bool { projection != nil || !expansions.isEmpty || presentation.changes(level) }
+
+    /// The keys whose values are not of the kind that is stored there.
+    package var replacedKeys: [JSON] {
+        expansions.map(\.reference.name) + (presentation.language == nil ? [] : level.translatedFields.map(\.key))
+    }
+
+    package func hides(_ key: JSON) -> Bool {
+        key.withView { presentation.hides($0, at: level, keepsOnRequest: keepsOnRequest) }
+    }
+
+    /// Whether `prefetch` does anything.
+    package var prefetches: Bool { expansions.contains(where: \.hasRoundTrips) }
+
+    /// A hint that these rows will be appended next.
+    package func prefetch(for rows: [Row]) throws { for expansion in expansions { try expansion.prefetch(for: rows) } }
+
+    /// Adds one of the names in `expand`, whose steps are child levels and references.
+    func expand(_ name: ByteSlice, finder: FieldFinder) throws {
+        if let index = finder.childIndex(atStartOf: name) {
+            let rest: ByteSlice = name.dropFirst(level.children[index].key.utf8.count + 1)
+            return try children[index].expand(rest, finder: finder.finder(ofChildren: index))
+        }
+        func isFirstStep(_ key: JSON) -> Bool { name == key.utf8 || name.starts(with: key.utf8 + ".".utf8) }
+        guard let reference = level.references.first(where: { isFirstStep($0.name) }) else {
+            let names: [String] = level.references.map(\.name.utf8.text)
+            let advice: String =
+                names.isEmpty
+                ? #"Declare one in the manifest, as in "country_id": {"references": "countries"}. A field called expand is reached as expand__eq."#
+                : suggestion(for: name.prefix { $0 != "." }.text, among: names)
+            throw Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a reference of \(level.name). \(advice)")
+        }
+        let known: Expansion? = expansions.first { $0.reference.key == reference.key }
+        let expansion: Expansion = try known ?? Expansion(reference, from: finder)
+        if known == nil { expansions.append(expansion) }
+        guard name.count > reference.name.utf8.count else { return }
+        try expansion.rendering.expand(name.dropFirst(reference.name.utf8.count + 1), finder: expansion.finder)
+    }
+
+    /// Appends a record's own text, with `[]` for each list of children as before.
+    func append(_ record: JSONView, to text: inout Bytes) throws {
+        guard let projection else { return try appendAllFields(of: record, to: &text) }
+        guard !expansions.isEmpty || presentation.language != nil else { return projection.append(record, to: &text) }
+        var whole: Bytes = []
+        try appendAllFields(of: record, to: &whole)
+        whole.withView { projection.append(JSONView(trusting: $0), to: &text) }
+    }
+
+    private func appendAllFields(of record: JSONView, to text: inout Bytes) throws {
+        let expanded: [(key: JSON, value: Bytes)] = try expansions.map {
+            ($0.reference.name, try $0.value(for: record))
+        }
+        presentation.append(record, at: level, keepsOnRequest: keepsOnRequest, setting: expanded, to: &text)
+    }
+}

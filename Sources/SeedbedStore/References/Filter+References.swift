@@ -1,0 +1,82 @@
+import SeedbedBase
+import SeedbedJSON
+import SeedbedSchema
+
+extension Filter {
+    private static let mostReferencedRecords = 100_000
+
+    /// For a name such as `country.continent`, which goes through a reference: the filter is run on the other collection,
+    /// and this one then holds for the ids of its matches. Nil if the name is not such.
+    static func throughReference(named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws -> Filter? {
+        guard let (field, reference, rest) = finder.reference(atStartOf: name) else { return nil }
+        let (target, targetFinder) = try finder.following(reference)
+        let inner: Filter = try named(rest, text, finder: targetFinder)
+        var ids: [JSON] = []
+        var count = 0
+        try QueryExecutor(Query(matching: inner), over: target).forEachMatch { row in
+            ids += target.id(of: Row(copying: row)).spellingsOfID
+            count += 1
+            guard count > mostReferencedRecords else { return true }
+            throw Refusal(
+                .badQuery, "\(JSON(utf8: name).brief) holds for more than 100,000 \(reference.collection). Narrow it.")
+        }
+        // With no reference, all the other record's fields are absent.
+        var scratch: Bytes = []
+        if inner.values.isSingle, inner.matches(.null, scratch: &scratch) { ids.append(.null) }
+        return Filter(anyOf: ids, among: try finder.ids(in: field))
+    }
+}
+
+extension FieldFinder {
+    /// The field of the reference whose name, and a dot, a name begins with. It may be a field of children.
+    func reference(atStartOf name: ByteSlice) -> (field: QueryField, reference: Reference, rest: ByteSlice)? {
+        if let index = childIndex(atStartOf: name) {
+            let key: JSON = level.children[index].key
+            var found = finder(ofChildren: index).reference(atStartOf: name.dropFirst(key.utf8.count + 1))
+            found?.field.values.children.insert(key, at: 0)
+            return found
+        }
+        guard let reference = level.references.first(where: { name.starts(with: $0.name.utf8 + ".".utf8) }),
+            let field = find(reference.key.utf8, guessing: false)
+        else { return nil }
+        return (field, reference, name.dropFirst(reference.name.utf8.count + 1))
+    }
+
+    /// The records that a reference leads to, and a finder of their fields.
+    func following(_ reference: Reference) throws -> (records: RecordScope, finder: FieldFinder) {
+        guard referenceDepth < 3 else { throw Refusal(.badQuery, "A name may follow at most three references.") }
+        guard let target = try records?.transaction.referencedRecords(reference.collection) else {
+            throw Refusal(
+                .badQuery, "\(reference.name.brief) refers to \(reference.collection), which is not served here.")
+        }
+        let finder = FieldFinder(target)
+        finder.language = language
+        finder.referenceDepth = referenceDepth + 1
+        return (target, finder)
+    }
+
+    /// The ids in a reference's field, read as plainly as its values allow, since only lone ones can use its index.
+    func ids(in field: QueryField) throws -> FieldValues {
+        var values: FieldValues = field.values
+        if try mayHold(.object, in: field) || mayHold(.array, in: field) { values.reach = .ids }
+        return values
+    }
+
+    /// For arrays or objects. Where the field's types allow them, its index tells whether any record has one.
+    func mayHold(_ type: Types, in field: QueryField) throws -> Bool {
+        guard field.types.contains(type) else { return false }
+        guard field.values.isSingle, let index = records.flatMap({ StoredIndex([field.values.term], of: $0) }) else {
+            return true
+        }
+        let (lowest, beyond) = SortTerm.typeRange(of: field.values.term.key(of: type == .array ? [] : [:] as JSON))
+        return try index.count(in: KeyRange(low: lowest, high: beyond), limit: 1) > 0
+    }
+}
+
+extension JSON {
+    /// For an id: `7` and `"7"` are one.
+    var spellingsOfID: [JSON] {
+        let (number, string) = JSON.ids(spelt: utf8)
+        return [number, string].compactMap(\.self)
+    }
+}
