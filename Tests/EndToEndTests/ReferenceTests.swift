@@ -115,7 +115,7 @@ import Testing
     }
 
     @Test func aPersonsOtherCopyIsBroughtUpToDateFirst() throws {
-        try sandbox.write("seeds/seedbed.json", Self.manifest(countries: #""personal":"follow""#))
+        try sandbox.write("seeds/seedbed.json", Self.manifest(countries: #""personal":{"follow":true}"#))
         let (server, person) = (try sandbox.api("seeds", hasPeople: true), try sandbox.person("one"))
         func goal() throws -> JSON? {
             try server.get("/v1/me/cities/1/ports/1?expand=goal", token: person).json["goal"]
@@ -123,11 +123,11 @@ import Testing
         #expect(try goal() == ["id": "IS"])
         try server.send("PATCH", "/v1/me/countries/IS", #"{"zone":"mine"}"#, token: person)
         try server.send("PATCH", "/v1/countries/IS", #"{"size":1}"#)
-        #expect(try goal()?["size"] == 1 && goal()?["zone"] == "mine")
+        #expect(try goal()?["size"] == JSON(1) && goal()?["zone"] == "mine")
         try server.send("POST", "/v1/countries", #"{"id":"PE"}"#)
         #expect(try server.send("POST", "/v1/me/cities/1/ports", #"{"to":"PE"}"#, token: person).status == 201)
 
-        let schema = #""personal":"follow","additionalProperties":true,"fields":{"open":{"default":true}}"#
+        let schema = #""personal":{"follow":true},"additionalProperties":true,"fields":{"open":{"default":true}}"#
         try sandbox.write("seeds/seedbed.json", Self.manifest(countries: schema))
         #expect(try server.send("POST", "/v1/_seed").status == 200)
         #expect(try goal()?["zone"] == "mine")

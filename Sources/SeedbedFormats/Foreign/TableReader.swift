@@ -1,6 +1,7 @@
 import SeedbedBase
 import SeedbedJSON
 import SeedbedSQL
+import SeedbedSchema
 
 /// Reads each table and view of a plain SQLite file as a collection.
 struct TableReader {
