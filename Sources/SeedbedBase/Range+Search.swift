@@ -9,4 +9,15 @@ extension Range<Int> {
         }
         return low
     }
+
+    /// The same, in fewer steps if that one is near the start.
+    @inlinable @inline(__always) package func firstPassingNearStart(_ test: (Int) throws -> Bool) rethrows -> Int {
+        var low: Int = lowerBound
+        var step = 1
+        while step < upperBound - low, try !test(low + step - 1) {
+            low += step
+            step *= 4
+        }
+        return try (low..<upperBound).prefix(step).firstPassing(test)
+    }
 }

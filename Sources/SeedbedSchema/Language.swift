@@ -1,3 +1,4 @@
+import CoreFoundation
 import Foundation
 import SeedbedBase
 
@@ -10,7 +11,8 @@ package final class Language: Sendable, Equatable {
 
     /// In lower case, with hyphens.
     package let tag: Bytes
-    private let locale: Locale
+    /// Foundation's `compare` makes one of these for every call, which more than doubles its time. It never changes.
+    nonisolated(unsafe) private let locale: CFLocale?
 
     /// Nil unless it has the form of a tag. Underscores do for hyphens.
     package init?(tag text: some Collection<UInt8>) {
@@ -19,7 +21,7 @@ package final class Language: Sendable, Equatable {
         guard tag.count <= 35, (2...3).contains(subtags[0].count), subtags[0].allSatisfy(\.isLetter),
             subtags.allSatisfy({ (1...8).contains($0.count) && $0.allSatisfy(\.isAlphanumeric) })
         else { return nil }
-        locale = Locale(identifier: Locale.identifier(.icu, from: tag.text))
+        locale = CFLocaleCreate(nil, CFLocaleCreateCanonicalLocaleIdentifierFromString(nil, Self.string(tag)))
     }
 
     package static func == (left: Language, right: Language) -> Bool { left.tag == right.tag }
@@ -45,9 +47,14 @@ package final class Language: Sendable, Equatable {
         // Foundation skips what two strings begin with in common, even if that cuts a letter such as "å" or "ch" in two,
         // and then contradicts itself. So they get different first characters, which no order sees but as a tie-break.
         let (lower, higher) = byBytes < 0 ? (left, right) : (right, left)
-        let order: ComparisonResult = ("\u{1}" + lower.text).compare(
-            "\u{2}" + higher.text, options: .literal, locale: locale)
-        return order == .orderedDescending ? -byBytes : byBytes
+        guard let first = Self.string([1] + lower), let second = Self.string([2] + higher) else { return byBytes }
+        let whole = CFRange(location: 0, length: CFStringGetLength(first))
+        return CFStringCompareWithOptionsAndLocale(first, second, whole, [], locale) == .compareGreaterThan
+            ? -byBytes : byBytes
+    }
+
+    private static func string(_ utf8: Bytes) -> CFString? {
+        CFStringCreateWithBytes(nil, utf8, utf8.count, CFStringBuiltInEncodings.UTF8.rawValue, false)
     }
 
     /// How well text that is tagged so will do, of which the highest is best. Nil for another language. For `zh-Hant-TW`

@@ -68,20 +68,15 @@ struct Column {
     /// The codes of the values whose keys are in a range. `term` is that of the column.
     func codes(in range: KeyRange, by term: SortTerm, scratch: inout Bytes) throws -> Range<Int> {
         let values: Texts = try values
-        func firstCode(atOrAbove bound: Bytes, among codes: Range<Int>) -> Int {
-            codes.firstPassing { code in
-                scratch.removeAll(keepingCapacity: true)
-                term.appendKey(of: values[json: code], to: &scratch)
-                return scratch.withView { bound.withView($0.compare) } >= 0
-            }
+        func isAtOrAbove(_ bound: Bytes, _ code: Int) -> Bool {
+            scratch.removeAll(keepingCapacity: true)
+            term.appendKey(of: values[json: code], to: &scratch)
+            return scratch.withView { bound.withView($0.compare) } >= 0
         }
-        let low: Int = firstCode(atOrAbove: range.low, among: values.indices)
+        let low: Int = values.indices.firstPassing { isAtOrAbove(range.low, $0) }
         let rest: Range<Int> = low..<values.indices.upperBound
         guard let high = range.high else { return rest }
-        // The range is most often short, and this keeps the search near its start.
-        let near: Range<Int> = rest.prefix(2)
-        let end: Int = firstCode(atOrAbove: high, among: near)
-        return low..<(end < near.upperBound ? end : firstCode(atOrAbove: high, among: end..<rest.upperBound))
+        return low..<rest.firstPassingNearStart { isAtOrAbove(high, $0) }
     }
 
     /// The codes of the strings that hold this folded text, which is not empty.

@@ -37,7 +37,7 @@ struct ValueOrder {
         let start: Int = (0..<count).firstPassing { compare($0) >= 0 }
         guard start < count, compare(start) == 0 else { return (start..<start, 0) }
         let keyLength: Int = scratch.count
-        return (start..<(start..<count).firstPassing { compare($0) > 0 }, keyLength)
+        return (start..<(start..<count).firstPassingNearStart { compare($0) > 0 }, keyLength)
     }
 
     func codes(at places: Range<Int>) -> [Range<Int>] {

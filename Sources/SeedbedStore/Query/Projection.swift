@@ -5,45 +5,41 @@ import SeedbedJSON
 package struct Projection {
     /// `inside` is nil for a key that is wanted whole.
     private var wanted: [(key: JSON, inside: Projection?)] = []
+    /// Those of their keys, which are quicker to look through.
+    private var hashes: [Int] = []
     /// Names such as `a.b`, which may be one key or a path of two. Only a record's own keys can tell which.
     private var dottedSteps: [JSON] = []
 
-    /// The paths that were named, in their order.
+    /// The paths that were named, in their order, and then those in what is expanded.
     package private(set) var paths: [[JSON]] = []
-
-    /// The keys under which there may be an array of records, or null.
-    private var expandedKeys: [JSON] = []
 
     private init() {}
 
-    /// What is expanded is wanted whole, unless some of its fields are named.
-    init(_ list: ByteSlice, finder: FieldFinder, expansions: [Expansion]) throws {
-        for name in try finder.names(in: list) {
-            addNamed(try Self.path(named: name, finder: finder, expansions: expansions))
+    /// What is expanded is wanted too. The names of its fields go to its own rendering.
+    init(_ names: [ByteSlice], finder: FieldFinder, expansions: [Expansion]) throws {
+        var passedOn: [[ByteSlice]] = expansions.map { _ in [] }
+        for name in names {
+            guard let index = expansions.firstIndex(where: { name.starts(with: $0.reference.name.utf8 + ".".utf8) })
+            else {
+                let path: [JSON] = try Self.path(named: name, finder: finder, expansions: expansions)
+                add(path.prefix(JSONReader.depthLimit))
+                note([path])
+                continue
+            }
+            passedOn[index].append(name.dropFirst(expansions[index].reference.name.utf8.count + 1))
         }
-        for name in expansions.map(\.reference.name) where !paths.contains(where: { $0[0] == name }) {
-            addNamed([name])
-        }
-        note(expansions)
-    }
-
-    private mutating func note(_ expansions: [Expansion]) {
-        expandedKeys = expansions.map(\.reference.name)
-        for expansion in expansions {
-            guard let index = wanted.firstIndex(where: { $0.key == expansion.reference.name }) else { continue }
-            wanted[index].inside?.note(expansion.rendering.expansions)
+        for (expansion, innerNames) in zip(expansions, passedOn) {
+            let key: JSON = expansion.reference.name
+            add([key])
+            guard !paths.contains([key]) else { continue }
+            if !innerNames.isEmpty { try expansion.rendering.keep(innerNames, finder: expansion.finder) }
+            note(expansion.rendering.projection?.paths.map { [key] + $0 } ?? [[key]])
         }
     }
 
     private static func path(named name: ByteSlice, finder: FieldFinder, expansions: [Expansion]) throws -> [JSON] {
         let wholes: [JSON] = finder.level.children.map(\.key) + expansions.map(\.reference.name)
         if let key = wholes.first(where: { $0.utf8 == name }) { return [key] }
-        if let expansion = expansions.first(where: { name.starts(with: $0.reference.name.utf8 + ".".utf8) }) {
-            let key: JSON = expansion.reference.name
-            let rest: ByteSlice = name.dropFirst(key.utf8.count + 1)
-            expansion.rendering.keepsOnRequest = true
-            return try [key] + path(named: rest, finder: expansion.finder, expansions: expansion.rendering.expansions)
-        }
         guard let field = finder.find(name, guessing: true) else { throw finder.unknown(name) }
         guard !field.isAlwaysPlural else {
             let outer: String = name.prefix { $0 != "." }.text
@@ -52,15 +48,15 @@ package struct Projection {
         return field.path
     }
 
-    private mutating func addNamed(_ path: [JSON]) {
-        add(path.prefix(JSONReader.depthLimit))
-        if !paths.contains(path) { paths.append(path) }
-    }
+    private mutating func note(_ named: [[JSON]]) { paths += named.filter { !paths.contains($0) } }
 
     private mutating func add(_ path: ArraySlice<JSON>) {
         guard let key = path.first else { return }
         guard key.kind != .array else { return dottedSteps.append(key) }
-        if !wanted.contains(where: { $0.key == key }) { wanted.append((key, Projection())) }
+        if !wanted.contains(where: { $0.key == key }) {
+            wanted.append((key, Projection()))
+            hashes.append(key.bytes.withView(\.quickHash))
+        }
         for index in wanted.indices where wanted[index].key == key {
             if path.count == 1 { wanted[index].inside = nil } else { wanted[index].inside?.add(path.dropFirst()) }
         }
@@ -82,30 +78,20 @@ package struct Projection {
         return resolved
     }
 
-    private func appendExpanded(_ value: JSONView, to text: inout Bytes) {
-        if value.kind == .object { return append(value, to: &text) }
-        guard value.kind == .array else { return text.append(contentsOf: value.bytes) }
-        text.append(ascii: "[")
-        for (index, element) in value.elements.enumerated() {
-            if index > 0 { text.append(ascii: ",") }
-            appendExpanded(element, to: &text)
-        }
-        text.append(ascii: "]")
-    }
-
     package func append(_ object: JSONView, to text: inout Bytes) {
         guard dottedSteps.isEmpty else { return resolved(in: object).append(object, to: &text) }
         text.append(ascii: "{")
         let start: Int = text.count
         for (key, value) in object.members {
-            guard let index = wanted.indices.first(where: { key == wanted[$0].key }),
-                wanted[index].inside == nil || value.kind == .object || expandedKeys.contains(where: { key == $0 })
+            let hash: Int = key.bytes.quickHash
+            guard let index = hashes.indices.first(where: { hashes[$0] == hash && key == wanted[$0].key }),
+                value.kind == .object || wanted[index].inside == nil
             else { continue }
             if text.count > start { text.append(ascii: ",") }
             // The key and its colon.
             text += object.bytes[key.bytes.startIndex..<value.bytes.startIndex]
-            if let inside = wanted[index].inside {
-                inside.appendExpanded(value, to: &text)
+            if value.kind == .object, let inside = wanted[index].inside {
+                inside.append(value, to: &text)
             } else {
                 text += value.bytes
             }

@@ -116,10 +116,7 @@ package final class Query {
         let names: [ByteSlice] = shaping.expand?.split(at: ",", keepingEmpty: true) ?? []
         guard names.count <= 16 else { throw Refusal(.badQuery, "expand may name at most 16 references.") }
         for name in names { try rendering.expand(name, finder: finder) }
-        rendering.projection = try shaping.fields.map {
-            try Projection($0[...], finder: finder, expansions: rendering.expansions)
-        }
-        rendering.keepsOnRequest = shaping.fields != nil
+        if let fields = shaping.fields { try rendering.keep(finder.names(in: fields[...]), finder: finder) }
         return rendering
     }
 

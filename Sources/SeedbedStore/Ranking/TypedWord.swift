@@ -48,9 +48,14 @@ struct TypedWord {
         bytes.withView { typed in
             var found: [Range<Int>] = []
             var (typed, branch) = (typed, Branch(words))
+            var mended: Bytes = []
             @inline(__always) func add(_ first: ByteView, _ second: ByteView, _ third: ByteView = ByteView("")) {
                 guard starts.mayHave(branch.start.appending(first).appending(second).appending(third)) else { return }
-                let codes: Range<Int> = branch.following(first).following(second).following(third).codes
+                mended.removeAll(keepingCapacity: true)
+                mended += first
+                mended += second
+                mended += third
+                let codes: Range<Int> = mended.withView(branch.following).codes
                 if !codes.isEmpty { found.append(codes) }
             }
             while let lead = typed.first, !branch.codes.isEmpty {
@@ -91,8 +96,7 @@ private struct Branch {
         guard !text.isEmpty else { return self }
         var branch: Branch = self
         let first: Int = codes.firstPassing { order($0) >= 0 }
-        let rest: Range<Int> = first..<codes.upperBound
-        branch.codes = first..<(rest.isEmpty || order(first) != 0 ? first : rest.firstPassing { order($0) > 0 })
+        branch.codes = first..<(first..<codes.upperBound).firstPassingNearStart { order($0) != 0 }
         branch.depth += text.count
         branch.start = start.appending(text)
         return branch
@@ -100,8 +104,8 @@ private struct Branch {
 
     /// Visits each letter of so many bytes that may come next.
     @inline(__always) func forEachLetter(ofLength length: Int, _ body: (ByteView) -> Void) {
-        // Near the start of a word, most do.
-        guard length > 1 || depth > 2 else {
+        // Near the start of a word, trying them all on the filter costs less than finding out.
+        guard length > 1 || depth > 3 else {
             var letters = ByteView(Self.asciiLetters)
             while !letters.isEmpty { body(letters.take(1)) }
             return
@@ -111,7 +115,7 @@ private struct Branch {
         while code < codes.upperBound, lead(code).lengthOfCharacter == length {
             let letter: ByteView = words[code].dropFirst(depth).prefix(length)
             body(letter)
-            code = ((code + 1)..<codes.upperBound).firstPassing {
+            code = ((code + 1)..<codes.upperBound).firstPassingNearStart {
                 words[$0].dropFirst(depth).order(ofStartAgainst: letter) > 0
             }
         }

@@ -7,11 +7,11 @@ import SeedbedSchema
 struct Presentation: Sendable {
     let language: Language?
 
-    init(language: Language? = nil) { self.language = language }
-
     @inline(__always) func changes(_ level: Level) -> Bool {
-        !level.onRequestKeys.isEmpty || language != nil && !level.translatedFields.isEmpty
+        !level.onRequestKeys.isEmpty || translates(level)
     }
+
+    @inline(__always) func translates(_ level: Level) -> Bool { language != nil && !level.translatedFields.isEmpty }
 
     /// With `keepsOnRequest`, the request has named the fields that it wants.
     @inline(__always) func hides(_ key: JSONView, at level: Level, keepsOnRequest: Bool) -> Bool {
@@ -31,16 +31,16 @@ struct Presentation: Sendable {
             guard let language, let best = field.translations?.best(in: record, for: language) else { continue }
             unplaced.append((field.key, Bytes(best.bytes)))
         }
-        let start: Int = text.count
+        let (start, mayHide) = (text.count, changes(level))
         func append(_ key: JSONView, _ value: ByteView) {
-            guard !hides(key, at: level, keepsOnRequest: keepsOnRequest) else { return }
+            guard !mayHide || !hides(key, at: level, keepsOnRequest: keepsOnRequest) else { return }
             text.append(ascii: text.count == start ? "{" : ",")
             text += key.bytes
             text.append(ascii: ":")
             text += value
         }
         for (key, value) in record.members {
-            if let index = unplaced.firstIndex(where: { key == $0.key }) {
+            if let index = unplaced.indices.first(where: { key == unplaced[$0].key }) {
                 unplaced.remove(at: index).value.withView { append(key, $0) }
             } else {
                 append(key, value.bytes)

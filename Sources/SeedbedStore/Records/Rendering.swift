@@ -8,9 +8,7 @@ package final class Rendering {
     let level: Level
     private let presentation: Presentation
     private(set) var expansions: [Expansion] = []
-    package internal(set) var projection: Projection?
-    /// Whether the request names its fields, and so may name those that are served only on request.
-    var keepsOnRequest = false
+    package private(set) var projection: Projection?
     /// One for each child level.
     let children: [Rendering]
 
@@ -63,10 +61,18 @@ package final class Rendering {
         try expansion.rendering.expand(name.dropFirst(reference.name.utf8.count + 1), finder: expansion.finder)
     }
 
+    /// For the names in `fields`, once all expansions are known.
+    func keep(_ names: [ByteSlice], finder: FieldFinder) throws {
+        projection = try Projection(names, finder: finder, expansions: expansions)
+    }
+
+    /// A request that names its fields may name those that are served only on request.
+    private var keepsOnRequest: Bool { projection != nil }
+
     /// Appends a record's own text, with `[]` for each list of children as before.
     func append(_ record: JSONView, to text: inout Bytes) throws {
         guard let projection else { return try appendAllFields(of: record, to: &text) }
-        guard !expansions.isEmpty || presentation.language != nil else { return projection.append(record, to: &text) }
+        guard !expansions.isEmpty || presentation.translates(level) else { return projection.append(record, to: &text) }
         var whole: Bytes = []
         try appendAllFields(of: record, to: &whole)
         whole.withView { projection.append(JSONView(trusting: $0), to: &text) }
