@@ -8,8 +8,6 @@ package struct Sorter {
     /// Negative, zero or positive.
     package typealias Order = (ByteView, ByteView) throws -> Int
 
-    private static let memoryLimit = 4 << 20
-
     private struct Entry {
         /// Eight bytes of the key, which decide most comparisons without a look at the rest.
         var leadingBytes: UInt64 = 0
@@ -18,6 +16,7 @@ package struct Sorter {
     }
 
     private let scratchFolder: String
+    private let memoryLimit: Int
     private let wanted: Int
     private let order: Order?
     private var storage: Bytes = []
@@ -29,7 +28,8 @@ package struct Sorter {
     private var runs: [Range<Int>] = []
 
     /// Only the first `wanted` entries need come out. With no `order`, keys have that of their bytes.
-    package init(scratchFolder: String, wanted: Int = .max, order: Order? = nil) {
+    package init(scratchFolder: String, wanted: Int = .max, order: Order? = nil, memoryLimit: Int = 4 << 20) {
+        self.memoryLimit = memoryLimit
         self.order = order
         self.scratchFolder = scratchFolder
         self.wanted = wanted
@@ -48,7 +48,7 @@ package struct Sorter {
         storage += value
         if entries.count / 2 > max(wanted, order == nil ? 64 : 8) { try keepOnlyWanted() }
         // Sorting takes half as much again as the entries do.
-        if storage.count + entries.count * 24 > Self.memoryLimit { try writeRun() }
+        if storage.count + entries.count * 24 > memoryLimit { try writeRun() }
     }
 
     package mutating func add(key: ByteSlice, value: ByteSlice) throws {
@@ -68,7 +68,7 @@ package struct Sorter {
         try writeRun()
         storage = []
         entries = []
-        let windowSize: Int = max(Self.memoryLimit / 2 / runs.count, 4096)
+        let windowSize: Int = max(memoryLimit / 2 / runs.count, 4096)
         // A sorted array is also a heap.
         var heap: [Run] = try runs.filter { !$0.isEmpty }.map { try Run(file, $0, windowSize: windowSize) }
         try heap.sort { try $0.precedes($1, in: order) }

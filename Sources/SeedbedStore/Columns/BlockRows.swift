@@ -32,9 +32,11 @@ struct BlockRows {
         countsLetters = description.sources.contains { if case .words = $0 { true } else { false } }
         endKey = range.upperBound
         let mostRows: Int = ColumnBlock.rowLimit(records: try records.totals.records)
+        // A suggestion costs about the same in each block, whatever its size.
+        let scale: Int = countsLetters ? 2 : 1
         try records.scan(keys: range) { row in
             let rowCount: Int = keys.count + omittedKeys.count
-            guard rowCount < mostRows, text.count < Self.textLimit, valueCount < Self.valueLimit else {
+            guard rowCount < mostRows, text.count < Self.textLimit * scale, valueCount < Self.valueLimit * scale else {
                 endKey = row.key
                 return false
             }

@@ -66,7 +66,8 @@ struct ColumnEncoder {
 
     /// Places in `distinct`. With no terms, in the order of the values' bytes.
     private func places(sortedBy terms: [SortTerm]?, _ scratchFolder: String) throws -> [Int] {
-        var sorter = Sorter(scratchFolder: scratchFolder, order: terms?.comparison)
+        // A block's size is bounded, and this is room for most.
+        var sorter = Sorter(scratchFolder: scratchFolder, order: terms?.comparison, memoryLimit: 24 << 20)
         var key: Bytes = []
         for (place, value) in distinct.enumerated() {
             key.removeAll(keepingCapacity: true)

@@ -4,15 +4,21 @@ import SeedbedBase
 ///
 /// A typo is a letter too many, one too few, a wrong one, or two that are swapped. A missing or wrong letter must take as
 /// many bytes as the one typed there, which keeps the search within one script.
-struct TypedWord {
+final class TypedWord {
     private static let lettersForATypo = 5
+    private static let asciiLetters = Bytes("0123456789abcdefghijklmnopqrstuvwxyz".utf8)
 
     let bytes: Bytes
     let forgivesTypo: Bool
+    /// How many of the first bytes have their typos listed. Those are ASCII, which has few letters to try.
+    private let listedLength: Int
+    /// What it may have been meant as, if the typo is among those bytes.
+    private lazy var listed: (texts: [Bytes], hashes: [UInt64]) = listMends()
 
     init(_ bytes: Bytes) {
         self.bytes = bytes
         forgivesTypo = bytes.count { !$0.isContinuation } >= Self.lettersForATypo
+        listedLength = bytes.prefix(WordStarts.longest).prefix { $0.isASCII }.count
     }
 
     @inline(__always) func begins(_ word: ByteView) -> Bool { bytes.withView(word.begins) }
@@ -45,45 +51,74 @@ struct TypedWord {
 
     /// The same for `beginsWithTypo`. The ranges are in no order, and may overlap.
     func codesWithTypo(in words: Column.Texts, starts: WordStarts) -> [Range<Int>] {
+        let (texts, hashes) = listed
+        var found: [Range<Int>] = []
+        for index in hashes.indices where starts.mayHave(hashes[index]) {
+            found.append(texts[index].withView(Branch(words).following).codes)
+        }
+        // For a typo further on, the words that begin alike tell which letters to try.
         bytes.withView { typed in
-            var found: [Range<Int>] = []
-            var (typed, branch) = (typed, Branch(words))
-            var mended: Bytes = []
-            @inline(__always) func add(_ first: ByteView, _ second: ByteView, _ third: ByteView = ByteView("")) {
-                guard starts.mayHave(branch.start.appending(first).appending(second).appending(third)) else { return }
-                mended.removeAll(keepingCapacity: true)
-                mended += first
-                mended += second
-                mended += third
-                let codes: Range<Int> = mended.withView(branch.following).codes
-                if !codes.isEmpty { found.append(codes) }
-            }
-            while let lead = typed.first, !branch.codes.isEmpty {
-                let letter: ByteView = typed.prefix(lead.lengthOfCharacter)
-                let rest: ByteView = typed.dropFirst(letter.count)
-                let next: ByteView = rest.prefix(rest.first?.lengthOfCharacter ?? 0)
-                add(next, rest.dropFirst(next.count))
-                add(next, letter, rest.dropFirst(next.count))
-                branch.forEachLetter(ofLength: letter.count) { other in
-                    add(other, rest)
-                    add(other, typed)
+            guard listedLength < typed.count,
+                listedLength < WordStarts.longest || starts.mayHave(WordStarts.hash(of: typed))
+            else { return }
+            var branch: Branch = Branch(words).following(typed.prefix(listedLength))
+            while let lead = typed.dropFirst(branch.depth).first, !branch.codes.isEmpty {
+                Self.forEachMend(
+                    of: typed, at: branch.depth, trying: branch.nextLetters(ofLength: lead.lengthOfCharacter)
+                ) { text in
+                    guard starts.mayHave(WordStarts.hash(of: text)) else { return }
+                    found.append(branch.following(text.dropFirst(branch.depth)).codes)
                 }
-                (typed, branch) = (rest, branch.following(letter))
+                branch = branch.following(typed.dropFirst(branch.depth).prefix(lead.lengthOfCharacter))
             }
-            return found
+        }
+        return found
+    }
+
+    private func listMends() -> (texts: [Bytes], hashes: [UInt64]) {
+        var texts: [Bytes] = []
+        Self.asciiLetters.withView { all in
+            let letters: [ByteView] = all.indices.map { all[$0..<($0 + 1)] }
+            for place in 0..<listedLength {
+                bytes.withView { Self.forEachMend(of: $0, at: place, trying: letters) { texts.append(Bytes($0)) } }
+            }
+        }
+        return (texts, texts.map { $0.withView(WordStarts.hash) })
+    }
+
+    /// Visits what a word may have been meant as, if its typo is in the letter that begins at `place`.
+    private static func forEachMend(
+        of word: ByteView, at place: Int, trying others: [ByteView], _ body: (ByteView) -> Void
+    ) {
+        var rest: ByteView = word.dropFirst(place)
+        let letter: ByteView = rest.take(rest.first?.lengthOfCharacter ?? 0)
+        let next: ByteView = rest.take(rest.first?.lengthOfCharacter ?? 0)
+        var text = Bytes(word.prefix(place))
+        func visit(_ first: ByteView, _ second: ByteView, _ third: ByteView = ByteView("")) {
+            text.removeLast(text.count - place)
+            text += first
+            text += second
+            text += third
+            text += rest
+            text.withView(body)
+        }
+        visit(next, ByteView(""))
+        // Without its last letter, the word begins all the others.
+        guard !next.isEmpty else { return }
+        visit(next, letter)
+        for other in others {
+            visit(other, next)
+            visit(other, letter, next)
         }
     }
 }
 
 /// Those of some sorted words that share their first bytes.
 private struct Branch {
-    private static let asciiLetters: StaticString = "0123456789abcdefghijklmnopqrstuvwxyz"
-
     let words: Column.Texts
     var codes: Range<Int>
     /// How many bytes they share.
     var depth = 0
-    var start = WordStarts.Start()
 
     init(_ words: Column.Texts) {
         self.words = words
@@ -98,27 +133,22 @@ private struct Branch {
         let first: Int = codes.firstPassing { order($0) >= 0 }
         branch.codes = first..<(first..<codes.upperBound).firstPassingNearStart { order($0) != 0 }
         branch.depth += text.count
-        branch.start = start.appending(text)
         return branch
     }
 
-    /// Visits each letter of so many bytes that may come next.
-    @inline(__always) func forEachLetter(ofLength length: Int, _ body: (ByteView) -> Void) {
-        // Near the start of a word, trying them all on the filter costs less than finding out.
-        guard length > 1 || depth > 3 else {
-            var letters = ByteView(Self.asciiLetters)
-            while !letters.isEmpty { body(letters.take(1)) }
-            return
-        }
+    /// The letters of so many bytes that come next.
+    func nextLetters(ofLength length: Int) -> [ByteView] {
+        var letters: [ByteView] = []
         func lead(_ code: Int) -> UInt8 { words[code].dropFirst(depth).first ?? 0 }
         var code: Int = codes.firstPassing { lead($0) > Words.wholeMark && lead($0).lengthOfCharacter >= length }
         while code < codes.upperBound, lead(code).lengthOfCharacter == length {
             let letter: ByteView = words[code].dropFirst(depth).prefix(length)
-            body(letter)
+            letters.append(letter)
             code = ((code + 1)..<codes.upperBound).firstPassingNearStart {
                 words[$0].dropFirst(depth).order(ofStartAgainst: letter) > 0
             }
         }
+        return letters
     }
 }
 

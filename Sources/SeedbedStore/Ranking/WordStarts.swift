@@ -1,50 +1,39 @@
 import SeedbedBase
 
-/// A Bloom filter of the first five bytes of a column's words. Most ways to mend a typo give no word, and this tells so
-/// without a search.
+/// A Bloom filter of the first four and five bytes of a column's words. Most ways to mend a typo give no word, and this
+/// tells so without a search.
 struct WordStarts {
-    /// Up to five bytes.
-    struct Start {
-        fileprivate static let length = 5
-
-        fileprivate var bytes: UInt64 = 0
-        fileprivate var count = 0
-
-        @inline(__always) func appending(_ text: ByteView) -> Start {
-            var start: Start = self
-            for byte in text.prefix(Self.length &- count) {
-                start.bytes = start.bytes &<< 8 | UInt64(byte)
-                start.count &+= 1
-            }
-            return start
-        }
-
-        /// Its two bits, and the place of the integer that has them among so many.
-        @inline(__always) fileprivate func bits(among size: Int) -> (place: Int, mask: Int) {
-            let hash: UInt64 = bytes &* 0x9E37_79B9_7F4A_7C15
-            let place = Int(truncatingIfNeeded: hash.multipliedFullWidth(by: UInt64(truncatingIfNeeded: size)).high)
-            return (place, 1 &<< Int(truncatingIfNeeded: hash &>> 28) | 1 &<< Int(truncatingIfNeeded: hash &>> 34))
-        }
-    }
+    static let longest = 5
 
     let stored: PackedIntegers<Int>
 
     /// Sixteen bits for each word let about one in a hundred through in vain.
-    static func stored(for words: [ByteView]) -> [Int] {
-        let starts: [Start] = words.lazy.filter { $0.count >= Start.length && $0.first != Words.wholeMark }.map(
-            Start().appending)
-        var stored = [Int](repeating: 0, count: starts.count / 4 + 1)
-        for start in starts {
-            let (place, mask) = start.bits(among: stored.count)
-            stored[place] |= mask
+    static func stored(for all: [ByteView]) -> [Int] {
+        let words: [ByteView] = all.filter { $0.count >= longest - 1 && $0.first != Words.wholeMark }
+        var stored = [Int](repeating: 0, count: words.count / 4 + 1)
+        for word in words {
+            for hash in [hash(of: word), hash(of: word.prefix(longest - 1))] {
+                stored[place(of: hash, among: stored.count)] |= mask(of: hash)
+            }
         }
         return stored
     }
 
-    /// False if no word begins so.
-    @inline(__always) func mayHave(_ start: Start) -> Bool {
-        guard start.count == Start.length else { return true }
-        let (place, mask) = start.bits(among: stored.count)
-        return stored[place] & mask == mask
+    /// For text of at least four bytes.
+    @inline(__always) static func hash(of text: ByteView) -> UInt64 {
+        UInt64(truncatingIfNeeded: text.prefix(longest).bigEndian) &* 0x9E37_79B9_7F4A_7C15
+    }
+
+    /// False if no word begins with the text that has this hash.
+    @inline(__always) func mayHave(_ hash: UInt64) -> Bool {
+        ~stored[Self.place(of: hash, among: stored.count)] & Self.mask(of: hash) == 0
+    }
+
+    @inline(__always) private static func place(of hash: UInt64, among count: Int) -> Int {
+        Int(truncatingIfNeeded: hash.multipliedFullWidth(by: UInt64(truncatingIfNeeded: count)).high)
+    }
+
+    @inline(__always) private static func mask(of hash: UInt64) -> Int {
+        1 &<< Int(truncatingIfNeeded: hash &>> 28) | 1 &<< Int(truncatingIfNeeded: hash &>> 34)
     }
 }

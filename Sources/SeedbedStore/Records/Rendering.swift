@@ -71,17 +71,24 @@ package final class Rendering {
 
     /// Appends a record's own text, with `[]` for each list of children as before.
     func append(_ record: JSONView, to text: inout Bytes) throws {
-        guard let projection else { return try appendAllFields(of: record, to: &text) }
-        guard !expansions.isEmpty || presentation.translates(level) else { return projection.append(record, to: &text) }
-        var whole: Bytes = []
-        try appendAllFields(of: record, to: &whole)
-        whole.withView { projection.append(JSONView(trusting: $0), to: &text) }
-    }
-
-    private func appendAllFields(of record: JSONView, to text: inout Bytes) throws {
         let expanded: [(key: JSON, value: Bytes)] = try expansions.map {
             ($0.reference.name, try $0.value(for: record))
         }
-        presentation.append(record, at: level, keepsOnRequest: keepsOnRequest, setting: expanded, to: &text)
+        func present(_ record: JSONView, to text: inout Bytes) {
+            presentation.append(record, at: level, keepsOnRequest: keepsOnRequest, setting: expanded, to: &text)
+        }
+        guard let projection else { return present(record, to: &text) }
+        var between: Bytes = []
+        if presentation.translates(level) {
+            // The translations may be in fields that were not asked for.
+            present(record, to: &between)
+            between.withView { projection.append(JSONView(trusting: $0), to: &text) }
+        } else if expanded.isEmpty {
+            projection.append(record, to: &text)
+        } else {
+            between.reserveCapacity(record.bytes.count)
+            projection.append(record, to: &between)
+            between.withView { present(JSONView(trusting: $0), to: &text) }
+        }
     }
 }
