@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import sqlite3
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -53,6 +54,18 @@ def seeds_in(folder: Path) -> None:
     shutil.copy(data / "cities500.json", folder / "cities.json")
     shutil.copy(data / "countries.json", folder)
     (folder / "seedbed.json").write_text(json.dumps({"collections": MANIFEST}))
+
+
+def field_types(record: Record) -> str:
+    """For PocketBase."""
+    names = {str: "text", list: "json"}
+    return json.dumps({key: names.get(type(value), "number") for key, value in record.items()})
+
+
+def insert(database: sqlite3.Connection, table: str, records: list[Record]) -> None:
+    keys = list(records[0])
+    rows = ([json.dumps(each[key]) if isinstance(each[key], list) else each[key] for key in keys] for each in records)
+    database.executemany(f"INSERT INTO {table} ({', '.join(keys)}) VALUES ({', '.join('?' * len(keys))})", rows)
 
 
 def own_memory(server: Server) -> float:
@@ -143,37 +156,28 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
 
     @cache
     def pocketbase() -> Server:
-        migration = """
-            const countries = create("countries", fields({name: "text", capital: "text", population: "number"}))
-            const country = { name: "country", type: "relation", collectionId: countries.id, maxSelect: 1 }
-            create("cities", [...fields({name: "text", population: "number"}), country])"""
+        countries: list[Record] = list(json.loads((seeds / "countries.json").read_text()).values())
+        migration = f"""
+            const countries = create("countries", fields({field_types(countries[0])}))
+            const country = {{ name: "country", type: "relation", collectionId: countries.id, maxSelect: 1 }}
+            create("cities", [...fields({field_types(cities[0])}), country])"""
         base = peers.PocketBase(setup.folder(), migration)
-        countries = json.loads((seeds / "countries.json").read_text()).values()
         with base.database() as database:
-            database.executemany(
-                "INSERT INTO countries (id, name, capital, population) VALUES (:iso, :name, :capital, :population)",
-                countries,
-            )
-            database.executemany(
-                "INSERT INTO cities (id, name, population, country) "
-                "VALUES (:geonameid, :name, :population, :countrycode)",
-                cities,
+            insert(database, "countries", [each | {"id": each["iso"]} for each in countries])
+            insert(
+                database,
+                "cities",
+                [each | {"id": each["geonameid"], "country": each["countrycode"]} for each in cities],
             )
         return setup.stack.enter_context(base.serve())
 
     def expanded(name: str) -> Sample:
-        """Both answers have the same fields."""
+        """Both hold and serve the records whole."""
         if name == POCKETBASE:
-            server, path = (
-                pocketbase(),
-                "/api/collections/cities/records?skipTotal=1&perPage=50&expand=country&page={n}",
-            )
+            server, path = pocketbase(), "/api/collections/cities/records?skipTotal=1&perPage=50&page=11&expand=country"
         else:
-            fields = "geonameid,name,population,countrycode,country.iso,country.name,country.capital,country.population"
-            server, path = indexed(name)[0], f"/v1/cities?limit=50&expand=country&fields={fields}&offset={{n}}"
-        call = Call(
-            server, path, lambda n, answer: len(listed(answer)) == 50 and b"capital" in answer.body, range(1, 20)
-        )
+            server, path = indexed(name)[0], "/v1/cities?limit=50&offset=500&expand=country"
+        call = Call(server, path, lambda n, answer: len(listed(answer)) == 50 and b"capital" in answer.body)
         return saturate(call, setup.seconds)
 
     def sorted_page(language: str, name: str) -> Sample:

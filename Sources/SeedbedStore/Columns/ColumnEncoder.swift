@@ -117,7 +117,7 @@ struct ColumnEncoder {
     }
 
     private mutating func enlargeSlots() {
-        slots = Array(repeating: Self.emptySlot, count: slots.count * 16)
+        slots = Array(repeating: Self.emptySlot, count: slots.count * (slots.count < 1 << 20 ? 16 : 2))
         for (place, value) in distinct.enumerated() { slots[slot(for: value)] = UInt32(place) }
     }
 }
