@@ -58,7 +58,7 @@ def seeds_in(folder: Path) -> None:
 
 def field_types(record: Record) -> str:
     """For PocketBase."""
-    names = {str: "text", list: "json"}
+    names: dict[type, str] = {str: "text", list: "json"}
     return json.dumps({key: names.get(type(value), "number") for key, value in record.items()})
 
 

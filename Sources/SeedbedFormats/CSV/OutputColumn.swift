@@ -28,8 +28,8 @@ package struct OutputColumn {
         self.types = types
     }
 
-    /// Those that the request names, or else of all of a level's fields and children. Keys that only clients wrote may be someone's
-    /// data, so they get a column only if one of the `rows` has them.
+    /// Those that the request names, or else of all of a level's fields and children. Keys that only clients wrote may
+    /// be someone's data, so they get a column only if one of the `rows` has them.
     package static func all(
         of records: RecordScope, as rendering: Rendering? = nil, rows: Rows
     ) throws -> [OutputColumn] {

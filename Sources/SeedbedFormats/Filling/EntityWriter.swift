@@ -136,7 +136,8 @@ final class EntityWriter {
         }
     }
 
-    /// Whether a member can be left out with no loss: it is only a key, an empty list of children, a default, or not in plain answers either.
+    /// Whether a member can be left out with no loss: it is only a key, an empty list of children, a default, or a
+    /// field that plain answers lack too.
     private func isDispensable(_ name: JSON, _ value: JSON, in mapping: EntityMapping, stored: StoredRecord?) -> Bool {
         if name == mapping.idKey { return value.kind == .number || stored?.origin.hasAssignedID == true }
         guard let stored else { return false }

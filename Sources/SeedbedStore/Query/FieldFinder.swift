@@ -90,8 +90,9 @@ final class FieldFinder {
             if let child = level.children.first(where: { name == $0.key.utf8 }) {
                 "Name one of their fields, as in \(name.text).\(child.idKey.utf8.text), or query children at their own route."
             } else if let found = reference(atStartOf: name) {
-                "Filters can go through \(found.reference.name.utf8.text), and so can fields if it is expanded and not in children. "
-                    + "Sorts and groups cannot. Use \(found.reference.key.utf8.text), or query \(found.reference.collection)."
+                "Filters can go through \(found.reference.name.utf8.text), and so can fields if it is expanded and "
+                    + "not in children. Sorts and groups cannot. Use \(found.reference.key.utf8.text), "
+                    + "or query \(found.reference.collection)."
             } else if let reference = level.references.first(where: { name == $0.name.utf8 }) {
                 "Its id is in \(reference.key.utf8.text), and expand=\(name.text) gives the record."
             } else {

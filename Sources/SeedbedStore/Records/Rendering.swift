@@ -50,7 +50,8 @@ package final class Rendering {
             let names: [String] = level.references.map(\.name.utf8.text)
             let advice: String =
                 names.isEmpty
-                ? #"Declare one in the manifest, as in "country_id": {"references": "countries"}. A field called expand is reached as expand__eq."#
+                ? #"Declare one in the manifest, as in "country_id": {"references": "countries"}. "#
+                    + "A field called expand is reached as expand__eq."
                 : suggestion(for: name.prefix { $0 != "." }.text, among: names)
             throw Refusal(.badQuery, "\(JSON(utf8: name).brief) is not a reference of \(level.name). \(advice)")
         }
