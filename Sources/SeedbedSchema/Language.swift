@@ -53,8 +53,9 @@ package final class Language: Sendable, Equatable {
             ? -byBytes : byBytes
     }
 
+    /// It ends at any NUL.
     private static func string(_ utf8: Bytes) -> CFString? {
-        CFStringCreateWithBytes(nil, utf8, utf8.count, CFStringBuiltInEncodings.UTF8.rawValue, false)
+        CFStringCreateWithCString(nil, utf8 + [0], CFStringBuiltInEncodings.UTF8.rawValue)
     }
 
     /// How well text that is tagged so will do, of which the highest is best. Nil for another language. For `zh-Hant-TW`
