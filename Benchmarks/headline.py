@@ -36,6 +36,8 @@ class Line:
     @property
     def title(self) -> str:
         is_peak = self.metric is MEMORY and "memory" not in self.feature
+        if self.metric is QUALITY:
+            return f"{self.feature}, quality"
         return self.feature + (", on PostgreSQL" if self.ours == POSTGRES else ", peak memory" if is_peak else "")
 
 
