@@ -84,6 +84,9 @@ package struct Dialect: Sendable {
     package var analyze: SQL?
     /// The most bytes that an index can hold of a key, if there is a limit.
     package var longestKey: Int?
+    /// Where one statement for many keys costs less than one for each: makes a bound text such as "3,1,2" into a table
+    /// with the columns `wanted` and `place`.
+    package var keyList: SQL?
 }
 
 /// The current row of a scan, valid until the scan moves on.

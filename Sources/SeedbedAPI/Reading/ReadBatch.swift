@@ -33,6 +33,7 @@ final class ReadBatch {
     private var referenced: [ObjectIdentifier: [ServedCollections.Entry]] = [:]
     /// Those of the requests that `lookAhead` has worked out already.
     private var outcomes: [ObjectIdentifier: Result<Outcome, any Error>] = [:]
+    private var isAlone = false
 
     init(api: API, queues: ReadQueues, tier: ReadQueues.Tier) {
         self.api = api
@@ -44,6 +45,7 @@ final class ReadBatch {
 
     /// Nothing is cached or answered until the reads have ended, which is when a changed file shows.
     func answer(_ batch: WorkQueue.Batch) -> [(Reply, Response)] {
+        isAlone = batch.rest.count == 1
         if isRemote { lookAhead(to: batch.rest) }
         var results: [(RoutedRequest, Result<Outcome, any Error>)] = []
         results.reserveCapacity(batch.rest.count)
@@ -147,7 +149,7 @@ final class ReadBatch {
     func withRecords(of routed: RoutedRequest, _ read: (RecordScope) throws -> Outcome) throws -> Outcome {
         let resource: Resource = try routed.target
         let transaction: Transaction = try transaction(on: resource.entry.store)
-        transaction.budget.limit = queues.limit(at: tier, checkpointer: api.checkpointer)
+        transaction.budget.limit = queues.limit(at: tier, isAlone: isAlone, checkpointer: api.checkpointer)
         transaction.columnFolder = api.columns
         followReferences(in: transaction, for: routed)
         do {

@@ -18,6 +18,7 @@ final class ReadQueues: Sendable {
 
     /// In seconds, for a read's waiting and again for its work.
     static let timeLimit: Double = 5
+    private static let longestQuickTime: Double = 0.02
 
     let snapshots = WorkQueue("snapshots", threads: 1, batchSize: .max, capacity: 1024)
     private let quick, modest, slow: WorkQueue
@@ -32,7 +33,7 @@ final class ReadQueues: Sendable {
         modest = WorkQueue("modest", threads: isRemote ? 1 : several, capacity: 256)
         slow = WorkQueue("slow", threads: isRemote ? 2 : several + 2, capacity: 256, sparesThreads: true)
         large = isRemote ? nil : WorkQueue("large", threads: 1, capacity: 256)
-        quickTime = isRemote ? 0.02 : 0.001
+        quickTime = isRemote ? Self.longestQuickTime : 0.001
     }
 
     var all: [WorkQueue] { Tier.allCases.compactMap { self[$0] } + [snapshots] }
@@ -46,14 +47,18 @@ final class ReadQueues: Sendable {
         }
     }
 
-    /// For a read that starts now. A modest one also makes way for the `checkpointer`.
-    func limit(at tier: Tier, checkpointer: Checkpointer? = nil) -> WorkLimit {
+    /// For a read that starts now. A modest one also makes way for the `checkpointer`. A quick one that `isAlone` in its
+    /// batch goes on for a while if it holds up nobody, since starting again would cost as much again.
+    func limit(at tier: Tier, isAlone: Bool, checkpointer: Checkpointer?) -> WorkLimit {
         let start: DispatchTime = .now()
         var limit = WorkLimit()
         if tier != .quick { limit.deadline = start + Self.timeLimit }
         switch tier {
         case .quick:
             limit.endOfTurn = start + quickTime
+            if isAlone {
+                limit.othersAreWaiting = { [quick] in .now() > start + Self.longestQuickTime || quick.isBehind }
+            }
             limit.largestStep = 128 << 10
             limit.largestRow = 256 << 10
         case .modest:

@@ -25,7 +25,8 @@ final class Postgres: Database {
 
     let dialect = Dialect(
         key: "BIGINT", blob: "BYTEA", tieBreak: ", key",
-        excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000)
+        excludeReaders: "LOCK seedbed_catalog IN ACCESS EXCLUSIVE MODE", analyze: "ANALYZE", longestKey: 2000,
+        keyList: "unnest(string_to_array(\(text: ""), ',')::bigint[]) WITH ORDINALITY AS list (wanted, place)")
     let costs: DatabaseCosts = .remote
 
     private let link: PostgresLink

@@ -52,18 +52,14 @@ struct RowSet: Sequence, Sendable {
     mutating func subtract(_ other: RowSet) { combine(with: other) { $0 & ~$1 } }
 
     /// The rows that have so many before them. `ranks` ascend.
-    func rows(atRanks ranks: [Int]) -> [Int] {
-        var found: [Int] = []
+    func rows(atRanks ranks: some Collection<Int>) -> [Int] {
+        var iterator: Iterator = makeIterator()
         var passed = 0
-        for (index, word) in words.enumerated() where found.count < ranks.count {
-            while found.count < ranks.count, ranks[found.count] < passed + word.nonzeroBitCount {
-                var rest: UInt64 = word
-                for _ in passed..<ranks[found.count] { rest &= rest - 1 }
-                found.append(index * 64 + rest.trailingZeroBitCount)
-            }
-            passed += word.nonzeroBitCount
+        return ranks.compactMap { rank in
+            iterator.skip(rank - passed)
+            passed = rank + 1
+            return iterator.next()
         }
-        return found
     }
 
     func makeIterator() -> Iterator { Iterator(words: words) }
@@ -82,6 +78,16 @@ struct RowSet: Sequence, Sendable {
             }
             defer { rest &= rest &- 1 }
             return index << 6 | rest.trailingZeroBitCount
+        }
+
+        @inline(__always) mutating func skip(_ count: Int) {
+            var left: Int = count
+            while left > 0, left >= rest.nonzeroBitCount, index + 1 < words.count {
+                left -= rest.nonzeroBitCount
+                index += 1
+                rest = words[index]
+            }
+            for _ in 0..<Swift.min(left, 64) { rest &= rest &- 1 }
         }
     }
 

@@ -195,10 +195,13 @@ final class ColumnScan {
             return ([], false)
         }
         defer { toSkip = 0 }
-        let end: Int = toSkip + min(limit, count - toSkip)
+        // So many of the block's rows are passed over, wherever the loose ones lie among them.
+        let surelySkipped: Int = max(0, toSkip - loose.count)
         let blockKeys: PackedIntegers<Int> = try block.keys
-        let keys: [Int] = rows.prefix(end).map { blockKeys[$0] }
-        let wanted = Array((loose.isEmpty ? keys : (keys + loose).sorted()).prefix(end).dropFirst(toSkip))
+        let ranks: Range<Int> = surelySkipped..<min(rows.count, toSkip + min(limit, count))
+        let keys: [Int] = rows.rows(atRanks: ranks).map { blockKeys[$0] }
+        let wanted = Array(
+            (loose.isEmpty ? keys : (keys + loose).sorted()).dropFirst(toSkip - surelySkipped).prefix(limit))
         return (wanted, count * records.database.costs.lookup > rows.capacity)
     }
 

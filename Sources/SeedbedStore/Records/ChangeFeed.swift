@@ -95,10 +95,14 @@ package struct ChangeFeed {
             SELECT changed, key FROM \(records.table.sql)
             WHERE parent = \(records.parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)
             """
+        let tombstones: SQL = Tombstones(records).query(after: change, limit: limit)
+        try database.prefetch([sql, tombstones])
         let upserts: [Event] = try database.all(sql) {
             Event(change: $0.integer(0), key: $0.integer(1), deletedID: nil)
         }
-        let deletes: [Event] = try Tombstones(records).events(after: change, limit: limit)
+        let deletes: [Event] = try database.all(tombstones) {
+            Event(change: $0.integer(0), key: $0.integer(1), deletedID: JSON(trusting: $0.bytes(2)[...]))
+        }
         return (upserts + deletes).sorted { $0.change < $1.change }
     }
 

@@ -206,18 +206,18 @@ package final class RecordScope {
     @discardableResult
     func visit(key: Int, _ body: Visitor) throws -> Bool { try scan(lookup(key: key), body) }
 
-    /// In the order given. A key that has no row is passed over.
-    func visit(keys: some Collection<Int>, _ body: Visitor) throws -> Bool {
-        var rest = keys[...]
-        var batchSize = 32
-        while !rest.isEmpty {
-            let batch = rest.prefix(batchSize)
-            if database.costs.hasRoundTrips { try database.prefetch(batch.map(lookup(key:))) }
-            for key in batch where try !visit(key: key, body) { return false }
-            rest = rest[batch.endIndex...]
-            batchSize = min(batchSize * 2, 256)
+    /// In the order given, for top-level shared records. A key that has no row is passed over.
+    func visit(keys: [Int], _ body: Visitor) throws -> Bool {
+        guard let keyList = database.dialect.keyList else { return try keys.allSatisfy { try visit(key: $0, body) } }
+        let batchSize = 120
+        return try stride(from: 0, to: keys.count, by: batchSize).allSatisfy { start in
+            let list: String = keys[start...].prefix(batchSize).map(String.init).joined(separator: ",")
+            let sql: SQL = """
+                SELECT wanted, (SELECT body FROM \(table.sql) WHERE key = wanted)
+                FROM \(keyList.binding([SQLValue(list)])) \(orderBy: "place")
+                """
+            return try scan(sql) { try $0.body.bytes.isEmpty || body($0) }
         }
-        return true
     }
 
     /// The same for keys that ascend and lie close together: it reads all the rows from the first to the last.

@@ -9,15 +9,12 @@ struct Tombstones {
 
     init(_ records: RecordScope) { self.records = records }
 
-    /// The first deletions after a change, in order.
-    func events(after change: Int, limit: Int) throws -> [ChangeFeed.Event] {
-        let sql: SQL = """
-            SELECT changed, key, id FROM seedbed_tombstones WHERE \(condition) AND changed > 0 AND changed > \(change)
-            \(orderBy: "changed") LIMIT \(limit)
-            """
-        return try database.all(sql) {
-            ChangeFeed.Event(change: $0.integer(0), key: $0.integer(1), deletedID: JSON(trusting: $0.bytes(2)[...]))
-        }
+    /// Selects the first deletions after a change, in order.
+    func query(after change: Int, limit: Int) -> SQL {
+        """
+        SELECT changed, key, id FROM seedbed_tombstones WHERE \(condition) AND changed > 0 AND changed > \(change)
+        \(orderBy: "changed") LIMIT \(limit)
+        """
     }
 
     func add(key: Int, id: JSON, change: Int) throws {
