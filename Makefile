@@ -45,7 +45,7 @@ test-buildah: $(TOOLS)/installed
 
 # The trait changes every target's flags, so it has a build folder of its own.
 test-postgres: test-packages
-	@$(INSTALL_PACKAGES) libpq-dev postgresql pgbouncer nginx-light ca-certificates
+	@$(INSTALL_PACKAGES) libpq-dev postgresql pgbouncer ca-certificates
 	Scripts/postgres.sh run swift test --traits Postgres --scratch-path .build/postgres \
 		--filter 'EndToEndTests|PostgresTests' $(SWIFT_FLAGS)
 
@@ -75,7 +75,7 @@ packages:
 	@$(INSTALL_PACKAGES) libsqlite3-dev libssl-dev zlib1g-dev pkg-config
 
 test-packages: packages
-	@$(INSTALL_PACKAGES) curl git openssl sqlite3 strace python3-jwt python3-cryptography python3-icu
+	@$(INSTALL_PACKAGES) curl git nginx-light openssl sqlite3 strace python3-jwt python3-cryptography python3-icu
 
 # Only the copy uses sudo: `sudo make install` would build as root, whose PATH may have no Swift.
 install: release

@@ -177,6 +177,7 @@ paths:
       security:
         - token: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -190,6 +191,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/CountriesInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/Countries"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/Countries"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -205,6 +221,72 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdateCountries
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: string
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: continent
+          in: query
+          schema:
+            type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CountriesPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeleteCountries
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: string
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: continent
+          in: query
+          schema:
+            type: string
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/countries/{id}":
@@ -653,6 +735,7 @@ paths:
       security:
         - token: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -666,6 +749,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerLists"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerLists"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -681,6 +779,90 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdatePrayerLists
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeletePrayerLists
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/prayer-lists/{id}":
@@ -876,6 +1058,7 @@ paths:
       security:
         - token: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -889,6 +1072,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsSubjectsInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerListsSubjects"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjects"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -904,6 +1102,82 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdatePrayerListsSubjects
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsSubjectsPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeletePrayerListsSubjects
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/prayer-lists/{id}/subjects/{id2}":
@@ -1113,6 +1387,7 @@ paths:
       security:
         - token: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -1126,6 +1401,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsSubjectsPrayersInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -1141,6 +1431,90 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdatePrayerListsSubjectsPrayers
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsSubjectsPrayersPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeletePrayerListsSubjectsPrayers
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - token: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/prayer-lists/{id}/subjects/{id2}/prayers/{id3}":
@@ -1451,6 +1825,7 @@ paths:
       security:
         - person: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -1464,6 +1839,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerLists"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerLists"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -1479,6 +1869,90 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdateMyPrayerLists
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeleteMyPrayerLists
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: weekdays__contains
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/me/prayer-lists/{id}":
@@ -1678,6 +2152,7 @@ paths:
       security:
         - person: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -1691,6 +2166,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsSubjectsInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerListsSubjects"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjects"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -1706,6 +2196,82 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdateMyPrayerListsSubjects
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsSubjectsPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeleteMyPrayerListsSubjects
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/me/prayer-lists/{id}/subjects/{id2}":
@@ -1919,6 +2485,7 @@ paths:
       security:
         - person: []
       parameters:
+        - $ref: "#/components/parameters/OnConflict"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
@@ -1932,6 +2499,21 @@ paths:
                   items:
                     $ref: "#/components/schemas/PrayerListsSubjectsPrayersInput"
       responses:
+        "200":
+          description: "What was stored."
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+                  - type: array
+                    items:
+                      $ref: "#/components/schemas/PrayerListsSubjectsPrayers"
+          headers:
+            ETag:
+              description: "For If-Match and If-None-Match."
+              schema:
+                type: string
         "201":
           description: "What was stored."
           content:
@@ -1947,6 +2529,90 @@ paths:
               description: "For If-Match and If-None-Match."
               schema:
                 type: string
+        default:
+          $ref: "#/components/responses/Problem"
+    patch:
+      operationId: bulkUpdateMyPrayerListsSubjectsPrayers
+      summary: "Apply a JSON Merge Patch to every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PrayerListsSubjectsPrayersPatch"
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
+        default:
+          $ref: "#/components/responses/Problem"
+    delete:
+      operationId: bulkDeleteMyPrayerListsSubjectsPrayers
+      summary: "Delete every match. With no filter, it needs If-Match: *."
+      security:
+        - person: []
+      parameters:
+        - $ref: "#/components/parameters/Search"
+        - $ref: "#/components/parameters/Or"
+        - $ref: "#/components/parameters/Near"
+        - $ref: "#/components/parameters/Within"
+        - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: id
+          in: query
+          schema:
+            type: number
+        - name: name
+          in: query
+          schema:
+            type: string
+        - name: order
+          in: query
+          schema:
+            type: number
+        - name: details
+          in: query
+          schema:
+            type: string
+        - name: creationDate
+          in: query
+          schema:
+            type: string
+            format: date-time
+      responses:
+        "200":
+          $ref: "#/components/responses/Count"
         default:
           $ref: "#/components/responses/Problem"
   "/v1/me/prayer-lists/{id}/subjects/{id2}/prayers/{id3}":
@@ -2832,6 +3498,19 @@ components:
       description: "The Idempotency-Key of this device's last push, or empty. This push's is then kept for a year."
       schema:
         type: string
+    DryRun:
+      name: dry-run
+      in: query
+      description: "Only count the matches."
+      schema:
+        type: boolean
+    OnConflict:
+      name: on-conflict
+      in: query
+      description: "What becomes of a record whose id exists."
+      schema:
+        type: string
+        enum: [merge, replace, skip]
     IfMatch:
       name: If-Match
       in: header
@@ -2853,6 +3532,16 @@ components:
   responses:
     NotModified:
       description: "The copy at hand is current."
+    Count:
+      description: "How many records matched."
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [count]
+            properties:
+              count:
+                type: integer
     Problem:
       description: "A refusal (RFC 9457)."
       content:

@@ -49,6 +49,11 @@ LINES = [
     Line("http", "record by id", CPU, POCKETBASE, 1 / 10),
     Line("http", "page of up to 100 by id", CPU, POCKETBASE, 1 / 25),
     Line("http", "POST", RATE, POCKETBASE, 10),
+    *(
+        Line("bulk", f"{method} a tenth of the records", metric, POCKETBASE, bound, absolute=metric is MEMORY)
+        for method in ("PATCH", "DELETE")
+        for metric, bound in ((RATE, 10), (MEMORY, 64))
+    ),
     Line("scans", "filter, first after a start", TIME, DATASETTE, 1 / 10),
     Line("scans", "`contains`, first after a start", TIME, DUCKDB, 1 / 2),
     Line("scans", "top 50 by two fields, first after a start", TIME, DUCKDB, 1 / 2),

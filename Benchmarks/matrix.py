@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
+import bulk
 import bundled
 import cities
 import client
@@ -38,6 +39,7 @@ AT_EVERY_SIZE: dict[str, Suite] = {
 }
 SUITES: dict[str, Suite] = AT_EVERY_SIZE | {
     "bundled": bundled.suite,
+    "bulk": bulk.suite,
     "operations": operations.suite,
     "people": people.suite,
     "upgrades": upgrades.suite,
@@ -69,7 +71,7 @@ def measure(options: Namespace, folder: Path) -> Iterator[Cell]:
 
 
 def executables(options: Namespace, suite: str, shape: str) -> dict[str, Path]:
-    on_postgres = options.with_postgres if suite == "scans" or (suite, shape) == ("http", "narrow") else None
+    on_postgres = options.with_postgres if suite in ("scans", "bulk") or (suite, shape) == ("http", "narrow") else None
     given = {SEEDBED: options.seedbed, BASELINE: options.baseline, POSTGRES: on_postgres}
     return {name: path for name, path in given.items() if path}
 

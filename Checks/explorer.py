@@ -10,7 +10,7 @@ from pathlib import Path
 from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
-from harness import TOKEN, eventually, request, run, serve
+from harness import TOKEN, behind_nginx, eventually, request, run, serve
 
 MANY = int(os.environ.get("EXPLORER_RECORDS", "20000"))
 MARKUP = "<img src=x onerror=alert(1)></script>"
@@ -258,6 +258,27 @@ def test_fits_each_screen_in_each_scheme(page: Browser, bundled: str, own: str) 
             page.click("#save")
             page.shows('[aria-invalid="true"]', "[9]")
             page.driver.save_screenshot(f"{folder}/{device}-{scheme}-editor.png")
+
+
+def test_edits_show_behind_a_caching_proxy(page: Browser, bundled: str, own: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "notes.json").write_text('[{"id":1,"note":"old"},{"id":2,"note":"other"}]')
+        Path(folder, "seedbed.json").write_text('{"collections":{"notes":{"cacheSeconds":600}}}')
+        with serve(folder, "--base-path", "/api") as direct, behind_nginx(direct) as proxied:
+            page.open(f"{proxied}/api/#notes?limit=1")
+            page.shows(".record td", "1", "old")
+            page.open(f"{proxied}/api/#notes?limit=1", token=True)
+            page.click(IDS)
+            page.type(field("note"), "new")
+            page.click("#save")
+            page.shows(".record td", "1", "new")
+            page.click("#unlock")
+            page.shows("#unlock", "Token…")
+            page.driver.refresh()
+            page.shows(".record td", "1", "new")
+            page.click("#next")
+            page.shows(".record td", "2", "other")
+            page.says("#curl", f"{proxied}/api/v1/notes")
 
 
 def test_no_script_failed_or_broke_the_policy(page: Browser, bundled: str, own: str) -> None:

@@ -1,7 +1,9 @@
 """What the checks that run outside Swift share."""
 
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 import traceback
 import urllib.error
@@ -10,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.message import Message
+from pathlib import Path
 from typing import IO, NoReturn
 
 TOKEN = "a-token-for-the-checks"
@@ -33,6 +36,26 @@ def serve(*arguments: str, log: IO[str] | None = None) -> Iterator[str]:
             yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
+
+
+@contextmanager
+def behind_nginx(url: str) -> Iterator[str]:
+    """Runs Deploy/nginx.conf in front of a server, and gives its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as finder:
+        address = f"127.0.0.1:{finder.getsockname()[1]}"
+    site = (Path(__file__).parent.parent / "Deploy" / "nginx.conf").read_text()
+    site = site.replace("127.0.0.1:8080", url.removeprefix("http://")).replace("listen 80", f"listen {address}")
+    site = site.replace("/var/lib/nginx/seedbed", "cache")
+    folders = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    with tempfile.TemporaryDirectory() as folder:
+        settings = "daemon off; master_process off; pid nginx.pid; events {}"
+        Path(folder, "nginx.conf").write_text(f"{settings} http {{ access_log off; {folders}\n{site} }}")
+        with subprocess.Popen(["/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
+            try:
+                eventually(Path(folder, "nginx.pid").exists, True)
+                yield f"http://{address}"
+            finally:
+                nginx.terminate()
 
 
 def request(url: str, method: str = "GET", body: str | None = None, headers: dict[str, str] | None = None) -> Answer:

@@ -36,7 +36,7 @@ services:
   proxy:
     image: nginx:stable
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx-replicas.conf:/etc/nginx/conf.d/default.conf:ro"]
     depends_on: [seedbed]
     restart: unless-stopped
 

@@ -56,7 +56,7 @@ function showHeader(segments, collection) {
   $("badges").replaceChildren(...badges.map((text) => element("small", {}, text)));
   Object.assign($("snapshot"), {
     hidden: !collection,
-    href: `v1/_snapshots/${pathOf([segments[0]])}`,
+    href: uncached(urlOf(["_snapshots", segments[0]])),
     download: `${segments[0]}.sqlite`,
     needsToken: collection?.private,
   });
@@ -208,6 +208,7 @@ $("unlock").onclick = () => {
 $("snapshot").onclick = (event) => {
   if (event.target.needsToken) download(event).catch(report);
 };
+$("openapi").href = new URL("openapi.yaml", root);
 $("openapi").onclick = (event) => {
   if (token.get()) download(event).catch(report);
 };

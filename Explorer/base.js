@@ -28,12 +28,22 @@ const token = {
 /** The path of a list or a record, from names and ids in turn. */
 const pathOf = (segments) => segments.map(encodeURIComponent).join("/");
 
-const urlOf = (segments, query = "") => new URL(pathOf(["v1", ...segments]) + (query && `?${query}`), location.href);
+/** Where the API is: a proxy may offer this page under a path, with a slash after it or without. */
+const root = new URL(location.origin + location.pathname.replace(/\/*$/, "/"));
+
+const urlOf = (segments, query = "") => new URL(pathOf(["v1", ...segments]) + (query && `?${query}`), root);
+
+/** The same, spelt so that no proxy's cache has an answer from before an edit. */
+function uncached(url) {
+  const spelt = new URL(url);
+  spelt.search += `${spelt.search && "&"}cache-key=${crypto.getRandomValues(new BigUint64Array(1))}`;
+  return spelt;
+}
 
 /** Throws for a refusal, with the problem document's `code` and `errors`. */
 async function call(url, { headers = {}, bearer = token.get(), ...options } = {}) {
   if (bearer) headers.Authorization = `Bearer ${bearer}`;
-  const response = await fetch(url, { cache: "no-store", headers, ...options });
+  const response = await fetch(options.method ? url : uncached(url), { cache: "no-store", headers, ...options });
   if (response.ok) return response;
   const { detail, code, errors } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server answered ${response.status}.`), { code, errors });

@@ -15,18 +15,12 @@ extension API {
     func reseed(_ request: Request) -> Response {
         do {
             let parameters: [String: Bytes] = try request.parameters(among: ["dry-run", "reset", "dataset"])
-            func flag(_ name: String) throws -> Bool {
-                guard let flag = Bool(parameters[name]?.text ?? "false") else {
-                    throw Refusal(.badQuery, "\(name) takes true or false.")
-                }
-                return flag
-            }
             guard request.body.isEmpty || (try? JSON(parsing: request.body)) == [:] else {
                 throw Refusal(.badQuery, "This takes no body. Put dry-run, reset and dataset in the query.")
             }
             var reseeding = StoreHost.Reseeding()
-            reseeding.isDryRun = try flag("dry-run")
-            reseeding.isReset = try flag("reset")
+            reseeding.isDryRun = try Request.flag("dry-run", among: parameters)
+            reseeding.isReset = try Request.flag("reset", among: parameters)
             reseeding.dataset = parameters["dataset"]?.text
             guard !reseeding.isReset || allowsReset && !host.isRemote else {
                 let remedy: String =
@@ -36,6 +30,12 @@ extension API {
                 throw Problem(403, "reset_not_allowed", remedy)
             }
             let outcome = try changingStores { try $0.reseed(reseeding) }
+            if !reseeding.isDryRun {
+                environment.log(
+                    "\(reseeding.isReset ? "Reset" : "Upgraded") over HTTP\(outcome.backup.map { ", after saving \($0)" } ?? "")."
+                )
+                outcome.log(to: environment)
+            }
             let body: JSON = outcome.json(flags: ["dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset)])
             return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
         } catch let failure as Failure where !failure.isOutOfSpace {

@@ -32,7 +32,9 @@ final class API: Sendable {
     init(host: StoreHost, authorizer: Authorizer, configuration: Application.Configuration, environment: Environment) {
         self.host = host
         self.environment = environment
-        router = Router(authorizer: authorizer, copiesAreReadOnly: configuration.stores.isReadOnly)
+        router = Router(
+            authorizer: authorizer, copiesAreReadOnly: configuration.stores.isReadOnly, basePath: configuration.basePath
+        )
         allowsReset = configuration.allowsReset
         spoolSpace = SpoolSpace(folder: environment.scratchFolder)
         cache = Cache(diskLimit: min(2 << 30, spoolSpace.quota / 4))

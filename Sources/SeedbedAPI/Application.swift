@@ -15,9 +15,10 @@ package final class Application: Sendable {
         package var watchesSeeds = false
         package var allowsReset = false
         package var workers = 1
-        /// With none, the one in the data folder is used.
-        package var writeToken: Bytes?
-        package var readToken: Bytes?
+        package var basePath: BasePath = .none
+        /// With none, those in the data folder are used.
+        package var writeTokens: TokenSource?
+        package var readTokens: TokenSource?
         package var jwtVerifier: JWTVerifier?
 
         package init() {}
@@ -28,28 +29,36 @@ package final class Application: Sendable {
 
     private let api: API
     private let host: StoreHost
+    private let tokens: Tokens
+    private let keyFetcher: KeyFetcher?
     private let threads = ThreadGroup()
     private let server = Locked<Server?>(nil)
 
     /// Opens the stores, seeds them where that is due, and starts the threads that answer requests.
     package init(starting configuration: Configuration, in folder: DataFolder) throws {
         let environment: Environment = folder.environment
+        // A bad token is reported before the slow part.
+        var tokens = try Tokens(write: configuration.writeTokens, read: configuration.readTokens)
         host = try StoreHost(configuration.stores, folder: folder)
         let stampBeforeBoot: String = configuration.watchesSeeds ? host.seedStamp : ""
         try host.boot(upgrades: configuration.upgradesAtBoot || configuration.watchesSeeds)
 
         // A public pre-built store is served with no folder at all. A private one needs a place for its token.
         let needsTokenFile: Bool =
-            configuration.writeToken == nil && host.served.entries.contains(where: \.access.isPrivate)
+            configuration.writeTokens == nil && host.served.entries.contains(where: \.access.isPrivate)
         if configuration.requiresFolder || needsTokenFile { try folder.claim() }
         Self.logStores(of: host, hasPeople: configuration.jwtVerifier != nil, in: environment)
-        tokenPath = configuration.writeToken == nil && folder.isClaimed ? folder.tokenPath : nil
-        let writeToken: Bytes? = tokenPath == nil ? configuration.writeToken : try folder.token()
-        if let tokenPath { environment.log("Write token: \(tokenPath)") }
+        tokenPath = configuration.writeTokens == nil && folder.isClaimed ? folder.tokenPath : nil
+        if let tokenPath {
+            try folder.makeTokenIfMissing()
+            tokens = try Tokens(write: .file(path: tokenPath), read: configuration.readTokens)
+            environment.log("Write token: \(tokenPath)")
+        }
+        self.tokens = tokens
+        keyFetcher = configuration.jwtVerifier?.fetcher
+        keyFetcher?.start(in: threads, keepingKeysAt: folder.isClaimed ? folder.keysPath : nil, log: environment.log)
 
-        let authorizer = Authorizer(
-            writeToken: writeToken, readToken: configuration.readToken, jwtVerifier: configuration.jwtVerifier,
-            now: environment.now)
+        let authorizer = Authorizer(tokens: tokens, jwtVerifier: configuration.jwtVerifier, now: environment.now)
         api = API(host: host, authorizer: authorizer, configuration: configuration, environment: environment)
         api.start(in: threads)
         if configuration.watchesSeeds { SeedWatcher(api: api, appliedStamp: stampBeforeBoot).start(in: threads) }
@@ -60,6 +69,7 @@ package final class Application: Sendable {
     /// Begins to answer the clients of a socket.
     package func listen(on listener: Listener, options: ServerOptions) throws {
         var options: ServerOptions = options
+        options.unloggedPrefixes.append("\(api.router.basePath.text)/v1/me")
         options.limits.disk = api.spoolSpace.quota / 2
         let server = try Server(listener: listener, options: options, metrics: api.serverMetrics) { [api] in
             RequestDispatcher(api: api)
@@ -76,6 +86,11 @@ package final class Application: Sendable {
     /// Opens the pre-built store's path again. If what is there now is bad, the old store stays.
     package func reloadPrebuiltStore() throws { try api.changingStores { try $0.reloadPrebuilt() } }
 
+    package var hasTokenFiles: Bool { tokens.areInFiles }
+
+    /// Reads the tokens' files again. If either is bad, the old tokens stay.
+    package func reloadTokens() throws { try tokens.reload() }
+
     /// Makes readiness fail, so that load balancers stop sending requests. They are still answered.
     package func beginStopping() { api.isStopping.withLock { $0 = true } }
 
@@ -84,6 +99,7 @@ package final class Application: Sendable {
         beginStopping()
         server.withLock { $0.take() }?.stop(grace: grace)
         api.stop()
+        keyFetcher?.stop()
         // A query whose client has gone may run for seconds yet, and is not worth waiting for.
         let haveEnded: Bool = threads.stop(within: 0.5)
         api.columns?.close(lasting: host.namesOutsideFolder)

@@ -12,6 +12,8 @@ extension Problem {
         switch error {
         case let problem as Problem: self = problem
         case let refusal as Refusal: self.init(refusal)
+        case is JWTVerifier.KeyMayCome:
+            self = Authorizer.unauthorized("The JWT is refused: its key is not known.", isInvalid: true)
         case is JSONError: self.init(400, "malformed_json", "The body is not JSON: \(error)")
         case is SeedProblems, is MissingManifest: self.init(422, "invalid_seeds", "\(error)")
         case is UpgradeRefusal: self.init(409, "upgrade_refused", "\(error)")

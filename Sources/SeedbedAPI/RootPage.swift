@@ -6,11 +6,14 @@ import SeedbedJSON
 
 /// What `/` answers: the explorer for a browser, and a short index for any other client.
 enum RootPage {
-    static func response(to request: Request) -> Response { request.asksForHTML ? explorer : index }
-
-    private static let index = Response(
-        200, json: ["name": "Seedbed", "collections": "/v1", "openapi": "/openapi.yaml", "health": "/healthz"],
-        headers: ["Cache-Control": "no-cache", "Vary": "Accept"])
+    static func response(to request: Request, basePath: String) -> Response {
+        guard !request.asksForHTML else { return explorer }
+        let index: JSON = [
+            "name": "Seedbed", "collections": "\(basePath)/v1", "openapi": "\(basePath)/openapi.yaml",
+            "health": "\(basePath)/healthz",
+        ]
+        return Response(200, json: index, headers: ["Cache-Control": "no-cache", "Vary": "Accept"])
+    }
 
     /// `Explorer/index.html` with the files that it names put in place, each allowed by its hash.
     private static let explorer: Response = {

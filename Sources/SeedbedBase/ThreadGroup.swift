@@ -44,3 +44,16 @@ package final class ThreadGroup: Sendable {
         return running.wait(timeout: .now() + seconds) == .success
     }
 }
+
+/// Runs `body`, with `task` on another thread meanwhile, and waits for both. The task's error counts first.
+package func running<Value>(
+    _ task: @escaping @Sendable () throws -> Void, beside body: () throws -> Value
+) throws -> Value {
+    let outcome = Locked<Result<Void, any Error>>(.success(()))
+    let threads = ThreadGroup()
+    threads.start("task") { outcome.withLock { $0 = Result(catching: task) } }
+    let result = Result(catching: body)
+    threads.stop(within: .infinity)
+    try outcome.current.get()
+    return try result.get()
+}

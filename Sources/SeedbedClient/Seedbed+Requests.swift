@@ -15,16 +15,21 @@ extension Seedbed {
         if let segment = path.first(where: ["", ".", ".."].contains) {
             throw Failure.invalidRequest("\"\(segment)\" cannot be an id or a name in a URL.")
         }
+        let isRead: Bool = method == "GET" || method == "HEAD"
         let base: String = url.absoluteString + (url.absoluteString.hasSuffix("/") ? "v1" : "/v1")
         let segments: [String] = [base] + (subject == nil ? [] : ["me"]) + path.map(\.escaped)
-        guard let target = URL(string: segments.joined(separator: "/") + (query.isEmpty ? "" : "?\(query)")) else {
+        // Whoever has a token may just have written, and a proxy may still hold the answer from before. None holds the feed's.
+        let passesCaches: Bool = isRead && token != nil && subject == nil && path.first != "_changes"
+        let whole: String = [query, passesCaches ? "cache-key=\(UUID().uuidString)" : ""].filter { !$0.isEmpty }.joined(
+            separator: "&")
+        guard let target = URL(string: segments.joined(separator: "/") + (whole.isEmpty ? "" : "?\(whole)")) else {
             throw URLError(.badURL)
         }
         var request: URLRequest = URLRequest(url: target, cachePolicy: .reloadIgnoringLocalCacheData)
         request.httpMethod = method
         request.httpBody = body
         if body != nil { try request.set("Content-Type", to: "application/json") }
-        if method != "GET", method != "HEAD" { try request.set("Idempotency-Key", to: UUID().uuidString) }
+        if !isRead { try request.set("Idempotency-Key", to: UUID().uuidString) }
         for case (let name, let value?) in headers { try request.set(name, to: value) }
         return request
     }

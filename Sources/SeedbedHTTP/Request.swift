@@ -36,7 +36,7 @@ import SeedbedBase
     package mutating func replaceQuery(with query: Bytes) throws {
         let (start, path) = (head.count, Bytes(path))
         guard start + path.count + query.count < UInt16.max else { throw Problem.headTooLarge }
-        head = head + path + "?".utf8 + query
+        head = head + path + (query.isEmpty ? "" : "?").utf8 + query
         pathRange = HeadRange(start..<(start + path.count))
         targetRange = HeadRange(start..<head.count)
     }
@@ -67,6 +67,12 @@ import SeedbedBase
     package func has(_ name: HeaderName) -> Bool { headerRanges[name.rawValue] != 0 }
 
     package subscript(name: HeaderName) -> ByteSlice? { self[rangeOf: name].map { head[$0] } }
+
+    /// For a header that is too rare to have a `HeaderName`. It searches the head, and gives each line's value.
+    package func values(ofHeader name: StaticString) -> [ByteSlice] {
+        head.split { $0 == "\r" || $0 == "\n" }.dropFirst().map { $0.cut(at: ":") }.filter { $0.before.spells(name) }
+            .map(\.after.trimmed)
+    }
 
     subscript(rangeOf name: HeaderName) -> Range<Int>? {
         get { headerRanges[name.rawValue] == 0 ? nil : HeadRange(bits: headerRanges[name.rawValue]).range }

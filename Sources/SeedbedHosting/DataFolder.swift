@@ -38,6 +38,7 @@ package final class DataFolder: Sendable {
     package var storePath: String { "\(path)/store.db" }
     package var builtPath: String { "\(path)/readonly.db" }
     package var tokenPath: String { "\(path)/token" }
+    package var keysPath: String { "\(path)/jwt-keys.json" }
     var summariesPath: String { "\(path)/surveys.cache" }
 
     package var hasStore: Bool { access(storePath, F_OK) == 0 }
@@ -77,17 +78,10 @@ package final class DataFolder: Sendable {
 
     package func release() { lock.withLock { $0 = nil } }
 
-    /// The write token, which is made on first use.
-    package func token() throws -> Bytes {
-        if access(tokenPath, F_OK) != 0 {
-            let token: String = (0..<24).map { _ in UInt8.random(in: .min ... .max) }.hex
-            try publish(ByteSlice("\(token)\n".utf8), at: tokenPath, mode: 0o600)
-        }
-        let token: Bytes = try readSecret(at: tokenPath)
-        guard token.count >= 16 else {
-            throw Failure("\(tokenPath) needs 16 characters or more. Delete it to get a new token.")
-        }
-        return token
+    package func makeTokenIfMissing() throws {
+        guard access(tokenPath, F_OK) != 0 else { return }
+        let token: String = (0..<24).map { _ in UInt8.random(in: .min ... .max) }.hex
+        try publish(ByteSlice("\(token)\n".utf8), at: tokenPath, mode: 0o600)
     }
 
     /// Opens the writable store beside whichever process owns it.
@@ -122,7 +116,7 @@ package final class DataFolder: Sendable {
     /// Replaces the writable store with a backup, and says where it saved the one that was there.
     package func restore(from file: String) throws -> String? {
         let backup = try Store.prebuilt(at: file, environment: environment)
-        try backup.read { try Integrity.checkPages(in: $0, thoroughly: true) }
+        try backup.read { try Integrity.checkPages(in: $0) }
         try claim()
         var saved: String?
         var replaced: Catalog?
@@ -162,9 +156,4 @@ package final class DataFolder: Sendable {
         }
         return file
     }
-}
-
-/// The text of a small file, without the white space around it.
-package func readSecret(at path: String) throws -> Bytes {
-    Bytes(try OpenFile(path).read(at: 0, count: 4096).text.trimmingCharacters(in: .whitespacesAndNewlines).utf8)
 }

@@ -47,6 +47,11 @@ package final class StoreHost: Sendable {
             self.backup = backup
         }
 
+        package func log(to environment: Environment) {
+            for note in notes { environment.log(note) }
+            for report in reports { report.log(to: environment) }
+        }
+
         /// `flags` come first, and say what was asked for.
         package func json(flags: JSON = [:]) -> JSON {
             flags.joined(with: [
@@ -146,9 +151,7 @@ package final class StoreHost: Sendable {
     package func close() { stores.withLock { $0.writable?.close() } }
 
     private func applyAndLog(_ goal: SeedingPlan.Goal) throws {
-        let outcome: Outcome = try change { try $0.apply(goal) }
-        for note in outcome.notes { folder.environment.log(note) }
-        for report in outcome.reports { report.log(to: folder.environment) }
+        try change { try $0.apply(goal) }.log(to: folder.environment)
     }
 
     /// `served` is renewed even if `body` fails, which may yet have made a collection private.

@@ -38,7 +38,7 @@ package protocol Database: AnyObject {
     func limitValues(to bytes: Int)
 
     /// Where the database's cache is in this process.
-    func enlargeCacheUntilTransactionEnds() throws
+    func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws
 
     /// A hint that these will be scanned soon, so that they can share a round trip. Gives the first column, an integer,
     /// of all the rows that were fetched.
@@ -130,7 +130,7 @@ extension Database {
     }
 
     package func flush() throws {}
-    package func enlargeCacheUntilTransactionEnds() throws {}
+    package func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws {}
     package func limitValues(to bytes: Int) {}
     package func expectRows(_ count: Int?) {}
     package func interleave<Value>(

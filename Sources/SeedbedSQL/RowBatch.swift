@@ -36,7 +36,7 @@ package struct RowBatch: Sendable {
     /// An empty batch with room for as much as this one holds.
     var emptied: RowBatch { RowBatch(reserving: (cells.count, min(bytes.count + 4096, 100 << 10))) }
 
-    package mutating func append(_ value: SQLValue) {
+    @inline(__always) package mutating func append(_ value: SQLValue) {
         switch value {
         case .null: cells.append(.null)
         case .integer(let integer): append(integer)
@@ -45,6 +45,8 @@ package struct RowBatch: Sendable {
         case .blob(let blob): appendBlob { $0 += blob }
         }
     }
+
+    package mutating func append(_ values: [SQLValue]) { for index in values.indices { append(values[index]) } }
 
     package mutating func append(_ integer: Int) { cells.append(.integer(integer)) }
 

@@ -10,9 +10,9 @@ extension SQLite {
     package func rollBack() throws { try end(with: "ROLLBACK") }
 
     /// To 128 MiB.
-    package func enlargeCacheUntilTransactionEnds() throws {
+    package func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws {
         usualCacheSize = try usualCacheSize ?? integer("PRAGMA cache_size")
-        try run("PRAGMA cache_size = -131072")
+        try run("PRAGMA cache_size = \(SQL(constant: -1024 * size))")
     }
 
     private func end(with statement: SQL) throws {

@@ -6,13 +6,13 @@ import SeedbedHTTP
 final class AccessLog: Sendable {
     static let capacity: Int = 1 << 20
 
-    private let unloggedPrefix: String?
+    private let unloggedPrefixes: [String]
     private let output: @Sendable (String) -> Void
     private let waiting: Locked<String> = Locked("")
     private let queue: DispatchQueue = DispatchQueue(label: "seedbed.access-log")
 
-    init(unloggedPrefix: String?, output: @escaping @Sendable (String) -> Void) {
-        self.unloggedPrefix = unloggedPrefix
+    init(unloggedPrefixes: [String], output: @escaping @Sendable (String) -> Void) {
+        self.unloggedPrefixes = unloggedPrefixes
         self.output = output
     }
 
@@ -45,8 +45,9 @@ final class AccessLog: Sendable {
     }
 
     private func shown(_ path: ByteSlice) -> String {
-        if let unloggedPrefix, Self.segments(path).starts(with: Self.segments(ByteSlice(unloggedPrefix.utf8))) {
-            return unloggedPrefix
+        let segments: [Bytes] = Self.segments(path)
+        for prefix in unloggedPrefixes where segments.starts(with: Self.segments(ByteSlice(prefix.utf8))) {
+            return prefix
         }
         return path.percentEncoded { $0.isASCII && $0 != "\"" && $0 != "\\" }
     }

@@ -6,10 +6,10 @@ struct CrossOrigin: Sendable {
     private static let vary: Headers = ["Vary": "Origin"]
     private static let exposed: String =
         "ETag, Link, Location, X-Total-Count, Repr-Digest, Unencoded-Digest, Retry-After, Content-Range, X-Request-Id"
+    private static let usualRequestHeaders: String =
+        "Authorization, Content-Type, If-Match, If-None-Match, Idempotency-Key, Range, If-Range, X-Request-Id"
     private static let preflightHeaders: Headers = [
         "Access-Control-Allow-Methods": "GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS",
-        "Access-Control-Allow-Headers":
-            "Authorization, Content-Type, If-Match, If-None-Match, Idempotency-Key, Range, If-Range, X-Request-Id",
         "Access-Control-Max-Age": "7200",
     ]
 
@@ -35,7 +35,12 @@ struct CrossOrigin: Sendable {
         guard grant(for: request) != nil else {
             return Problem(403, "origin_not_allowed", "Start the server with --cors \(origin.text).").response
         }
-        return Response(204, headers: Self.preflightHeaders)
+        // Libraries add headers of their own, as for tracing, and the server passes over those that it does not know.
+        let asked: [String] = request.values(ofHeader: "access-control-request-headers").filter { !$0.isEmpty }.map(
+            \.text)
+        var headers: Headers = Self.preflightHeaders
+        headers.add("Access-Control-Allow-Headers", ([Self.usualRequestHeaders] + asked).joined(separator: ", "))
+        return Response(204, headers: headers)
     }
 
     private func grant(for request: Request) -> Headers? {

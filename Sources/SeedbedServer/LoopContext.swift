@@ -55,7 +55,7 @@ final class LoopContext: Sendable {
         hostGuard =
             listener.isLoopback || !options.allowedHosts.isEmpty ? HostGuard(allowing: options.allowedHosts) : nil
         crossOrigin = CrossOrigin(origins: options.corsOrigins)
-        accessLog = options.accessLog.map { AccessLog(unloggedPrefix: options.unloggedPrefix, output: $0) }
+        accessLog = options.accessLog.map { AccessLog(unloggedPrefixes: options.unloggedPrefixes, output: $0) }
         memory = Budget(limit: options.limits.memory + (options.tls == nil ? 0 : options.limits.memoryForTLS))
         disk = Budget(limit: options.limits.disk)
         // Connections must leave descriptors for stores and for answers on disk.

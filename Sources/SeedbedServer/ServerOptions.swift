@@ -7,8 +7,8 @@ package struct ServerOptions: Sendable {
     package var allowedHosts: [String] = []
     /// Takes the lines of the access log, if there is to be one.
     package var accessLog: (@Sendable (String) -> Void)?
-    /// Paths under this one are logged as this alone.
-    package var unloggedPrefix: String? = "/v1/me"
+    /// A path under one of these is logged as that alone.
+    package var unloggedPrefixes: [String] = ["/v1/me"]
     package var limits: Limits = Limits()
     /// Uses poll(2) even where there is epoll.
     package var usesPortablePoller: Bool = false

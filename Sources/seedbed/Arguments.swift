@@ -1,6 +1,6 @@
 import Foundation
+import SeedbedAPI
 import SeedbedBase
-import SeedbedHosting
 
 /// A mistake on the command line, as opposed to a failure to do what it said.
 struct UsageError: Error, CustomStringConvertible {
@@ -54,7 +54,7 @@ struct Arguments: Sendable {
         guard let value = next, !value.isEmpty, parts.count == 2 || !value.hasPrefix("--") else {
             throw UsageError("--\(flag.name) needs a value: --\(flag.name) \(flag.value ?? "true").")
         }
-        guard value != "-" else {
+        guard value != "-" || flag.name == Flag.output.name else {
             throw UsageError("--\(flag.name) takes a path or a value, and not standard input or output.")
         }
         values[flag.name, default: []].append(value)
@@ -100,9 +100,21 @@ struct Arguments: Sendable {
             "--\(flag.name) takes a whole number from \(range.lowerBound) to \(range.upperBound), not \"\(text)\".")
     }
 
+    /// A token from the variable `name`, or else the file of them that `name_FILE` names.
+    func tokens(_ name: String) throws -> TokenSource? {
+        guard variables[name] == nil else { return try secret(name, minimum: 16).map(TokenSource.given) }
+        return variables["\(name)_FILE"].map { .file(path: $0) }
+    }
+
     /// A secret from the variable `name`, or from the file that `name_FILE` names.
     func secret(_ name: String, minimum: Int) throws -> Bytes? {
-        let given: Bytes? = try variables[name].map { Bytes($0.utf8) } ?? variables["\(name)_FILE"].map(readSecret)
+        let given: Bytes? =
+            try variables[name].map { Bytes($0.utf8) }
+            ?? variables["\(name)_FILE"].map { path in
+                Bytes(
+                    try OpenFile(path).read(at: 0, count: 4096).text.trimmingCharacters(in: .whitespacesAndNewlines)
+                        .utf8)
+            }
         guard let given, given.count < minimum else { return given }
         throw Failure(
             "\(name) is too short: it needs \(minimum) characters or more. openssl rand -hex 32 makes a good one.")

@@ -24,7 +24,8 @@ struct Command: Sendable {
                   SEEDBED_TOKEN       The write token (default: made at first boot, in the data folder).
                   SEEDBED_READ_TOKEN  A token that only reads private collections and /metrics.
                   SEEDBED_JWT_SECRET  The HS256 secret of people's tokens.
-                SIGHUP reloads the certificate, the JWT keys and the pre-built store.
+                A file of tokens has one a line.
+                SIGHUP reloads those files, the certificate, the JWT keys and the pre-built store.
                 """, run: serve),
         Command(
             name: "build", operand: "[SEEDS or STORE]", summary: "Make a read-only store.",
@@ -53,17 +54,20 @@ struct Command: Sendable {
             flags: [
                 .format, .output, .withPrivate, .template, .dryRun, .databaseURL, .only, .dataset, .id, .from, .layout,
             ],
-            details: "DIR is a data folder. JSON goes into a new folder, or into one file if PATH ends in .json.",
+            details: """
+                DIR is a data folder. JSON and CSV go into a new folder, or into one file if PATH ends in .json or .csv.
+                -o - writes one file to standard output.
+                """,
             run: export),
         Command(
             name: "backup", operand: "", summary: "Copy the writable store, also while it is served.",
-            flags: [.data, .databaseURL, .output], run: backup),
+            flags: [.data, .databaseURL, .output], details: "-o - writes it to standard output.", run: backup),
         Command(
             name: "restore", operand: "FILE", summary: "Put a backup back, after saving what it replaces.",
             flags: [.data, .databaseURL], run: restore),
         Command(
             name: "openapi", operand: "[SEEDS or STORE]", summary: "Print the OpenAPI document.",
-            flags: [.dataset, .id, .from, .layout], run: openAPI),
+            flags: [.basePath, .dataset, .id, .from, .layout], run: openAPI),
         Command(
             name: "healthcheck", operand: "", summary: "Exit with 0 if the server on this machine is ready.",
             flags: [.host, .port, .tlsCertificate], run: healthcheck),

@@ -5,12 +5,15 @@ import SeedbedStore
 // The commands that work on a data folder.
 
 func backup(_ arguments: Arguments) throws {
-    let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
+    let destination = try Destination(arguments)
+    let path: String = try destination.path { name in
+        try outputFile(name, arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
+    }
     let store: Store =
         try arguments.remoteStore(mayBeNew: false)
         ?? DataFolder(path: arguments.required(.data), environment: arguments.environment).peek()
     try store.backUp(to: path)
-    try output("Wrote \(path)")
+    try destination.finish(fileAt: path)
 }
 
 func restore(_ arguments: Arguments) throws {

@@ -16,16 +16,20 @@ func export(_ arguments: Arguments) throws {
     }
     let name: String = try arguments.required(.output)
     guard name.fileExtension != "tsv" else { throw UsageError("export writes CSV with commas. End the name in .csv.") }
-    let isFolder: Bool = (format == .json || format == .csv) && name.fileExtension != formatName
+    let isText: Bool = format == .json || format == .csv
+    let destination = try Destination(arguments, isText: isText)
+    let isFolder: Bool = isText && name.fileExtension != formatName && !destination.isStandardOutput
     let path: String
     let write: ([RecordScope], String) throws -> Void
     switch format {
     case .json, .csv:
-        // An empty folder is fine to fill, and renaming onto it does that.
-        if !isFolder || (try? FileManager.default.contentsOfDirectory(atPath: name).isEmpty) != true {
-            try refuseToOverwrite(name)
+        path = try destination.path { name in
+            // An empty folder is fine to fill, and renaming onto it does that.
+            if !isFolder || (try? FileManager.default.contentsOfDirectory(atPath: name).isEmpty) != true {
+                try refuseToOverwrite(name)
+            }
+            return name.realPath ?? name
         }
-        path = name.realPath ?? name
         write =
             switch (format, isFolder) {
             case (.csv, true): CSVExport.write(_:toFolder:)
@@ -34,7 +38,7 @@ func export(_ arguments: Arguments) throws {
             case (_, false): JSONExport.write(_:toFile:)
             }
     case .sqlite:
-        path = try outputFile(arguments, isEarlierOutput: hasTable("seedbed_sync"))
+        path = try destination.path { try outputFile($0, arguments, isEarlierOutput: hasTable("seedbed_sync")) }
         write = SQLiteExport.write
     case .coredata, nil:
         let advice: String = suggestion(for: formatName, among: ExportFormat.allCases.map(\.rawValue))
@@ -42,13 +46,16 @@ func export(_ arguments: Arguments) throws {
     }
     try source(of: arguments).withCollections(arguments, published: true) { all in
         // A folder has a manifest, which keeps a private collection private.
-        let collections: [RecordScope] = try isFolder ? all : bundled(from: all, arguments)
+        let collections: [RecordScope] =
+            try isFolder ? all : bundled(from: all, arguments, reportingTo: destination.report)
         try publish(path, ownerOnly: !isFolder && collections.contains(where: \.isPrivate)) {
             try write(collections, $0)
         }
-        for records in collections { try output("\(records.level.name): \(counted(records.totals.records, "record"))") }
+        for records in collections {
+            try destination.report("\(records.level.name): \(counted(records.totals.records, "record"))")
+        }
     }
-    try output("Wrote \(name)")
+    try destination.finish(fileAt: path)
 }
 
 private func writeOneCSVFile(_ collections: [RecordScope], to path: String) throws {
@@ -60,12 +67,15 @@ private func writeOneCSVFile(_ collections: [RecordScope], to path: String) thro
 
 private func fillTemplate(_ arguments: Arguments) throws {
     let template: String = try arguments.required(.template)
-    let path: String? =
-        try arguments.isOn(.dryRun) ? nil : outputFile(arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
+    let destination: Destination? = try arguments.isOn(.dryRun) ? nil : Destination(arguments)
+    let path: String? = try destination?.path {
+        try outputFile($0, arguments, isEarlierOutput: hasTable("Z_PRIMARYKEY"))
+    }
+    func say(_ line: String) throws { try destination?.report(line) ?? output(line) }
     let export = try CoreDataExport(template: template, scratchFolder: arguments.environment.scratchFolder)
     let operand: Operand = try source(of: arguments)
     try operand.withCollections(arguments, published: true) { all in
-        let collections: [RecordScope] = try bundled(from: all, arguments)
+        let collections: [RecordScope] = try bundled(from: all, arguments, reportingTo: say)
         var overrides: [String: JSON] = [:]
         for records in collections { overrides[records.level.name] = records.stored?.coreData }
         func write(to file: String) throws -> CoreDataExport.Outcome {
@@ -73,16 +83,17 @@ private func fillTemplate(_ arguments: Arguments) throws {
         }
         let ownerOnly: Bool = collections.contains(where: \.isPrivate)
         let (report, filled) = if let path { try publish(path, ownerOnly: ownerOnly, write) } else { try write(to: "") }
-        for line in report { try output(line) }
+        for line in report { try say(line) }
         // No server knows the history of a store that was made just for this.
         for (records, keepsIDs) in filled where operand.isStored {
-            try output("Change token for \(records.level.name): \(ChangeFeed(records).currentToken())")
+            try say("Change token for \(records.level.name): \(ChangeFeed(records).currentToken())")
             if !keepsIDs {
-                try output("  Its rows lack the server's ids, so an app cannot tell which row a change is for.")
+                try say("  Its rows lack the server's ids, so an app cannot tell which row a change is for.")
             }
         }
     }
-    try output(path == nil ? "Nothing was written." : "Wrote \(arguments.required(.output))")
+    guard let destination, let path else { return try output("Nothing was written.") }
+    try destination.finish(fileAt: path)
 }
 
 private func source(of arguments: Arguments) throws -> Operand {
@@ -94,10 +105,12 @@ private func source(of arguments: Arguments) throws -> Operand {
 }
 
 /// The collections for a file that an app may bundle, where nothing says that one of them is private.
-private func bundled(from collections: [RecordScope], _ arguments: Arguments) throws -> [RecordScope] {
+private func bundled(
+    from collections: [RecordScope], _ arguments: Arguments, reportingTo say: (String) throws -> Void
+) throws -> [RecordScope] {
     guard try !arguments.isOn(.withPrivate) else { return collections }
     for records in collections where records.isPrivate {
-        try output("\(records.level.name): left out, since it is private. --with-private includes it.")
+        try say("\(records.level.name): left out, since it is private. --with-private includes it.")
     }
     let kept: [RecordScope] = collections.filter { !$0.isPrivate }
     guard !kept.isEmpty || collections.isEmpty else {

@@ -10,7 +10,9 @@ import SeedbedStore
 // The commands that turn files into other files.
 
 func build(_ arguments: Arguments) throws {
-    let path: String = try outputFile(arguments) { Store.catalog(ofFile: $0)?.wasWritable == false }
+    let path: String = try outputFile(arguments.required(.output), arguments) {
+        Store.catalog(ofFile: $0)?.wasWritable == false
+    }
     let previous: Store? = try arguments[.previous].map {
         try Store.prebuilt(at: $0, environment: arguments.environment)
     }
@@ -23,7 +25,7 @@ func build(_ arguments: Arguments) throws {
     for report in try seeds.build(at: path, previous: previous, environment: arguments.environment) {
         try output("\(report)")
     }
-    try output("Built \(path)")
+    try output("Built \(arguments.required(.output))")
 }
 
 /// Here the problems are the result, and so go to standard output.
@@ -35,7 +37,7 @@ func check(_ arguments: Arguments) throws {
             for records in collections {
                 if operand.isStored {
                     if checked.insert(ObjectIdentifier(records.transaction)).inserted {
-                        try Integrity.checkPages(in: records.transaction, thoroughly: true)
+                        try Integrity.checkPages(in: records.transaction)
                     }
                     try Integrity.checkRecords(records)
                 }
@@ -78,7 +80,7 @@ func initialize(_ arguments: Arguments) throws {
 func openAPI(_ arguments: Arguments) throws {
     try Operand(arguments).withCollections(arguments) { collections in
         let document: String = OpenAPI.document(
-            for: collections.map { ($0, $0.stored?.access ?? Access()) })
+            for: collections.map { ($0, $0.stored?.access ?? Access()) }, under: try arguments.basePath)
         try output(String(document.dropLast()))
     }
 }

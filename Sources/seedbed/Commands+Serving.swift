@@ -21,6 +21,7 @@ func serve(_ arguments: Arguments) throws {
     defer { lifecycle.cleanUp() }
     let application = try Application(starting: configuration, in: folder)
     var reloads: [Lifecycle.Reload] = []
+    if application.hasTokenFiles { reloads.append(("the tokens", application.reloadTokens)) }
     if let tls = options.tls { reloads.append(("the certificate", tls.reload)) }
     if arguments[.jwtKeys] != nil, let verifier = configuration.jwtVerifier {
         reloads.append(("the JWT keys", verifier.reloadKeys))

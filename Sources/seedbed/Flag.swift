@@ -39,18 +39,21 @@ struct Flag: Sendable {
     static let cors = Flag("cors", "ORIGIN", "Let pages from this origin, or *, use the API. May be repeated.")
     static let allowHost = Flag(
         "allow-host", "NAME", "Accept this Host, and check Host on any address. May be repeated.")
-    static let jwtKeys = Flag("jwt-keys", "FILE", "A JWKS of RS256 and ES256 keys that sign people's tokens.")
+    static let jwtKeys = Flag(
+        "jwt-keys", "FILE or URL", "A JWKS of the RS256 and ES256 keys that sign people's tokens. A URL must be HTTPS.")
     static let jwtIssuer = Flag("jwt-issuer", "ISS", "The iss that people's tokens must have.")
-    static let jwtAudience = Flag("jwt-audience", "AUD", "The aud that people's tokens must have.")
+    static let jwtAudience = Flag(
+        "jwt-audience", "AUD", "The aud, or else client_id, that people's tokens must have. May be repeated.")
+    static let basePath = Flag("base-path", "PATH", "The path under which a proxy offers the API, such as /api.")
+    static let idleTimeout = Flag("idle-timeout", "SECONDS", "How long an idle connection stays open (default: 75).")
     static let workers = Flag("workers", "N", "The number of event loops (default: the usable cores).")
     static let accessLog = Flag("access-log", nil, "Log a JSON line for each request.")
     static let drain = Flag("drain", "SECONDS", "How long to go on serving after SIGTERM (default: 2; on loopback 0).")
 
     static let serving: [Flag] = [
         host, port, data, databaseURL, ephemeral, store, dataset, id, from, layout, readOnly, isPrivate, upgrade, watch,
-        allowReset,
-        tlsCertificate,
-        tlsKey, cors, allowHost, jwtKeys, jwtIssuer, jwtAudience, workers, accessLog, drain,
+        allowReset, tlsCertificate, tlsKey, cors, allowHost, basePath, idleTimeout, jwtKeys, jwtIssuer, jwtAudience,
+        workers, accessLog, drain,
     ]
 
     static let output = Flag("output", "PATH", "Where to write. -o is short for it.")

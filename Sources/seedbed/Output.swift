@@ -5,8 +5,8 @@ import SeedbedSeeding
 
 /// The path at which to write the database that `-o` names: for a link, where that leads. Only an empty file or one
 /// that `isEarlierOutput` is replaced, and never an input or a database in use.
-func outputFile(_ arguments: Arguments, isEarlierOutput: (String) -> Bool) throws -> String {
-    let name: String = try arguments.required(.output)
+func outputFile(_ name: String, _ arguments: Arguments, isEarlierOutput: (String) -> Bool) throws -> String {
+    guard name != "-" else { throw UsageError("only backup and export write to standard output. Give -o a path.") }
     let path: String = try replaceablePath(name, arguments, isEarlierOutput: isEarlierOutput)
     // SQLite would lay such a file over the new store, and show the old one's data.
     for sidecar in [path + "-wal", path + "-journal"] where FileStatus(path: sidecar).size > 0 {

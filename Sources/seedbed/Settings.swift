@@ -21,7 +21,7 @@ extension ServerOptions {
         }
         allowedHosts = arguments.list(.allowHost)
         if try arguments.isOn(.accessLog) { accessLog = log }
-        unloggedPrefix = "/v1/me"
+        if let seconds = try arguments.number(.idleTimeout, in: 1...86_400) { limits.idle = Double(seconds) }
         switch (arguments[.tlsCertificate], arguments[.tlsKey]) {
         case (let certificate?, let key?): tls = try TLSContext(certificatePath: certificate, keyPath: key)
         case (nil, nil): break
@@ -34,21 +34,33 @@ extension JWTVerifier {
     /// Nil if people cannot sign in.
     convenience init?(_ arguments: Arguments) throws {
         let secret: Bytes? = try arguments.secret("SEEDBED_JWT_SECRET", minimum: 32)
-        let keys: String? = arguments[.jwtKeys]
+        let keys: KeySource? = try arguments[.jwtKeys].map { location in
+            guard location.contains("://") else { return .file(path: location) }
+            if let url = URL(string: location), url.isHTTPS, url.user() == nil { return .url(url) }
+            throw UsageError("--jwt-keys takes a file, or an https:// URL with no user name.")
+        }
         let issuer: String? = arguments[.jwtIssuer]
-        let audience: String? = arguments[.jwtAudience]
+        let audiences: [String] = arguments.list(.jwtAudience).filter { !$0.isEmpty }
         guard secret != nil || keys != nil else { return nil }
         // A provider's keys sign every other app's tokens too.
-        guard keys == nil || issuer != nil && audience != nil else {
+        guard keys == nil || issuer != nil && !audiences.isEmpty else {
             throw UsageError("--jwt-keys needs --jwt-issuer and --jwt-audience.")
         }
-        try self.init(secret: secret, keysPath: keys, issuer: issuer, audience: audience)
+        try self.init(secret: secret, keys: keys, issuer: issuer, audiences: audiences)
     }
 }
 
 extension Arguments {
     var databaseURL: String? {
         get throws { try self[.databaseURL] ?? secret("SEEDBED_DATABASE_URL", minimum: 1)?.text }
+    }
+
+    var basePath: BasePath {
+        get throws {
+            do { return try self[.basePath].map(BasePath.init) ?? .none } catch {
+                throw UsageError("--base-path \(error)")
+            }
+        }
     }
 
     /// The store in PostgreSQL, if one is named.
@@ -63,16 +75,14 @@ extension Application.Configuration {
         self.init()
         self.workers = workers
         jwtVerifier = try JWTVerifier(arguments)
-        writeToken = try arguments.secret("SEEDBED_TOKEN", minimum: 16)
-        readToken = try arguments.secret("SEEDBED_READ_TOKEN", minimum: 16)
-        guard readToken == nil || readToken != writeToken else {
-            throw Failure("SEEDBED_READ_TOKEN is the write token too. Change one.")
-        }
+        basePath = try arguments.basePath
+        writeTokens = try arguments.tokens("SEEDBED_TOKEN")
+        readTokens = try arguments.tokens("SEEDBED_READ_TOKEN")
         let isEphemeral: Bool = try arguments.isOn(.ephemeral)
         guard !isEphemeral || !arguments.isTyped(.data) else {
             throw UsageError("--ephemeral makes its own data folder. Leave out --data.")
         }
-        guard try writeToken != nil || arguments.databaseURL == nil else {
+        guard try writeTokens != nil || arguments.databaseURL == nil else {
             throw Failure(
                 "--database-url needs SEEDBED_TOKEN, the same for every replica. openssl rand -hex 32 makes one.")
         }

@@ -19,7 +19,7 @@ final class InProcessServer: APIServer {
         var configuration = Application.Configuration()
         configuration.stores.seeds = try SeedFolder(
             path: seeds.map { "\(sandbox.path)/\($0)" } ?? "\(Sandbox.repository)/Seeds")
-        configuration.writeToken = Bytes(Sandbox.token.utf8)
+        configuration.writeTokens = .given(Bytes(Sandbox.token.utf8))
         configuration.workers = 2
         try configure(&configuration)
         self.sandbox = sandbox
@@ -71,6 +71,6 @@ extension JWTVerifier {
     /// With the secret of `Sandbox.people`.
     static func forTests() throws -> JWTVerifier {
         let secret = Sandbox.people["SEEDBED_JWT_SECRET"].map { Bytes($0.utf8) }
-        return try JWTVerifier(secret: secret, keysPath: nil, issuer: nil, audience: nil)
+        return try JWTVerifier(secret: secret, keys: nil, issuer: nil, audiences: [])
     }
 }

@@ -158,10 +158,7 @@ import Testing
     }
 
     /// The tokens come from PyJWT, so that a mistake in ours cannot hide one in the checks.
-    @Test(
-        .enabled(
-            if: (try? Sandbox().shell("/usr/bin/python3 -c 'import jwt, cryptography'").status) == 0,
-            "PyJWT is not installed."))
+    @Test(.needsPyJWT)
     func onlyGoodTokensFromAnotherLibraryPass() throws {
         let sandbox = try Sandbox()
         let made = try sandbox.shell(

@@ -188,7 +188,7 @@ import Testing
         }
         #expect(try server.get("/v1/open").headers["cache-control"] == "max-age=60")
         #expect(try server.send("OPTIONS", "/v1/fixed").headers["allow"] == "GET, HEAD, OPTIONS")
-        #expect(try server.send("DELETE", "/v1/open").headers["allow"] == "GET, HEAD, POST, OPTIONS")
+        #expect(try server.send("PUT", "/v1/open").headers["allow"] == "GET, HEAD, POST, PATCH, DELETE, OPTIONS")
 
         let client = try RawClient(port: server.port)
         try client.send("POST /v1/open HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000\r\n\r\n")

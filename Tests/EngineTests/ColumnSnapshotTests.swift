@@ -38,7 +38,7 @@ import Testing
     func delete(_ id: Int) throws {
         try store.write { transaction in
             let records = try things(in: transaction)
-            try RowWriter(records).delete(key: #require(try records.row(id: ByteSlice("\(id)".utf8))).key)
+            try RowWriter(records).delete(keys: [#require(try records.row(id: ByteSlice("\(id)".utf8))).key])
         }
     }
 

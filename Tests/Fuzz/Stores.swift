@@ -44,7 +44,7 @@ private let store = Result {
     try store.write {
         guard let things = try $0.records(of: "things") else { return }
         let plan = try EditPlanner(things, mayRemoveChildren: false).create([["name": "f"], ["name": "g"]])
-        try RowWriter(things).delete(key: Editor(things).apply(plan)[0].key)
+        try RowWriter(things).delete(keys: [Editor(things).apply(plan)[0].key])
     }
     return store
 }

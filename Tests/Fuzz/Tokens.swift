@@ -20,7 +20,7 @@ private func jwtVerifier(keys: Bytes) throws -> JWTVerifier {
     let path = "keys-\(getpid()).json"
     try Data(keys).write(to: URL(filePath: path))
     defer { unlink(path) }
-    return try JWTVerifier(secret: secret, keysPath: path, issuer: "i", audience: "a")
+    return try JWTVerifier(secret: secret, keys: .file(path: path), issuer: "i", audiences: ["a"])
 }
 
 private func token(_ parts: Bytes...) -> ByteSlice { ByteSlice(parts.map(\.base64URL).joined(separator: ".").utf8) }

@@ -41,30 +41,20 @@ import Testing
     @Test func nothingAcknowledgedIsLostBehindABalancer() throws {
         let cluster = try Cluster()
         let sandbox = try Sandbox(["seeds/things.json": "[]"])
-        let replicas = try sandbox.replicas(4, "seeds", "--database-url", cluster.url)
-        // The fourth only finds a free port.
-        let port = replicas[3].port
-        replicas[3].stop()
-        try sandbox.write(
-            "nginx.conf",
+        let replicas = try sandbox.replicas(3, "seeds", "--database-url", cluster.url)
+        let nginx = try Nginx(in: sandbox) { port in
             """
-            daemon off; master_process off; pid nginx.pid; events {}
-            http {
-                access_log off;
-                \(["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map { "\($0)_temp_path temp;" }.joined())
-                upstream replicas { \(replicas.prefix(3).map { "server 127.0.0.1:\($0.port);" }.joined()) }
-                server { listen 127.0.0.1:\(port); location / { proxy_pass http://replicas; } }
-            }
-            """)
-        let nginx = try sandbox.start(["/usr/sbin/nginx", "-p", sandbox.path, "-c", "nginx.conf", "-e", "stderr"])
-        defer { nginx.finish(signal: SIGKILL) }
+            upstream replicas { \(replicas.map { "server 127.0.0.1:\($0.port);" }.joined()) }
+            server { listen 127.0.0.1:\(port); location / { proxy_pass http://replicas; } }
+            """
+        }
         @Sendable func persist(
             _ method: String, _ target: String, _ body: String? = nil, key: String = ""
         ) throws -> JSON {
             var answer: RawClient.Answer?
             try eventually("an answer to \(target)", within: 60) {
                 let headers = Sandbox.writer.merging(["Idempotency-Key": key]) { $1 }
-                answer = try? RawClient(port: port).request(method, target, headers: headers, body: body)
+                answer = try? RawClient(port: nginx.port).request(method, target, headers: headers, body: body)
                 return ![502, 503].contains(answer?.status ?? 502)
             }
             guard let answer, answer.status < 300 else { throw Failure(answer?.text ?? "") }

@@ -44,13 +44,17 @@ def signed_with_the_public_key():
 
 
 Path("keys.json").write_text(json.dumps({"keys": [jwk(RSA_KEY, "rsa"), jwk(EC_KEY, "ec"), jwk(WEAK_KEY, "weak")]}))
-Path("rotated.json").write_text(json.dumps({"keys": [jwk(OTHER_KEY, "ec")]}))
+Path("rotated.json").write_text(json.dumps({"keys": [jwk(OTHER_KEY, "ec"), jwk(OTHER_KEY, "next")]}))
 TOKENS = {
     "good HS256": token(),
     "good RS256": token(RSA_KEY, "RS256", {"kid": "rsa"}),
     "good ES256": token(EC_KEY, "ES256", {"kid": "ec"}),
     "good with no kid": token(EC_KEY, "ES256"),
     "good with audiences": token(aud=["other", "app"], nbf=NOW, exp=NOW + 600.5),
+    "good with client_id": token(aud=None, client_id="app"),
+    "client_id of another": token(aud=None, client_id="other"),
+    "client_id beside another audience": token(aud="other", client_id="app"),
+    "next key": token(OTHER_KEY, "ES256", {"kid": "next"}),
     "unsigned": token(None, "none"),
     "no signature": token().rpartition(".")[0] + ".",
     "another secret": token("x" * 32),

@@ -48,7 +48,7 @@ import Testing
     @Test(arguments: ["/a\"\\é?token=x": "/a%22%5C%C3%A9", "/v1/%6De/7%": "/v1/me", "/v1/menus": "/v1/menus"])
     func theLogIsJSONWithoutSecrets(target: String, path: String) throws {
         let output = Locked("")
-        let log = AccessLog(unloggedPrefix: "/v1/me") { line in output.withLock { $0 += line } }
+        let log = AccessLog(unloggedPrefixes: ["/v1/me"]) { line in output.withLock { $0 += line } }
         #expect(log.record(try parse(get(target)), id: "1", status: 200, bytes: 2, seconds: 0.00001))
         log.finish()
         let line = try JSONSerialization.jsonObject(with: Data(output.current.utf8)) as? [String: Any]
@@ -60,7 +60,7 @@ import Testing
         let gate = DispatchGroup()
         gate.enter()
         defer { gate.leave() }
-        let log = AccessLog(unloggedPrefix: nil) { _ in gate.wait() }
+        let log = AccessLog(unloggedPrefixes: []) { _ in gate.wait() }
         let (request, id) = (try parse(get("/")), String(repeating: "a", count: AccessLog.capacity))
         #expect((0..<3).contains { _ in !log.record(request, id: id, status: 200, bytes: 0, seconds: 0) })
     }

@@ -1,5 +1,4 @@
 import SeedbedBase
-import SeedbedCrypto
 import SeedbedHTTP
 import SeedbedStore
 
@@ -28,16 +27,14 @@ struct Authorizer: Sendable {
         case reader, writer, person
     }
 
-    private let writeToken: Secret?
-    private let readToken: Secret?
+    private let tokens: Tokens
     private let jwtVerifier: JWTVerifier?
     private let now: @Sendable () -> Timestamp
 
-    init(writeToken: Bytes?, readToken: Bytes?, jwtVerifier: JWTVerifier?, now: @escaping @Sendable () -> Timestamp) {
-        self.now = now
-        self.writeToken = writeToken.map { Secret($0[...]) }
-        self.readToken = readToken.map { Secret($0[...]) }
+    init(tokens: Tokens, jwtVerifier: JWTVerifier?, now: @escaping @Sendable () -> Timestamp) {
+        self.tokens = tokens
         self.jwtVerifier = jwtVerifier
+        self.now = now
     }
 
     func admit(_ request: Request, as role: Role) throws -> Caller {
@@ -72,8 +69,7 @@ struct Authorizer: Sendable {
     }
 
     private func identify(_ token: ByteSlice) throws -> Caller {
-        if writeToken?.matches(token) == true { return .writer }
-        if readToken?.matches(token) == true { return .reader }
+        if let caller = tokens.caller(with: token) { return caller }
         guard let jwtVerifier, token.contains(ascii: ".") else {
             throw Self.unauthorized("The token is wrong.", isInvalid: true)
         }
@@ -82,7 +78,7 @@ struct Authorizer: Sendable {
         }
     }
 
-    private static func unauthorized(_ detail: String, isInvalid: Bool = false) -> Problem {
+    static func unauthorized(_ detail: String, isInvalid: Bool = false) -> Problem {
         Problem(
             401, "unauthorized", detail,
             headers: ["WWW-Authenticate": isInvalid ? #"Bearer error="invalid_token""# : "Bearer"])

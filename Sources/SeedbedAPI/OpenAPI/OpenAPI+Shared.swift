@@ -94,6 +94,10 @@ extension OpenAPI {
             "After": parameter(
                 "after", string,
                 "The Idempotency-Key of this device's last push, or empty. This push's is then kept for a year."),
+            "DryRun": parameter("dry-run", boolean, "Only count the matches."),
+            "OnConflict": parameter(
+                "on-conflict", ["type": "string", "enum": ["merge", "replace", "skip"]],
+                "What becomes of a record whose id exists."),
             "IfMatch": parameter("If-Match", in: "header", string, "An ETag, or *. Needed to remove children."),
             "IfNoneMatch": parameter("If-None-Match", in: "header", string, "The ETag of the copy at hand."),
             "IdempotencyKey": parameter(
@@ -115,6 +119,7 @@ extension OpenAPI {
     static var sharedResponses: JSON {
         [
             "NotModified": ["description": "The copy at hand is current."],
+            "Count": response("How many records matched.", objectSchema(["count": ["type": "integer"]])),
             "Problem": response(
                 "A refusal (RFC 9457).", reference("schemas", "Problem"), type: "application/problem+json"),
         ]

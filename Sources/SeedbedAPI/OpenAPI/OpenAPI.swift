@@ -12,7 +12,9 @@ package struct OpenAPI {
     /// Each level's name in schemas and operation ids.
     private var names: [ObjectIdentifier: String] = [:]
 
-    package static func document(for collections: [(records: RecordScope, access: Access)]) -> String {
+    package static func document(
+        for collections: [(records: RecordScope, access: Access)], under basePath: BasePath
+    ) -> String {
         var api = OpenAPI()
         for (records, access) in collections { api.add(records.level, shapes: records.shapes, access: access) }
         if collections.contains(where: \.access.isPersonal) {
@@ -27,6 +29,7 @@ package struct OpenAPI {
         let document: JSON = [
             "openapi": "3.1.0",
             "info": ["title": "Seedbed", "version": "1", "description": "A JSON API made from seed files."],
+            "servers": basePath.text.isEmpty ? nil : [["url": JSON(basePath.text)]],
             "paths": fixedPaths.joined(with: JSON(members: api.paths)),
             "components": [
                 "securitySchemes": securitySchemes, "parameters": sharedParameters, "responses": sharedResponses,
@@ -100,12 +103,25 @@ package struct OpenAPI {
         let noun: String = scope.prefix + name
         let unchanged: JSON = Self.reference("responses", "NotModified")
         let stored: JSON = Self.response("The stored record.", record).setting("headers", to: Self.recordHeaders)
-        func write(_ verb: String, _ summary: String, body: JSON?, _ responses: JSON) -> JSON? {
+        func write(
+            _ verb: String, _ summary: String, shared: [String] = [], own: [JSON] = [], body: JSON?, _ responses: JSON
+        ) -> JSON? {
             scope.writer.map {
                 Self.operation(
-                    verb + noun, summary, needs: $0, shared: ["IfMatch", "IdempotencyKey"], body: body, responses)
+                    verb + noun, summary, needs: $0, shared: shared + ["IfMatch", "IdempotencyKey"], own: own,
+                    body: body, responses)
             }
         }
+        func writeMatches(_ verb: String, _ summary: String, body: JSON?) -> JSON? {
+            write(
+                verb, summary + " With no filter, it needs If-Match: *.",
+                shared: ["Search", "Or", "Near", "Within", "DryRun"],
+                own: Self.filters(for: schema, reserving: ["dry-run"]), body: body,
+                ["200": Self.reference("responses", "Count")])
+        }
+        let patch: JSON = Self.reference("schemas", name + "Patch")
+        let posted: JSON = Self.response("What was stored.", ["anyOf": [record, records]]).setting(
+            "headers", to: Self.recordHeaders)
         func listing(_ verb: String, _ summary: String, _ matches: JSON) -> JSON {
             Self.operation(
                 verb + noun, summary, needs: scope.reader,
@@ -130,12 +146,10 @@ package struct OpenAPI {
                     "The matches; with group-by or aggregate their groups; or with fields their parts.",
                     ["anyOf": [records, groups, parts]])),
             "post": write(
-                "create", "Create one record, or all of an array",
-                body: ["anyOf": [input, ["type": "array", "items": input]]],
-                [
-                    "201": Self.response("What was stored.", ["anyOf": [record, records]]).setting(
-                        "headers", to: Self.recordHeaders)
-                ]),
+                "create", "Create one record, or all of an array", shared: ["OnConflict"],
+                body: ["anyOf": [input, ["type": "array", "items": input]]], ["200": posted, "201": posted]),
+            "patch": writeMatches("bulkUpdate", "Apply a JSON Merge Patch to every match.", body: patch),
+            "delete": writeMatches("bulkDelete", "Delete every match.", body: nil),
         ]
         var inner: Scope = scope
         let idName = scope.ids.isEmpty ? "id" : "id\(scope.ids.count + 1)"
@@ -148,7 +162,7 @@ package struct OpenAPI {
                 ["200": stored, "304": unchanged]),
             "put": write("replace", "Replace or create a record", body: input, ["200": stored, "201": stored]),
             "patch": write(
-                "update", "Apply a JSON Merge Patch", body: Self.reference("schemas", name + "Patch"), ["200": stored]),
+                "update", "Apply a JSON Merge Patch", body: patch, ["200": stored]),
             "delete": write(
                 "delete", "Delete a record and its children", body: nil, ["204": ["description": "Deleted."]]),
         ]

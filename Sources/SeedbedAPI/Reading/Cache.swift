@@ -99,10 +99,13 @@ final class Cache: Sendable {
         guard request.method.isRead else { return (nil, 0) }
         return state.withLock { state in
             let answer: Representation? = state.answer(to: request, version: nil)
-            if answer == nil { state.misses += 1 } else { state.hits += 1 }
+            if answer != nil { state.hits += 1 }
             return (answer, state.clock)
         }
     }
+
+    /// For reads of records only: no other answer is ever kept.
+    func countMisses(_ count: Int) { if count > 0 { state.withLock { $0.misses += count } } }
 
     /// A second look, after a wait or with the version of a remote store's data.
     func find(_ request: Request, version: Int?) -> Representation? {

@@ -15,14 +15,15 @@ extension ReadBatch {
     }
 
     func collections(_ routed: RoutedRequest) throws -> Outcome {
-        let summaries: [JSON] = try visibleCollections(for: routed).map(Self.summary)
+        let summaries: [JSON] = try visibleCollections(for: routed).map(summary)
         return try describe(Bytes(JSON(elements: summaries).bytes), type: "application/json", to: routed)
     }
 
     func openAPI(_ routed: RoutedRequest) throws -> Outcome {
         let collections: [(records: RecordScope, access: Access)] = try visibleCollections(for: routed)
         guard tier != .quick else { throw WorkLimit.Exceeded() }
-        return try describe(Bytes(OpenAPI.document(for: collections).utf8), type: "application/yaml", to: routed)
+        let document: String = OpenAPI.document(for: collections, under: api.router.basePath)
+        return try describe(Bytes(document.utf8), type: "application/yaml", to: routed)
     }
 
     private func visibleCollections(for routed: RoutedRequest) throws -> [(records: RecordScope, access: Access)] {
@@ -41,7 +42,7 @@ extension ReadBatch {
         return .response(answer.response(to: routed.request))
     }
 
-    private static func summary(of records: RecordScope, access: Access) throws -> JSON {
+    private func summary(of records: RecordScope, access: Access) throws -> JSON {
         func structure(_ level: Level) -> JSON {
             let children: [JSON] = level.children.map {
                 JSON(members: [("name", JSON($0.name)), ("key", $0.key)]).joined(with: structure($0))
@@ -52,7 +53,7 @@ extension ReadBatch {
             "name": JSON(records.level.name), "count": JSON(try records.totals.records),
             "readOnly": JSON(access.isReadOnly),
             "private": JSON(access.isPrivate), "personal": JSON(access.isPersonal),
-            "url": "/v1/\(ByteSlice(records.level.name.utf8).percentEncoded)",
+            "url": "\(api.router.basePath.text)/v1/\(ByteSlice(records.level.name.utf8).percentEncoded)",
         ]
         return summary.joined(with: structure(records.level))
     }

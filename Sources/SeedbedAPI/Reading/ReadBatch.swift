@@ -154,10 +154,9 @@ final class ReadBatch {
         followReferences(in: transaction, for: routed)
         do {
             try requireNoChangesToFollow(in: resource.entry, for: routed)
-            return try read(resource.records(in: transaction, for: routed.caller.person))
-        } catch is ColumnFile.Damaged {
-            // The file is known to be damaged now, and so is not used again.
-            return try read(resource.records(in: transaction, for: routed.caller.person))
+            return try ColumnFile.readingAgainIfDamaged {
+                try read(resource.records(in: transaction, for: routed.caller.person))
+            }
         } catch is Resource.NoCopy {
             return .moved(routed, to: api.writes)
         } catch is NeedsRemoteStore {

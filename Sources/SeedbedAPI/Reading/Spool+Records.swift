@@ -7,6 +7,13 @@ import SeedbedStore
 typealias Rows<Result> = ((RowView) throws -> Void) throws -> Result
 
 extension Spool {
+    /// The hash of a query's answer.
+    static func digest(of query: Query, over records: RecordScope) throws -> Bytes {
+        var spool = Spool(.discard)
+        _ = try spool.appendArray(of: records, as: query.rendering, QueryExecutor(query, over: records).page)
+        return try spool.finish().hash.digest
+    }
+
     /// Appends the record with this id, with its children.
     mutating func append(id: ByteSlice, of records: RecordScope, as rendering: Rendering?) throws {
         let row: Row = try records.existingRow(id: id)

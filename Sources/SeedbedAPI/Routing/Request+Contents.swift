@@ -23,6 +23,36 @@ extension Request {
         return found
     }
 
+    /// For a parameter that is true or false, and false if it is left out.
+    static func flag(_ name: String, among parameters: [String: Bytes]) throws -> Bool {
+        if let flag = Bool(parameters[name]?.text ?? "false") { return flag }
+        throw Refusal(.badQuery, "\(name) takes true or false.")
+    }
+
+    /// For a write (RFC 9110 §13.1). `digest` gives the hash of what a GET would answer.
+    func checkPreconditions(exists: Bool, digest: () throws -> Bytes) throws {
+        guard has(.ifMatch) || has(.ifNoneMatch) else { return }
+        let preconditions = try Preconditions(of: self)
+        var tags: [Bytes]? = exists ? [] : nil
+        if exists, preconditions.namesTags {
+            let digest: Bytes = try digest()
+            tags = [false, true].map { Representation.tag(for: digest, isGzip: $0) }
+        }
+        guard !preconditions.violatesIfMatch(tags: tags), !preconditions.violatesIfNoneMatch(tags: tags) else {
+            throw Problem.preconditionFailed
+        }
+    }
+
+    /// The same without `cache-key`, which is there only to get it past other caches. Nil if it has none.
+    func withoutCacheKey() throws -> Request? {
+        guard !query.isEmpty,
+            query.split(separator: UInt8(ascii: "&")).contains(where: { $0.starts(with: "cache-key=".utf8) })
+        else { return nil }
+        var plain: Request = self
+        try plain.replaceQuery(with: Bytes(query(without: ["cache-key"]).dropLast()))
+        return plain
+    }
+
     func json() throws -> JSON {
         guard !body.isEmpty else { throw Problem(400, "malformed_json", "The request has no body. Send JSON.") }
         return try JSON(parsing: body)

@@ -19,6 +19,8 @@ final class RequestDispatcher: Responder {
                 client = caller.client(at: client)
             }
             return nil
+        } catch is JWTVerifier.KeyMayCome {
+            return nil
         } catch {
             return api.response(for: error)
         }
@@ -50,6 +52,9 @@ final class RequestDispatcher: Responder {
                 if cached.needsToken { _ = try api.router.authorizer.admit(request, as: .reader) }
                 return cached.response(to: request)
             }
+            if let plain = try request.withoutCacheKey() {
+                return respond(to: plain, reply: reply, endOfWait: endOfWait)
+            }
             switch try api.router.decide(request, among: api.host.served) {
             case .options(let response): return response
             case .handle(let route, let resource, let caller):
@@ -61,6 +66,15 @@ final class RequestDispatcher: Responder {
                         endOfWait: endOfWait)
                 )
             }
+        } catch let unknown as JWTVerifier.KeyMayCome {
+            unknown.fetcher.afterFetch { [api] in
+                let dispatcher = RequestDispatcher(api: api)
+                if let response = dispatcher.respond(to: request, reply: reply, endOfWait: endOfWait) {
+                    Reply.send([(reply, response)])
+                }
+                dispatcher.flush()
+            }
+            return nil
         } catch {
             return api.response(for: error)
         }
@@ -79,6 +93,7 @@ final class RequestDispatcher: Responder {
 
     func flush() {
         guard !reads.isEmpty || !writes.isEmpty else { return }
+        api.cache.countMisses(reads.count { $0.resource != nil })
         if let remote = api.remoteReads {
             remote[.quick]?.submit(reads.filter(\.mayUseRemoteStore))
             reads.removeAll(where: \.mayUseRemoteStore)

@@ -16,8 +16,12 @@ final class Resource: Sendable {
     let path: ArraySlice<Bytes>
     /// Whether the list's name was followed by ".csv".
     let isCSV: Bool
+    private let basePath: BasePath
 
-    init(entry: ServedCollections.Entry, isPersonal: Bool, path: ArraySlice<Bytes>, isCSV: Bool = false) {
+    init(
+        entry: ServedCollections.Entry, isPersonal: Bool, path: ArraySlice<Bytes>, isCSV: Bool, under basePath: BasePath
+    ) {
+        self.basePath = basePath
         self.entry = entry
         self.isPersonal = isPersonal
         self.path = path
@@ -35,6 +39,7 @@ final class Resource: Sendable {
     var listPath: String {
         var text: Bytes = []
         text.reserveCapacity(64)
+        text += basePath.text.utf8
         text.append(literal: isPersonal ? "/v1/me/" : "/v1/")
         text.append(percentEncoding: ByteSlice(entry.name.utf8))
         for segment in path.dropLast(path.count % 2) {

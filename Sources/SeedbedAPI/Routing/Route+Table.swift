@@ -10,6 +10,7 @@ extension Route {
         Route(get, "/v1", .csvList, for: .anyone, .read { try $0.list($1) }),
         Route(get, "/v1", .list, for: .anyone, .read { try $0.list($1) }),
         Route([.post], "/v1", .list, for: .writer, .write { try $0.edit($1) }),
+        Route([.patch, .delete], "/v1", .list, for: .writer, .write { try $0.editMatches($1) }),
         Route(change, "/v1", .record, for: .writer, .write { try $0.edit($1) }),
         Route(get, "/v1/_changes", .collection, for: .anyone, .read { try $0.changes($1) }),
         Route([.post], "/v1/_changes", .collection, for: .writer, .write { try $0.push($1) }),
@@ -19,6 +20,7 @@ extension Route {
         Route(get, "/v1/me", .csvList, for: .person, .read { try $0.list($1) }),
         Route(get, "/v1/me", .list, for: .person, .read { try $0.list($1) }),
         Route([.post], "/v1/me", .list, for: .person, .write { try $0.edit($1) }),
+        Route([.patch, .delete], "/v1/me", .list, for: .person, .write { try $0.editMatches($1) }),
         Route(change, "/v1/me", .record, for: .person, .write { try $0.edit($1) }),
         Route(get, "/v1/me/_changes", .collection, for: .person, .read { try $0.changes($1) }),
         Route([.post], "/v1/me/_changes", .collection, for: .person, .write { try $0.push($1) }),
@@ -30,6 +32,6 @@ extension Route {
         Route(get, "/readyz", for: .anyone, .read { try $0.readiness($1) }, operation: OpenAPI.readiness),
         Route(get, "/metrics", for: .reader, .immediate { $0.metrics($1) }, operation: OpenAPI.metrics),
         Route(get, "/openapi.yaml", for: .known, .read { try $0.openAPI($1) }),
-        Route(get, "/", for: .anyone, .immediate { RootPage.response(to: $1) }),
+        Route(get, "/", for: .anyone, .immediate { RootPage.response(to: $1, basePath: $0.router.basePath.text) }),
     ]
 }

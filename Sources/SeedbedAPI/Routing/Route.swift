@@ -70,7 +70,7 @@ final class Route: Sendable {
     }
 
     /// Nil if the path is not this route's.
-    func match(_ segments: [Bytes], in served: ServedCollections) -> Match? {
+    func match(_ segments: [Bytes], in served: ServedCollections, under basePath: BasePath) -> Match? {
         let restCount: Int = segments.count - fixedSegments.count
         let fitsTarget: Bool =
             switch target {
@@ -95,7 +95,8 @@ final class Route: Sendable {
         guard let entry = rest.first.flatMap({ served[$0[...]] }), entry.access.isPersonal || !isPersonal else {
             return nil
         }
-        let resource = Resource(entry: entry, isPersonal: isPersonal, path: rest.dropFirst(), isCSV: target == .csvList)
+        let resource = Resource(
+            entry: entry, isPersonal: isPersonal, path: rest.dropFirst(), isCSV: target == .csvList, under: basePath)
         return Match(route: self, resource: resource)
     }
 }

@@ -15,14 +15,16 @@ struct Router: Sendable {
     let authorizer: Authorizer
     /// Whether people's copies are read-only too.
     let copiesAreReadOnly: Bool
+    let basePath: BasePath
 
     /// Throws the 401, 403, 404 or 405 that the request gets.
     func decide(_ request: Request, among served: ServedCollections) throws -> Decision {
         var segments: [Bytes] = try request.segments()
+        basePath.remove(from: &segments)
         // "//" is the root with a trailing slash.
         if segments.count == 1, segments[0].isEmpty { segments = [] }
         for row in Route.table where row.methods.contains(request.method) {
-            guard let match = row.match(segments, in: served), isOpen(match) else { continue }
+            guard let match = row.match(segments, in: served, under: basePath), isOpen(match) else { continue }
             return .handle(row, match.resource, try authorizer.admit(request, as: match.role))
         }
         return .options(try optionsOrRefusal(request, segments: segments, among: served))
@@ -35,10 +37,10 @@ struct Router: Sendable {
     ) throws -> Response {
         // Only a person may learn what does or does not exist under /v1/me.
         if segments.prefix(2).map(\.text) == ["v1", "me"] { _ = try authorizer.admit(request, as: .person) }
-        let matches: [Route.Match] = Route.table.compactMap { $0.match(segments, in: served) }
+        let matches: [Route.Match] = Route.table.compactMap { $0.match(segments, in: served, under: basePath) }
         guard !matches.isEmpty else {
             let caller: Caller = (try? authorizer.admit(request, as: .known)) ?? .nobody
-            throw Self.notFound(segments, visible: served.visible(to: caller))
+            throw notFound(segments, visible: served.visible(to: caller))
         }
         for match in matches where match.route.methods.contains(.get) {
             _ = try authorizer.admit(request, as: match.role)
@@ -58,16 +60,17 @@ struct Router: Sendable {
     private func isOpen(_ match: Route.Match) -> Bool { match.isOpen(copiesAreReadOnly: copiesAreReadOnly) }
 
     /// The answer for a path that names nothing, which points to the nearest that does among `visible`.
-    private static func notFound(_ segments: [Bytes], visible: [ServedCollections.Entry]) -> Problem {
+    private func notFound(_ segments: [Bytes], visible: [ServedCollections.Entry]) -> Problem {
         let words: [String] = segments.map(\.text)
-        var advice = "GET /v1 lists the collections, and /openapi.yaml all the routes."
+        let base: String = basePath.text
+        var advice = "GET \(base)/v1 lists the collections, and \(base)/openapi.yaml all the routes."
         if let name = words.first, visible.contains(where: { $0.name == name }) {
-            advice = "Did you mean /v1/\(words.joined(separator: "/"))?"
+            advice = "Did you mean \(base)/v1/\(words.joined(separator: "/"))?"
         } else if words.first == "v1", let name = words.dropFirst().first(where: { $0 != "me" && !$0.hasPrefix("_") }) {
             let names: [String] = visible.filter { words[1] != "me" || $0.access.isPersonal }.map(\.name)
             if !names.contains(name) { advice = "There is no such collection. \(suggestion(for: name, among: names))" }
         }
         return Problem(
-            404, "not_found", "There is nothing at \(JSON("/" + words.joined(separator: "/")).brief). \(advice)")
+            404, "not_found", "There is nothing at \(JSON("\(base)/" + words.joined(separator: "/")).brief). \(advice)")
     }
 }

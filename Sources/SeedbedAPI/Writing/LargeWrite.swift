@@ -14,7 +14,9 @@ struct LargeWrite {
 
     func commit() -> [(Reply, Response)] {
         do {
-            for _ in 0..<Self.attempts {
+            // A `BulkWrite` has no plan but its matches, which cost little beside changing them.
+            let isBulk: Bool = routed.route.target == .list && routed.request.method != .post
+            for _ in 0..<Self.attempts where !isBulk {
                 if let responses = commit(try api.checkpointer.asLongRead(planAhead)) { return responses }
             }
             if let responses = commit(.lastResort) { return responses }

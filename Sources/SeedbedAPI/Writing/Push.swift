@@ -81,7 +81,7 @@ struct Push {
             let plan: EditPlan = try planner.put(merged, id: change.id.utf8, over: row, isWhole: true)
             _ = try others.apply(plan, to: records)
         } else if let row, merged == nil {
-            try others.delete(key: row.key, id: change.id.utf8, from: records)
+            try others.delete(keys: [row.key], from: records)
         }
         return conflicts
     }

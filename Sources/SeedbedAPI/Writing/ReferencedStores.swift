@@ -19,20 +19,26 @@ final class ReferencedStores {
 
     deinit { for (store, read) in reads { try? store.endRead(read) } }
 
-    /// Carries out a plan, unless that leaves a reference dangling. Gives the records as they are now stored.
-    func apply(_ plan: EditPlan, to scope: RecordScope) throws -> [Row] {
+    /// Lets `body` follow references, to check them or to filter through them.
+    func following<Result>(_ body: () throws -> Result) rethrows -> Result {
         transaction.referencedRecords = records
         defer { transaction.referencedRecords = { _ in nil } }
-        return try Editor(scope).apply(plan)
+        return try body()
     }
 
-    /// Deletes a record, unless shared ones refer to it. People's records stand in the way of nothing.
-    func delete(key: Int, id: ByteSlice, from scope: RecordScope) throws {
-        try RowWriter(scope).delete(key: key)
+    /// Carries out a plan, unless that leaves a reference dangling. Gives the records as they are now stored.
+    func apply(_ plan: EditPlan, to scope: RecordScope) throws -> [Row] {
+        try following { try Editor(scope).apply(plan) }
+    }
+
+    /// Deletes records, unless shared ones refer to them. People's records stand in the way of nothing.
+    func delete(keys: [Int], from scope: RecordScope) throws {
+        let before: Int = transaction.clock.latest
+        try RowWriter(scope).delete(keys: keys)
         guard !scope.isPersonal, scope.level.number == 0 else { return }
         for entry in served.entries where entry.referencedNames.contains(scope.level.name) {
             guard let referring = try transaction(on: entry.store).records(of: entry.name) else { continue }
-            try ReferenceCheck.refuseDeletion(of: JSON(utf8: id), from: scope.level.name, ifReferredToIn: referring)
+            try ReferenceCheck.refuseDeletions(from: scope, after: before, ifReferredToIn: referring)
         }
     }
 
@@ -47,6 +53,7 @@ final class ReferencedStores {
         guard store !== served.writable else { return transaction }
         if let open = reads.first(where: { $0.store === store }) { return open.transaction }
         let read: Transaction = try store.beginRead()
+        read.referencedRecords = { [unowned self] in try records(of: $0) }
         reads.append((store, read))
         return read
     }

@@ -6,7 +6,7 @@ import SeedbedStore
 /// One POST, PUT, PATCH or DELETE. It is planned, which only reads, and then applied.
 struct Write {
     enum Plan {
-        case edit(EditPlan, status: Int)
+        case edit(EditPlan)
         case delete(key: Int)
     }
 
@@ -16,76 +16,71 @@ struct Write {
 
     /// `tagLimit` bounds the hashing of its target for a precondition, and `bodyLimit` the work on its body.
     func plan(in records: RecordScope, tagLimit: WorkLimit, bodyLimit: WorkLimit) throws -> Plan {
-        if !request.query.isEmpty { _ = try request.parameters(among: []) }
+        let rule: EditPlanner.ConflictRule? = try conflictRule()
         let transaction: Transaction = records.transaction
         defer { transaction.budget.limit = WorkLimit() }
         let row: Row? = try resource.id.flatMap { id in
             try request.method == .put ? records.row(id: id) : records.existingRow(id: id)
         }
         transaction.budget.limit = tagLimit
-        try checkPreconditions(in: records, exists: row != nil || resource.id == nil)
+        try request.checkPreconditions(exists: row != nil || resource.id == nil) { try digest(in: records) }
 
         transaction.budget.limit = bodyLimit
         try transaction.budget.spend(request.body.count)
         let planner = EditPlanner(records, mayRemoveChildren: request[.ifMatch] != nil)
-        guard let id = resource.id else { return .edit(try planner.create(request.json()), status: 201) }
+        guard let id = resource.id else {
+            return .edit(
+                try rule.map { try planner.create(request.json(), onConflict: $0) } ?? planner.create(request.json()))
+        }
         switch (request.method, row) {
         case (.delete, let row?): return .delete(key: row.key)
-        case (.patch, let row?): return .edit(try planner.patch(row, with: request.json()), status: 200)
-        default: return .edit(try planner.put(request.json(), id: id, over: row), status: row == nil ? 201 : 200)
+        case (.patch, let row?): return .edit(try planner.patch(row, with: request.json()))
+        default: return .edit(try planner.put(request.json(), id: id, over: row))
         }
     }
 
     /// A number that changes whenever anything that a plan depends on does.
     func version(in records: RecordScope) throws -> Int {
-        let hasPrecondition: Bool = request.has(.ifMatch) || request.has(.ifNoneMatch)
-        let readsRecords: Bool = try resource.id.map { try records.row(id: $0) != nil } ?? hasPrecondition
+        let readsList: Bool = try request.has(.ifMatch) || request.has(.ifNoneMatch) || conflictRule() != nil
+        let readsRecords: Bool = try resource.id.map { try records.row(id: $0) != nil } ?? readsList
         return try readsRecords ? ChangeFeed(records).version(id: resource.id) : records.transaction.catalog.revision
     }
 
     func apply(_ plan: Plan, to records: RecordScope, beside others: ReferencedStores) throws -> Response {
         switch plan {
         case .delete(let key):
-            try others.delete(key: key, id: resource.id ?? [], from: records)
+            try others.delete(keys: [key], from: records)
             return Response(204, headers: ["Cache-Control": "private, no-store"])
-        case .edit(let edit, let status):
+        case .edit(let edit):
+            let status: Int = edit.creates ? 201 : 200
             let rows: [Row] = try others.apply(edit, to: records)
-            return try edit.isArray ? answer(created: rows, in: records) : answer(status, rows[0], in: records)
+            return try edit.isArray ? answer(status, array: rows, in: records) : answer(status, rows[0], in: records)
         }
     }
 
-    /// RFC 9110 §13.1.
-    private func checkPreconditions(in records: RecordScope, exists: Bool) throws {
-        guard request.has(.ifMatch) || request.has(.ifNoneMatch) else { return }
-        let preconditions = try Preconditions(of: request)
-        var tags: [Bytes]? = exists ? [] : nil
-        if exists, preconditions.namesTags {
-            let digest: Bytes = try digest(in: records)
-            tags = [false, true].map { Representation.tag(for: digest, isGzip: $0) }
-        }
-        guard !preconditions.violatesIfMatch(tags: tags), !preconditions.violatesIfNoneMatch(tags: tags) else {
-            throw Problem.preconditionFailed
-        }
+    /// A write takes no other parameter.
+    private func conflictRule() throws -> EditPlanner.ConflictRule? {
+        guard !request.query.isEmpty,
+            let name = try request.parameters(among: request.method == .post ? ["on-conflict"] : [])["on-conflict"]
+        else { return nil }
+        if let rule = EditPlanner.ConflictRule(rawValue: name.text) { return rule }
+        throw Refusal(.badQuery, "on-conflict takes merge, replace or skip, not \(JSON(utf8: name[...]).brief).")
     }
 
     /// The hash of what a GET of the same path would answer.
     private func digest(in records: RecordScope) throws -> Bytes {
+        guard let id = resource.id else { return try Spool.digest(of: Query([], over: records), over: records) }
         var spool = Spool(.discard)
-        if let id = resource.id {
-            try spool.append(id: id, of: records, as: .plain(of: records.level))
-        } else {
-            _ = try spool.appendArray(
-                of: records, as: .plain(of: records.level), QueryExecutor(Query([], over: records), over: records).page)
-        }
+        try spool.append(id: id, of: records, as: .plain(of: records.level))
         return try spool.finish().hash.digest
     }
 
-    private func answer(created rows: [Row], in records: RecordScope) throws -> Response {
+    private func answer(_ status: Int, array rows: [Row], in records: RecordScope) throws -> Response {
         var spool = Spool(.disk(spoolSpace))
         try spool.appendArray(of: records, as: .plain(of: records.level)) { append in
             for row in rows { try row.withView(append) }
         }
-        return Self.response(201, try spool.finish().body, headers: [])
+        return Self.response(status, try spool.finish().body, headers: [])
     }
 
     private func answer(_ status: Int, _ row: Row, in records: RecordScope) throws -> Response {

@@ -93,17 +93,20 @@ struct WriteBatch {
         return (responses, unplanned)
     }
 
-    /// Only an error of the database's ends the whole transaction.
+    /// A `LargeWrite` has a transaction to itself. It needs no savepoint, for which each page would be saved first.
+    private var isAlone: Bool { if case .quick = planning { false } else { true } }
+
+    /// Unless the write `isAlone`, only an error of the database's ends the whole transaction.
     private func outcome(of routed: RoutedRequest) throws -> Outcome {
         do {
             if let person = routed.caller.person, let entry = routed.resource?.entry {
                 try transaction.savepoint { try prepareCopies(of: entry, for: person) }
             }
             guard case .write(let handle) = routed.route.handler else { return .needsRead }
-            return try transaction.savepoint { try handle(self, routed) }
+            return try isAlone ? handle(self, routed) : transaction.savepoint { try handle(self, routed) }
         } catch is WorkLimit.Exceeded {
             return .needsPlanning
-        } catch let error where !(error is DatabaseError) {
+        } catch let error where !(error is DatabaseError) && !isAlone {
             return .response(api.response(for: error))
         }
     }
@@ -127,19 +130,26 @@ struct WriteBatch {
         return .erased
     }
 
-    /// The handler of POST, PUT, PATCH and DELETE on records.
+    /// The handler of POST on a list, and of PUT, PATCH and DELETE on a record.
     func edit(_ routed: RoutedRequest) throws -> Outcome {
-        let resource: Resource = try routed.target
-        let person: Person? = routed.caller.person
-        let write = Write(request: routed.request, resource: resource, spoolSpace: api.spoolSpace)
-        func apply() throws -> Response {
-            try People(transaction).withinQuota(of: person) {
-                let records: RecordScope = try resource.records(in: transaction, for: person)
-                let others = ReferencedStores(served: api.host.served, writingIn: transaction, for: person)
-                return try write.apply(plan(write, in: records), to: records, beside: others)
+        let write = Write(request: routed.request, resource: try routed.target, spoolSpace: api.spoolSpace)
+        let response: Response = try idempotently(routed) {
+            try withinQuota(routed) { records, others in
+                try write.apply(plan(write, in: records), to: records, beside: others)
             }
         }
-        return .response(try idempotently(routed, apply))
+        return .response(response)
+    }
+
+    /// The handler of PATCH and DELETE on a list.
+    func editMatches(_ routed: RoutedRequest) throws -> Outcome {
+        let write = try BulkWrite(routed.request)
+        let limit: WorkLimit? = isAlone ? nil : Self.brief
+        func apply() throws -> Response {
+            try withinQuota(routed) { try write.apply(to: $0, beside: $1, columns: api.columns, brief: limit) }
+        }
+        // A dry run leaves its key for the real one.
+        return .response(try write.isDryRun ? apply() : idempotently(routed, apply))
     }
 
     /// The handler of POST on a change feed.
@@ -155,9 +165,27 @@ struct WriteBatch {
         return .response(response)
     }
 
+    /// For work that starts now, and holds up the other writes.
+    private static var brief: WorkLimit {
+        var limit = WorkLimit()
+        limit.endOfTurn = .now() + 0.02
+        return limit
+    }
+
+    /// Lends the records that a request names, and those that they may refer to.
+    private func withinQuota(
+        _ routed: RoutedRequest, _ write: (RecordScope, ReferencedStores) throws -> Response
+    ) throws -> Response {
+        let person: Person? = routed.caller.person
+        return try People(transaction).withinQuota(of: person) {
+            try write(
+                routed.target.records(in: transaction, for: person),
+                ReferencedStores(served: api.host.served, writingIn: transaction, for: person))
+        }
+    }
+
     private func plan(_ write: Write, in records: RecordScope) throws -> Write.Plan {
-        var brief = WorkLimit()
-        brief.endOfTurn = .now() + 0.02
+        var brief: WorkLimit = Self.brief
         switch planning {
         case .quick:
             brief.largestStep = WorkQueue.Batch.largeBody

@@ -81,22 +81,26 @@ final class EntityMapping {
         return isInAttribute && !([self] + variants).contains(where: \.hasReplacedIDs)
     }
 
-    func target(of key: JSON) throws -> Target {
+    @inline(__always) func target(of key: JSONView) throws -> Target {
         // Records mostly have their keys in one order.
         if guess >= targets.count { guess = 0 }
-        if guess >= targets.count || targets[guess].key != key {
-            guess = targets.firstIndex { $0.key == key } ?? targets.count
-            if guess == targets.count { targets.append((key, try match(key))) }
-        }
+        if guess >= targets.count || !(key == targets[guess].key) { guess = try place(of: JSON(copying: key)) }
         guess += 1
         return targets[guess - 1].target
+    }
+
+    /// In `targets`.
+    private func place(of key: JSON) throws -> Int {
+        if let known = targets.firstIndex(where: { $0.key == key }) { return known }
+        targets.append((key, try match(key)))
+        return targets.count - 1
     }
 
     /// The mapping for the entity that a record names, or else this one.
     func variant(for record: JSON) throws -> EntityMapping {
         var mapping: EntityMapping = self
         if hasRelatives, let name = record[EntityConventions.entityKey],
-            try target(of: EntityConventions.entityKey) == .entityName
+            try EntityConventions.entityKey.withView(target) == .entityName
         {
             mapping = try variant(named: name.utf8.text)
         }

@@ -54,9 +54,10 @@ final class SourceRecord {
 
     /// Whether a member can be left out with no loss: it is only a key, an empty list of children, a default, or a
     /// field that plain answers lack too.
-    func canDoWithout(_ name: JSON, _ value: JSON, in mapping: EntityMapping) -> Bool {
-        if name == mapping.idKey { return value.kind == .number || hasAssignedID }
+    func canDoWithout(_ key: JSONView, _ given: JSONView, in mapping: EntityMapping) -> Bool {
+        if key == mapping.idKey { return given.kind == .number || hasAssignedID }
         guard let stored else { return false }
+        let (name, value) = (JSON(copying: key), JSON(copying: given))
         if stored.records.level.onRequestKeys.contains(name) { return true }
         if let child = stored.records.children(of: stored.row.key).first(where: { $0.level.key == name }) {
             return (try? child.totals.records) == 0

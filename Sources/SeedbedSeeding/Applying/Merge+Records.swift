@@ -86,7 +86,7 @@ extension Merge {
         if row.isRemoved {
             if absent != origin { try records.rewrite(row, origin: absent) }
         } else if try records.isUntouchedThroughout(row, origin) {
-            try RowWriter(records).delete(key: key) { row, origin, scope in
+            try RowWriter(records).delete(keys: [key]) { row, origin, scope in
                 // A record that brings its id, and has no defaults and no children, can return with no help.
                 guard origin.hasAssignedID || origin.filledCount > 0 || scope.hasChildLevels else { return nil }
                 return Likeness(at: scope.level).hashed(row, origin)

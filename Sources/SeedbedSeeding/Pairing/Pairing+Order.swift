@@ -50,7 +50,7 @@ extension Pairing {
     /// Gives the new keys of those that were seeds. Rows are taken in the order that they have, which is how they are
     /// stored.
     private mutating func move(_ moves: [(index: Int, key: Int)]) throws -> [Int] {
-        if moves.count > 10_000 { try old.scope.transaction.expectScatteredWrites() }
+        if moves.count > 10_000 { try old.scope.transaction.expectScatteredWrites(cacheMiB: 128) }
         for (index, key) in moves.sorted(by: <) {
             try RowWriter(old.scope).move(key: old[index].key, to: key)
             old[index].key = key

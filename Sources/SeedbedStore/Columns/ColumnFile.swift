@@ -12,7 +12,7 @@ import SeedbedSchema
 /// A section is checked when it is first read, so that the first query need not wait for the others.
 package final class ColumnFile: Sendable {
     /// What was read from the file must not be used.
-    package struct Damaged: Error {}
+    struct Damaged: Error {}
 
     /// A change, with the mark that tells it from one of the same number in another history.
     struct Moment: Equatable {
@@ -68,6 +68,11 @@ package final class ColumnFile: Sendable {
         keyRanges = zip(bounds, bounds.dropFirst()).map { $0..<$1 }
         directoryRange = directory.indices
         checked = AtomicTable(count: sectionCount)
+    }
+
+    /// A file that proves damaged is not used the second time.
+    package static func readingAgainIfDamaged<Result>(_ read: () throws -> Result) throws -> Result {
+        do { return try read() } catch is Damaged { return try read() }
     }
 
     /// It differs between any two collections whose rows or orders may differ at the same `Moment`.

@@ -52,11 +52,16 @@ struct ColumnSnapshot: Sendable {
     mutating func advance(to records: RecordScope) throws -> Bool {
         let totals: LevelTotals = try records.totals
         let last: ColumnFile.Moment = file.description.last
+        let limit: Int = max(1, min(max(1000, totals.records / 8), 200_000) - changeCount)
+        if moment.change < totals.version, records.database.costs.hasRoundTrips {
+            try records.database.prefetch(
+                [moment.change, totals.version].map(ChangeClock.markQuery)
+                    + ChangeFeed(records).eventQueries(after: moment.change, limit: limit))
+        }
         guard try moment.isInHistory(of: records), try moment.change >= last.change || last.isInHistory(of: records)
         else { return false }
         if moment.change < totals.version {
-            let limit: Int = min(max(1000, totals.records / 8), 200_000) - changeCount
-            let events: [ChangeFeed.Event] = try ChangeFeed(records).events(after: moment.change, limit: max(1, limit))
+            let events: [ChangeFeed.Event] = try ChangeFeed(records).events(after: moment.change, limit: limit)
             guard events.count < limit else { return false }
             try take(events, from: records)
             moment = try ColumnFile.Moment(of: records)

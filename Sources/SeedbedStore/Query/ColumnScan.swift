@@ -62,6 +62,14 @@ final class ColumnScan {
         }
     }
 
+    /// Those of all the matches, in ascending order.
+    func keys() throws -> [Int] {
+        var toSkip = 0
+        return try checkingFile {
+            try snapshot.parts.indices.flatMap { try keys(inPart: $0, after: 0, skipping: &toSkip, limit: .max).keys }
+        }
+    }
+
     /// Visits up to `limit` matches in key order, and says whether it got through those.
     func visit(after key: Int, skipping offset: Int = 0, limit: Int = .max, _ body: Visitor) throws -> Bool {
         try checkingFile {

@@ -10,7 +10,7 @@ package final class Query {
     package static let limits: ClosedRange<Int> = 1...10_000
     package static let reserved: [String] = [
         "q", "or", "sort", "fields", "limit", "offset", "count", "cursor", "group-by", "aggregate", "translate",
-        "suggest", "near", "within", "expand",
+        "suggest", "near", "within", "expand", "cache-key",
     ]
     static let offsets: ClosedRange<Int> = 0...(1 << 53)
 

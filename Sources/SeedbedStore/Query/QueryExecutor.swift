@@ -48,6 +48,18 @@ package final class QueryExecutor {
         try visitFromOffset(planner.planPage(), after: key == 0 ? nil : SortPosition(sortKey: [], row: key), body)
     }
 
+    /// The keys of all the matches, in ascending order.
+    package func keys() throws -> [Int] {
+        let plan: QueryPlan = try planner.planAll()
+        if plan.source == .columns, let scan = try indexes.columnScan { return try scan.keys() }
+        var keys: [Int] = []
+        try visitMatches(of: plan, after: nil) { row in
+            keys.append(row.key)
+            return true
+        }
+        return keys.sorted()
+    }
+
     /// How many records match, whatever the page.
     package func count() throws -> Int {
         if query.conditions.isEmpty {

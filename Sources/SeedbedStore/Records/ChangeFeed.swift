@@ -90,20 +90,25 @@ package struct ChangeFeed {
 
     /// The rows that were written or deleted after a change, in order: all of them if there are fewer than `limit`.
     func events(after change: Int, limit: Int) throws -> [Event] {
-        // The index covers only the rows with `changed > 0`, and is used only if the statement says so.
-        let sql: SQL = """
-            SELECT changed, key FROM \(records.table.sql)
-            WHERE parent = \(records.parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)
-            """
-        let tombstones: SQL = Tombstones(records).query(after: change, limit: limit)
-        try database.prefetch([sql, tombstones])
-        let upserts: [Event] = try database.all(sql) {
+        let queries: [SQL] = eventQueries(after: change, limit: limit)
+        try database.prefetch(queries)
+        let upserts: [Event] = try database.all(queries[0]) {
             Event(change: $0.integer(0), key: $0.integer(1), deletedID: nil)
         }
-        let deletes: [Event] = try database.all(tombstones) {
+        let deletes: [Event] = try database.all(queries[1]) {
             Event(change: $0.integer(0), key: $0.integer(1), deletedID: JSON(trusting: $0.bytes(2)[...]))
         }
         return (upserts + deletes).sorted { $0.change < $1.change }
+    }
+
+    /// The two statements of `events`: for the rows that were written, and for those that were deleted.
+    func eventQueries(after change: Int, limit: Int) -> [SQL] {
+        // The index covers only the rows with `changed > 0`, and is used only if the statement says so.
+        let written: SQL = """
+            SELECT changed, key FROM \(records.table.sql)
+            WHERE parent = \(records.parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)
+            """
+        return [written, Tombstones(records).query(after: change, limit: limit)]
     }
 
     /// Gives the key of the last record visited, if more follow it.

@@ -6,6 +6,8 @@ package struct EditPlan {
     enum Change {
         case create([CheckedRecord], isArray: Bool)
         case replace(Replacement)
+        /// For records of which some exist.
+        case createOrReplace([ListReplacement.Item], isArray: Bool)
     }
 
     struct Replacement {
@@ -40,5 +42,19 @@ package struct EditPlan {
     let learnedShapes: [InferredShape]?
 
     /// Whether the write was an array of records, and not one record.
-    package var isArray: Bool { if case .create(_, let isArray) = change { isArray } else { false } }
+    package var isArray: Bool {
+        switch change {
+        case .create(_, let isArray), .createOrReplace(_, let isArray): isArray
+        case .replace: false
+        }
+    }
+
+    /// Whether any of the records that were sent is new.
+    package var creates: Bool {
+        switch change {
+        case .create: true
+        case .replace: false
+        case .createOrReplace(let items, _): items.contains { if case .create = $0.action { true } else { false } }
+        }
+    }
 }

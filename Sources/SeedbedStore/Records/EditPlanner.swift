@@ -5,7 +5,7 @@ import SeedbedSchema
 /// Checks a client's write and compares it with what is stored. It only reads, so a large write can be planned while
 /// other writes go on.
 package struct EditPlanner {
-    private let records: RecordScope
+    let records: RecordScope
     /// Whether the client has shown that it knows the children that its write removes.
     private let mayRemoveChildren: Bool
 
@@ -36,22 +36,25 @@ package struct EditPlanner {
     /// For a JSON Merge Patch.
     package func patch(_ row: Row, with patch: JSON) throws -> EditPlan {
         try WriteLimits.check(patch, for: records)
+        let body: JSON = try merged(row, with: patch, at: JSONPath())
+        return try put(body, id: records.id(of: row).utf8, over: row, isWhole: true)
+    }
+
+    /// The record as a patch leaves it, with only those lists of children that the patch has.
+    func merged(_ row: Row, with patch: JSON, at path: JSONPath) throws -> JSON {
         try records.transaction.budget.spend(row.body.bytes.count)
         let level: Level = records.level
         let kept: [JSON] = [level.idKey] + level.filledFields.map(\.key)
         let removed: [Violation] = kept.filter { patch[$0] == .null && level.fields[$0]?.fill?.constant != .null }.map {
-            Violation(at: JSONPath([$0]), "cannot be removed. Send a value, or leave it out to keep it.")
+            Violation(at: path + $0, "cannot be removed. Send a value, or leave it out to keep it.")
         }
         guard removed.isEmpty else { throw Refusal(invalid: removed) }
 
         var body: JSON = row.body.patched(with: patch)
-        if body.kind == .object {
-            for field in level.filledFields where patch[field.key] == .null {
-                body = body.setting(field.key, to: .null)
-            }
-            for child in level.children { body = body.setting(child.key, to: patch[child.key]) }
-        }
-        return try put(body, id: records.id(of: row).utf8, over: row, isWhole: true)
+        guard body.kind == .object else { return body }
+        for field in level.filledFields where patch[field.key] == .null { body = body.setting(field.key, to: .null) }
+        for child in level.children { body = body.setting(child.key, to: patch[child.key]) }
+        return body
     }
 
     /// For making `children` hold what was `sent`: matched by id, created if new, removed if missing.
@@ -85,7 +88,7 @@ package struct EditPlanner {
     }
 
     /// Plans putting `sent` in the place of a stored record, and its lists in the place of that one's children.
-    private func replacement(
+    func replacement(
         of row: Row, with sent: CheckedRecord, in scope: RecordScope, at path: JSONPath, isWhole: Bool = false
     ) throws -> EditPlan.Replacement {
         try scope.transaction.budget.spend(row.body.bytes.count)
@@ -123,7 +126,7 @@ package struct EditPlanner {
 
     /// Also gives the shapes, if the body adds fields that queries should know of. What a person writes is not learned
     /// from, since the shapes are everyone's.
-    private func check(_ body: JSON, isArray: Bool) throws -> (records: [CheckedRecord], shapes: [InferredShape]?) {
+    func check(_ body: JSON, isArray: Bool) throws -> (records: [CheckedRecord], shapes: [InferredShape]?) {
         var validator = RecordValidator(shapes: records.shapes, source: .request, learns: !records.isPersonal)
         var violations: [Violation] = []
         let checked: [CheckedRecord] =

@@ -24,6 +24,20 @@ package struct Editor {
         return rows
     }
 
+    /// Applies a JSON Merge Patch to each of the records with these keys, which ascend.
+    package func patch(keys: [Int], with patch: JSON, mayRemoveChildren: Bool) throws {
+        try WriteLimits.check(patch, toBeApplied: keys.count, in: records)
+        let planner = EditPlanner(records, mayRemoveChildren: mayRemoveChildren)
+        try records.forEachEntry(withKeys: keys) { row, _ in
+            do {
+                _ = try Editor(records).apply(planner.patch(row, with: patch))
+            } catch let refusal as Refusal {
+                let detail = "Nothing was changed, because of the record \(records.id(of: row).brief). \(refusal)"
+                throw Refusal(refusal.kind, detail, violations: refusal.violations)
+            }
+        }
+    }
+
     private func write(_ plan: EditPlan) throws -> [Row] {
         if let shapes = plan.learnedShapes {
             records.transaction.catalog.update(records.root.level.name) { $0.shapes = shapes }
@@ -36,6 +50,8 @@ package struct Editor {
             var unique = UniqueCheck(records)
             try unique.refuseConflict(with: row, at: JSONPath())
             return [row]
+        case .createOrReplace(let items, let isArray):
+            return try apply(items, inOrder: false) { isArray ? JSONPath() + $0 : JSONPath() }
         }
     }
 
@@ -96,21 +112,29 @@ package struct Editor {
     }
 
     private func apply(_ list: EditPlan.ListReplacement, at path: JSONPath) throws {
-        for key in list.removedKeys { try writer.delete(key: key) }
-        for item in list.items { try IDAllocator(records).reserve(item.id, from: .client) }
+        if !list.removedKeys.isEmpty { try writer.delete(keys: list.removedKeys) }
+        _ = try apply(list.items, inOrder: true) { path + $0 }
+    }
+
+    /// `path` gives that of an item from its index.
+    private func apply(
+        _ items: [EditPlan.ListReplacement.Item], inOrder: Bool, at path: (Int) -> JSONPath
+    ) throws -> [Row] {
+        for item in items { try IDAllocator(records).reserve(item.id, from: .client) }
         var rows: [Row] = []
-        for item in list.items {
+        for item in items {
             switch item.action {
             case .create(let record):
                 var builder = RecordBuilder(for: records, from: .client)
-                rows.append(try insert(record, with: &builder, at: path + item.index))
+                rows.append(try insert(record, with: &builder, at: path(item.index)))
             case .replace(let replacement):
-                let key: Int = try keepInOrder(replacement.row.key, after: rows.last?.key ?? 0)
-                rows.append(try apply(replacement, key: key, at: path + item.index))
+                let key: Int = try keepInOrder(replacement.row.key, after: inOrder ? rows.last?.key ?? 0 : 0)
+                rows.append(try apply(replacement, key: key, at: path(item.index)))
             }
         }
         var unique = UniqueCheck(records)
-        for (row, item) in zip(rows, list.items) { try unique.refuseConflict(with: row, at: path + item.index) }
+        for (row, item) in zip(rows, items) { try unique.refuseConflict(with: row, at: path(item.index)) }
+        return rows
     }
 
     /// With no declared order, the order sent is the order kept. Gives the row's key, which is new if it had to move.

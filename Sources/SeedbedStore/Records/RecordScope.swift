@@ -162,24 +162,32 @@ package final class RecordScope {
     /// page at a time, so `body` may change them.
     package func forEachEntry(changedOnly: Bool = false, _ body: (Row, Origin) throws -> Void) throws {
         let wanted: SQL = changedOnly ? "\(condition) AND changed <> 0" : condition
-        var lastKey = 0
-        var isPageFull = true
-        while isPageFull {
-            var page: [(Row, Origin)] = []
-            var size = 0
-            isPageFull = false
-            try database.scan(
-                "SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(wanted) AND key > \(lastKey) \(orderBy: "key")"
-            ) { entry in
-                let row = Row(entry)
-                page.append((row, Origin(entry, at: 2)))
-                lastKey = row.key
-                size += row.body.bytes.count + 100
-                isPageFull = size >= 256 << 10
-                return !isPageFull
-            }
-            for (row, origin) in page { try body(row, origin) }
+        var lastKey: Int? = 0
+        while let key = lastKey { lastKey = try forEachEntry(inPageWhere: "\(wanted) AND key > \(key)", body) }
+    }
+
+    /// The same for the records with these keys, which ascend.
+    func forEachEntry(withKeys keys: [Int], _ body: (Row, Origin) throws -> Void) throws {
+        var rest: ArraySlice<Int> = keys[...]
+        while !rest.isEmpty {
+            let batch: [SQLValue] = rest.prefix(100).map(SQLValue.integer)
+            let lastKey: Int? = try forEachEntry(inPageWhere: "\(condition) AND key IN (\(SQL(values: batch)))", body)
+            rest = lastKey.map { last in rest.drop { $0 <= last } } ?? rest.dropFirst(batch.count)
         }
+    }
+
+    /// Gives the last key of the page, if that was full.
+    private func forEachEntry(inPageWhere wanted: SQL, _ body: (Row, Origin) throws -> Void) throws -> Int? {
+        var page: [Entry] = []
+        var room = 256 << 10
+        try database.scan("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(wanted) \(orderBy: "key")") { entry in
+            let row = Row(entry)
+            page.append((row, Origin(entry, at: 2)))
+            room -= row.body.bytes.count + 100
+            return room > 0
+        }
+        for (row, origin) in page { try body(row, origin) }
+        return room > 0 ? nil : page.last?.row.key
     }
 
     // Each of these visits rows until `body` returns false, and says whether it got through them all.

@@ -60,9 +60,9 @@ package struct RowWriter {
             "UPDATE \(table.sql) SET \(SQL(list: settings)) WHERE key = \(row.key) AND \(records.condition)")
     }
 
-    /// Removes a record and all below it for a client, so that no upgrade brings them back.
-    package func delete(key: Int) throws {
-        try delete(key: key) { [level = records.level] row, origin, scope in
+    /// Removes records and all below them for a client, so that no upgrade brings them back. The keys ascend.
+    package func delete(keys: [Int]) throws {
+        try delete(keys: keys) { [level = records.level] row, origin, scope in
             // A child can come back under another parent only by its id or its `$key`.
             let canMove: Bool = !origin.hasAssignedID || origin.seedKey != nil
             guard scope.level === level || scope.hasChildLevels || canMove else { return nil }
@@ -70,15 +70,19 @@ package struct RowWriter {
         }
     }
 
-    /// Removes a record and all below it. `remember` says what is to be kept of each among the `RemovedSeeds`.
-    package func delete(key: Int, remembering remember: Memory) throws {
-        guard let (row, origin) = try records.entry(key: key) else { return }
-        try erase(row, origin, into: RemovedSeeds(records), remember)
-        let change: Int = try noteChange(to: key)
-        guard records.isTopLevel else { return }
-        let tombstones = Tombstones(records)
-        try tombstones.add(key: key, id: records.id(of: row), change: change)
-        try tombstones.keepWithinQuota()
+    /// Removes records and all below them. `remember` says what is to be kept of each among the `RemovedSeeds`.
+    package func delete(keys: [Int], remembering remember: Memory) throws {
+        let tombstones: Tombstones? = records.isTopLevel ? Tombstones(records) : nil
+        try records.forEachEntry(withKeys: keys) { row, origin in
+            try erase(row, origin, into: RemovedSeeds(records), remember)
+            if let tombstones {
+                try tombstones.add(
+                    key: row.key, id: records.id(of: row), change: transaction.clock.tick(records.totalsKey))
+            } else {
+                try noteChange(to: row.key)
+            }
+        }
+        try tombstones?.keepWithinQuota()
     }
 
     /// Brings a child into this list, with all below it, from another `list` of its level.
@@ -172,19 +176,17 @@ package struct RowWriter {
     }
 
     /// Numbers a change to the record with this key, which the feed reports as one to its top-level ancestor.
-    @discardableResult
-    private func noteChange(to key: Int) throws -> Int {
+    private func noteChange(to key: Int) throws {
         let clock: ChangeClock = transaction.clock
         let topKey: Int = records.ancestor ?? key
         var stamped: ChangeClock.StampedRow {
             ChangeClock.StampedRow(table: records.root.number, key: topKey, change: clock.latest)
         }
         // Rewriting a large parent for each of its many children would take quadratic time.
-        if !records.isTopLevel, clock.lastStamped == stamped { return clock.latest }
+        if !records.isTopLevel, clock.lastStamped == stamped { return }
         let change: Int = try clock.tick(records.rootTotalsKey)
         try records.database.run("UPDATE \(records.root.sql) SET changed = \(change) WHERE key = \(topKey)")
         clock.lastStamped = stamped
-        return change
     }
 }
 

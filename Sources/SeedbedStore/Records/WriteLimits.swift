@@ -38,6 +38,16 @@ package enum WriteLimits {
         }
     }
 
+    /// For one patch to many records, which costs what sending it for each would.
+    package static func check(_ patch: JSON, toBeApplied count: Int, in records: RecordScope) throws {
+        let (bytes, values) = (patch.bytes.count * count, patch.withView(\.extent).values * count)
+        guard records.isPersonal ? bytes > Person.byteLimit || values > valuesForPerson : bytes > 1 << 30 else {
+            return
+        }
+        let limit: String = records.isPersonal ? "16 MiB and 250,000 values" : "1 GiB"
+        throw Refusal(.tooLarge, "The patch, counted once for each match, may come to \(limit). Narrow the filter.")
+    }
+
     /// For the body of a push, which holds each record twice. It is merged while other writes wait, whoever sends it.
     package static func check(push body: JSON) throws {
         let (depth, values) = body.withView(\.extent)

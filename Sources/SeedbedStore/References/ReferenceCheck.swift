@@ -50,10 +50,23 @@ package struct ReferenceCheck {
         "\(id.brief) is not the id of any of the \(reference.collection). Correct it, or add that record."
     }
 
-    /// Throws if a record of `referring`, or one below it, refers to an id that has just been deleted from a collection.
-    package static func refuseDeletion(
-        of id: JSON, from collection: String, ifReferredToIn referring: RecordScope
+    /// Throws if a record of `referring`, or one below it, refers to a record that has been deleted from `records` since
+    /// a change, where nothing else has happened to them.
+    package static func refuseDeletions(
+        from records: RecordScope, after change: Int, ifReferredToIn referring: RecordScope
     ) throws {
+        let pageSize = 20_000
+        var page: [ChangeFeed.Event] = []
+        repeat {
+            page = try ChangeFeed(records).events(after: page.last?.change ?? change, limit: pageSize)
+            try refuseDeletion(of: page.compactMap(\.deletedID), from: records.level.name, ifReferredToIn: referring)
+        } while page.count == pageSize
+    }
+
+    private static func refuseDeletion(
+        of ids: [JSON], from collection: String, ifReferredToIn referring: RecordScope
+    ) throws {
+        guard !ids.isEmpty else { return }
         for level in referring.level.flattened {
             for reference in level.references where reference.collection == collection {
                 let children: [JSON] = referring.level.lineage(of: level).dropFirst().map(\.key)
@@ -61,15 +74,18 @@ package struct ReferenceCheck {
                 guard let field = FieldFinder(referring).find(name[...], guessing: false) else { continue }
                 let values: FieldValues = try FieldFinder(referring).ids(in: field)
                 var holder: JSON?
-                try QueryExecutor(Query(matching: Filter(anyOf: id.spellingsOfID, among: values)), over: referring)
-                    .forEachMatch {
-                        holder = referring.id(of: Row(copying: $0))
-                        return false
-                    }
+                try QueryExecutor(
+                    Query(matching: Filter(anyOf: ids.flatMap(\.spellingsOfID), among: values)), over: referring
+                )
+                .forEachMatch {
+                    holder = referring.id(of: Row(copying: $0))
+                    return false
+                }
                 guard let holder else { continue }
+                let deleted: String = ids.count == 1 ? "this record" : "one of these records"
                 throw Refusal(
                     .referenced,
-                    "\(referring.level.name)/\(holder.utf8.text) refers to this record in \(name.text). Change or delete the "
+                    "\(referring.level.name)/\(holder.utf8.text) refers to \(deleted) in \(name.text). Change or delete the "
                         + "records that do first.")
             }
         }

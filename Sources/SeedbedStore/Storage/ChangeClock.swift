@@ -29,7 +29,7 @@ package final class ChangeClock {
         first = latest + 1
     }
 
-    var hasTicked: Bool { latest >= first }
+    package var hasTicked: Bool { latest >= first }
 
     /// Gives the number for one more change to these top-level records.
     @discardableResult
@@ -55,11 +55,11 @@ package final class ChangeClock {
 
     /// The mark of the epoch that a change belongs to; of the latest change if none is given.
     package func mark(ofChange change: Int? = nil) throws -> Int {
-        try database.integer(
-            """
-            SELECT mark FROM seedbed_epochs WHERE first_change <= \(change ?? latest)
-            ORDER BY first_change DESC LIMIT 1
-            """)
+        try database.integer(Self.markQuery(ofChange: change ?? latest))
+    }
+
+    static func markQuery(ofChange change: Int) -> SQL {
+        "SELECT mark FROM seedbed_epochs WHERE first_change <= \(change) ORDER BY first_change DESC LIMIT 1"
     }
 
     /// Stores the latest number. A new epoch begins unless the change before was this writer's `lastChange`.

@@ -5,7 +5,7 @@ import SeedbedSQL
 /// Checks that throw if a store is damaged.
 package enum Integrity {
     /// Reads every page of a SQLite store.
-    package static func checkPages(in transaction: Transaction, thoroughly: Bool) throws {
+    package static func checkPages(in transaction: Transaction, thoroughly: Bool = true) throws {
         try (transaction.database as? SQLite)?.checkIntegrity(thoroughly: thoroughly)
     }
 

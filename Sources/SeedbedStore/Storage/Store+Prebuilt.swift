@@ -67,7 +67,7 @@ extension Store {
     private func checkWithoutChecksum() throws {
         try read { transaction in
             guard transaction.catalog.storedFormat == 1 else { throw Self.damage(at: name) }
-            try Integrity.checkPages(in: transaction, thoroughly: true)
+            try Integrity.checkPages(in: transaction)
             for collection in transaction.catalog.collections {
                 try transaction.records(of: collection.name).map(Integrity.checkRecords)
             }

@@ -27,7 +27,7 @@ extension Store {
     /// Fills a blank store with all that a backup holds.
     package func load(_ backup: Store) throws {
         try backup.read { source in
-            try Integrity.checkPages(in: source, thoroughly: true)
+            try Integrity.checkPages(in: source)
             try write { target in
                 guard target.catalog.isBlank else {
                     throw Failure(

@@ -49,9 +49,11 @@ extension Store {
     /// Makes a store file, empty or as a copy of `original`, in one transaction that `fill` completes. The file takes
     /// its place only when it is whole, so there is no journal to write as well. With no `path`, nothing is kept.
     /// One that `isWritable`, or is a copy of such, may hold people's records, and so is for its owner only.
-    /// One that is about to be written to has no use for a checksum, and need not be sealed.
+    /// One that is about to be written to has no use for a checksum, and need not be sealed. With `checksOriginal`,
+    /// no file is made from a damaged one.
     package static func make<Result>(
         at path: String?, from original: Store? = nil, isWritable: Bool = false, isSealed: Bool = true,
+        checksOriginal: Bool = false,
         environment: Environment,
         _ fill: (Transaction) throws -> Result
     ) throws -> Result {
@@ -73,10 +75,17 @@ extension Store {
             return result
         }
         guard let path else { return try make("") }
-        return try publish(path, ownerOnly: isWritable) { partial in
-            let result = try make(partial)
-            if isSealed { try PrebuiltFile.seal(partial) }
+        func makeAndSeal(_ partial: String) throws -> Result {
+            let result: Result = try make(partial)
+            // The disk takes most of it while the checksum is worked out.
+            if isSealed { try running({ try OpenFile(partial).sync() }, beside: { try PrebuiltFile.seal(partial) }) }
             return result
+        }
+        return try publish(path, ownerOnly: isWritable) { partial in
+            guard checksOriginal, let original else { return try makeAndSeal(partial) }
+            return try running(
+                { try original.read { try Integrity.checkPages(in: $0, thoroughly: false) } },
+                beside: { try makeAndSeal(partial) })
         }
     }
 
@@ -95,16 +104,17 @@ extension Store {
         }
     }
 
-    /// Writes a checked copy of one moment, whatever is being written meanwhile. The copy stays in its format
+    /// Checks the store, and writes a copy of one moment, whatever is being written meanwhile. The copy stays in its format
     /// unless it takes the place of a `replaced` store, whose manifest and private collections it inherits.
     package func backUp(to path: String, inheriting replaced: Catalog? = nil) throws {
-        try Store.make(at: path, from: isRemote ? nil : self, isWritable: true, environment: environment) { copy in
+        try Store.make(
+            at: path, from: isRemote ? nil : self, isWritable: true, checksOriginal: true, environment: environment
+        ) { copy in
             if isRemote { try read { try StoreCopy.copyRows(from: $0, to: copy) } }
             if let replaced {
                 copy.catalog.privateNames.formUnion(replaced.privateNames)
                 copy.catalog.manifest = replaced.manifest ?? copy.catalog.manifest
             }
-            try Integrity.checkPages(in: copy, thoroughly: false)
         }
     }
 

@@ -23,7 +23,7 @@ package final class Transaction {
 
     /// The generation of the store's file when a read began.
     var fileGeneration: Int?
-    /// Only for a read: a writer's change numbers may yet be rolled back and used again.
+    /// Not for a writer that has changed anything: its change numbers may yet be rolled back and used again.
     package var columnFolder: ColumnFolder?
     var textKinds: TextKinds?
     /// Gives the records of a collection that a reference leads to, in whichever store they are, if the caller may read them.
@@ -88,7 +88,9 @@ package final class Transaction {
     }
 
     /// A hint that this transaction will change rows all over a table.
-    package func expectScatteredWrites() throws { try database.enlargeCacheUntilTransactionEnds() }
+    package func expectScatteredWrites(cacheMiB: Int) throws {
+        try database.enlargeCacheUntilTransactionEnds(toMiB: cacheMiB)
+    }
 
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
