@@ -40,6 +40,9 @@ package protocol Database: AnyObject {
     /// Where the database's cache is in this process.
     func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws
 
+    /// Where a commit would go on to fold a write-ahead log into the store, this one leaves that for later.
+    func leaveLogAtCommit() throws
+
     /// A hint that these will be scanned soon, so that they can share a round trip. Gives the first column, an integer,
     /// of all the rows that were fetched.
     @discardableResult
@@ -131,6 +134,7 @@ extension Database {
 
     package func flush() throws {}
     package func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws {}
+    package func leaveLogAtCommit() throws {}
     package func limitValues(to bytes: Int) {}
     package func expectRows(_ count: Int?) {}
     package func interleave<Value>(

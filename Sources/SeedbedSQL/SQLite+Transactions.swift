@@ -9,15 +9,19 @@ extension SQLite {
     package func commit() throws { try end(with: "COMMIT") }
     package func rollBack() throws { try end(with: "ROLLBACK") }
 
-    /// To 128 MiB.
-    package func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws {
-        usualCacheSize = try usualCacheSize ?? integer("PRAGMA cache_size")
-        try run("PRAGMA cache_size = \(SQL(constant: -1024 * size))")
+    package func enlargeCacheUntilTransactionEnds(toMiB size: Int) throws { try set("cache_size", to: -1024 * size) }
+
+    package func leaveLogAtCommit() throws { try set("wal_autocheckpoint", to: 0) }
+
+    /// Until the transaction ends.
+    private func set(_ pragma: SQL, to value: Int) throws {
+        usualSettings[pragma] = try usualSettings[pragma] ?? integer("PRAGMA \(pragma)")
+        try run("PRAGMA \(pragma) = \(SQL(constant: value))")
     }
 
     private func end(with statement: SQL) throws {
         try run(statement)
-        if let size = usualCacheSize.take() { try run("PRAGMA cache_size = \(SQL(constant: size))") }
+        while let (pragma, value) = usualSettings.popFirst() { try run("PRAGMA \(pragma) = \(SQL(constant: value))") }
     }
 
     package func beginSavepoint() throws { try run(Self.savepoint) }

@@ -24,8 +24,8 @@ package final class SQLite: Database {
     private var statements: [Int: SQLiteStatement] = [:]
     private let path: String
     private var image: Image?
-    /// While the cache is enlarged, its usual setting.
-    var usualCacheSize: Int?
+    /// The pragmas that have other values until the transaction ends.
+    var usualSettings: [SQL: Int] = [:]
     private let rowCallback = RowCallback()
 
     /// An empty `path` gives a private database that spills to an unlinked file. Errors name `shownPath`, if given.

@@ -48,6 +48,8 @@ struct BulkWrite {
             if keys.count > Self.mostMatchesInBatch {
                 guard brief == nil else { throw WorkLimit.Exceeded() }
                 try records.transaction.expectScatteredWrites(cacheMiB: 12)
+                // The `Checkpointer` sees to a large log, and the answer need not wait for that.
+                try records.transaction.leaveLogAtCommit()
             }
             if let patch {
                 try Editor(records).patch(keys: keys, with: patch, mayRemoveChildren: request.has(.ifMatch))

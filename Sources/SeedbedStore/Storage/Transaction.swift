@@ -92,6 +92,9 @@ package final class Transaction {
         try database.enlargeCacheUntilTransactionEnds(toMiB: cacheMiB)
     }
 
+    /// See `Database.leaveLogAtCommit`.
+    package func leaveLogAtCommit() throws { try database.leaveLogAtCommit() }
+
     /// Undoes what `body` did if it throws, and leaves the rest of the transaction standing.
     package func savepoint<Result>(_ body: () throws -> Result) throws -> Result {
         let before = (catalog: catalog, isCatalogDirty: isCatalogDirty, totals: totals.state, change: clock.latest)
