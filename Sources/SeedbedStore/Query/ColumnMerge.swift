@@ -33,7 +33,7 @@ struct ColumnMerge {
         for (part, rows) in candidates.enumerated() where !rows.isEmpty {
             let column: Column = scan.snapshot.parts[part].block[columns[index]]
             let reader = try Reader(part: part, column: column, rows: rows, by: terms, at: index)
-            reader.skip(to: try scan.possibleCodes(inColumn: column.number, part: part))
+            reader.skip(to: scan.possibleCodes(inColumn: column.number, part: part))
             advance(reader)
         }
 

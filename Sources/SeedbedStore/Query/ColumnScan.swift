@@ -19,6 +19,8 @@ final class ColumnScan {
     private var searchedColumns: [Int] = []
     /// By part. A page and its count need the same ones.
     private var known: [RowSet?]
+    /// By part, and then by column: the range of the codes that its matches can have, where a filter has narrowed that.
+    private var codeRanges: [[Int: Range<Int>]]
     private var scratch: Bytes = []
 
     /// Nil unless there are columns for the conditions. Those for `otherSources` are asked for too, but may be missing.
@@ -36,6 +38,7 @@ final class ColumnScan {
         self.conditions = conditions
         rowFilter = RowFilter(conditions, over: records)
         known = snapshot.parts.map { _ in nil }
+        codeRanges = snapshot.parts.map { _ in [:] }
         for filter in conditions.filters + conditions.alternatives {
             guard let numbers = columns(of: filter.columnSources) else { return nil }
             filterColumns.append(numbers)
@@ -122,12 +125,16 @@ final class ColumnScan {
         let block: ColumnBlock = snapshot.parts[index].block
         var rows: RowSet = snapshot.parts[index].current
         for (filter, numbers) in zip(conditions.filters, filterColumns) where !rows.isEmpty {
-            rows = try passing(filter, numbers, in: block, among: rows)
+            let (passed, codes) = try passing(filter, numbers, in: block, among: rows)
+            rows = passed
+            guard numbers.count == 1, let low = codes.map(\.lowerBound).min(), let high = codes.map(\.upperBound).max()
+            else { continue }
+            codeRanges[index][numbers[0]] = codeRanges[index][numbers[0]]?.clamped(to: low..<high) ?? low..<high
         }
         if !conditions.alternatives.isEmpty, !rows.isEmpty {
             var either = RowSet(noneOf: rows.capacity)
             for (filter, numbers) in zip(conditions.alternatives, filterColumns.dropFirst(conditions.filters.count)) {
-                either.formUnion(try passing(filter, numbers, in: block, among: rows))
+                either.formUnion(try passing(filter, numbers, in: block, among: rows).rows)
             }
             rows = either
         }
@@ -141,13 +148,8 @@ final class ColumnScan {
     }
 
     /// No match in a part has a code outside this range in the column.
-    func possibleCodes(inColumn number: Int, part index: Int) throws -> Range<Int> {
-        let column: Column = snapshot.parts[index].block[number]
-        var possible: Range<Int> = 0..<column.valueCount
-        for (filter, numbers) in zip(conditions.filters, filterColumns) where numbers == [number] {
-            possible = try possible.clamped(to: filter.possibleCodes(in: column, scratch: &scratch))
-        }
-        return possible
+    func possibleCodes(inColumn number: Int, part index: Int) -> Range<Int> {
+        codeRanges[index][number] ?? 0..<snapshot.parts[index].block[number].valueCount
     }
 
     /// Visits the matches among a part's loose rows.
@@ -213,8 +215,9 @@ final class ColumnScan {
         return (wanted, count * records.database.costs.lookup > rows.capacity)
     }
 
-    private func passing(_ filter: Filter, _ numbers: [Int], in block: ColumnBlock, among rows: RowSet) throws -> RowSet
-    {
+    private func passing(
+        _ filter: Filter, _ numbers: [Int], in block: ColumnBlock, among rows: RowSet
+    ) throws -> (rows: RowSet, codes: [Range<Int>]) {
         let searched: Int = filter.finder == nil ? 0 : block[numbers[0]].foldedSize
         try records.transaction.budget.spend(
             searched / 8 + min(1024, (filter.ranges ?? filter.equalRanges).count) * 1024 + rows.capacity / 8)

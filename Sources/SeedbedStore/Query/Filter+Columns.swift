@@ -8,19 +8,16 @@ extension Filter {
         looksAtElements ? [.field(values), .field(values.elements)] : [.field(values)]
     }
 
-    /// Those of `candidates` that pass. `columns` are those of `columnSources`.
-    func rows(in columns: [Column], among candidates: RowSet, scratch: inout Bytes) throws -> RowSet {
-        var rows: RowSet = try columns[0].rows(with: codes(in: columns[0], scratch: &scratch), among: candidates)
-        guard looksAtElements else { return rows }
+    /// Those of `candidates` that pass, and the codes of the values that do. `columns` are those of `columnSources`.
+    func rows(
+        in columns: [Column], among candidates: RowSet, scratch: inout Bytes
+    ) throws -> (rows: RowSet, codes: [Range<Int>]) {
+        let passing: [Range<Int>] = try codes(in: columns[0], scratch: &scratch)
+        var rows: RowSet = try columns[0].rows(with: passing, among: candidates)
+        guard looksAtElements else { return (rows, passing) }
         let elements: [Range<Int>] = try codes(in: columns[1], within: equalRanges, scratch: &scratch, where: isEqual)
         rows.formUnion(try columns[1].rows(with: elements, among: candidates))
-        return rows
-    }
-
-    /// No value that passes has a code outside this range.
-    func possibleCodes(in column: Column, scratch: inout Bytes) throws -> Range<Int> {
-        guard let first = ranges?.first, let last = ranges?.last else { return 0..<column.valueCount }
-        return try column.codes(in: KeyRange(low: first.low, high: last.high), by: term, scratch: &scratch)
+        return (rows, passing)
     }
 
     /// Those of the values that pass.
