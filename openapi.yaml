@@ -495,6 +495,19 @@ paths:
           $ref: "#/components/responses/NotModified"
         default:
           $ref: "#/components/responses/Problem"
+  /v1/_fields/countries:
+    get:
+      operationId: describeCountries
+      summary: "Describe the fields of countries"
+      responses:
+        "200":
+          description: "Its fields, languages and children."
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          $ref: "#/components/responses/Problem"
   /v1/users:
     get:
       operationId: listUsers
@@ -652,6 +665,19 @@ paths:
               schema: {}
         "304":
           $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/_fields/users:
+    get:
+      operationId: describeUsers
+      summary: "Describe the fields of users"
+      responses:
+        "200":
+          description: "Its fields, languages and children."
+          content:
+            application/json:
+              schema:
+                type: object
         default:
           $ref: "#/components/responses/Problem"
   /v1/prayer-lists:
@@ -1740,6 +1766,19 @@ paths:
               schema: {}
         "304":
           $ref: "#/components/responses/NotModified"
+        default:
+          $ref: "#/components/responses/Problem"
+  /v1/_fields/prayer-lists:
+    get:
+      operationId: describePrayerLists
+      summary: "Describe the fields of prayer-lists"
+      responses:
+        "200":
+          description: "Its fields, languages and children."
+          content:
+            application/json:
+              schema:
+                type: object
         default:
           $ref: "#/components/responses/Problem"
   /v1/me/prayer-lists:

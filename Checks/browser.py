@@ -5,6 +5,7 @@ from pathlib import Path
 from selenium.webdriver import Chrome, ChromeOptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
 
 from harness import TOKEN, eventually
 
@@ -26,7 +27,7 @@ class Browser:
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        self.driver.get(url)
+        self.driver.get(url.partition("#")[0])
         self.evaluate("sessionStorage.clear()")
         self.driver.refresh()
         self.shows('#records[aria-busy="false"]', count=1)
@@ -34,7 +35,9 @@ class Browser:
             self.click("#unlock")
             self.type("#token", TOKEN + Keys.ENTER)
             self.shows("#unlock", "Forget token")
-            self.shows('#records[aria-busy="false"]', count=1)
+        self.driver.get(url)
+        self.driver.refresh()
+        self.shows('#records[aria-busy="false"]', count=1)
 
     def evaluate(self, expression: str, *arguments: object) -> object:
         return self.driver.execute_script(f"return {expression}", *arguments)
@@ -65,6 +68,22 @@ class Browser:
     def type(self, selector: str, keys: str) -> None:
         eventually(lambda: bool(self.texts(selector)), True)
         self.driver.find_element("css selector", selector).send_keys(Keys.CONTROL, "a", Keys.NULL, keys)
+
+    def choose(self, selector: str, text: str) -> None:
+        eventually(lambda: text in " ".join(self.texts(selector)), True)
+        Select(self.driver.find_element("css selector", selector)).select_by_visible_text(text)
+
+    def fill(self, selector: str, value: str) -> None:
+        """For a date, whose keys depend on the browser's language."""
+        script = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input', {bubbles: true}))"
+        self.driver.execute_script(script, self.driver.find_element("css selector", selector), value)
+
+    def tab_to(self, selector: str) -> None:
+        for _ in range(100):
+            self.press(Keys.TAB)
+            if self.evaluate("document.activeElement.matches(arguments[0])", selector):
+                return
+        raise AssertionError(f"the keyboard does not reach {selector}")
 
     def press(self, keys: str) -> None:
         self.driver.switch_to.active_element.send_keys(keys)

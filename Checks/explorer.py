@@ -21,11 +21,33 @@ ODD = (
 IDS = "#records > table > tbody > .record .id"
 
 
+def site(n: int) -> dict[str, object]:
+    return {
+        "id": n,
+        "kind": "camp" if n % 3 else "hut",
+        "name": f"Site {n}",
+        "beds": n * 3,
+        "open": n % 2 == 0,
+        "since": "2020-05-17",
+        "checked": "2027-01-02T10:00:00.5+02:00",
+        "region_id": 2 - n % 2,
+        "note": None if n < 100 else "Far",
+        "web": "javascript:alert(1)" if n == 2 else f"https://example.com/{n}",
+        "lat": 58 + n * 37 % 100 / 10,
+        "lon": 5 + n / 10,
+    }
+
+
 def write_seeds(folder: Path) -> str:
     collections = {
-        "many": {"readOnly": True, "generate": {"count": MANY, "record": {"name": "Row {n}"}}},
+        "many": {"readOnly": True, "generate": {"count": MANY, "record": {"name": "Row {n}", "n": "{n}"}}},
         "odd": {},
         "wide": {},
+        "regions": {},
+        "sites": {
+            "additionalProperties": True,
+            "fields": {"kind": {"enum": ["camp", "hut"]}, "region_id": {"references": "regions"}},
+        },
         "wrapped": {},
         "nested": {"id": "meta.code"},
         "secrets": {"private": True},
@@ -35,6 +57,8 @@ def write_seeds(folder: Path) -> str:
         "seedbed": json.dumps({"collections": collections}),
         "odd": f'[{ODD},{{"id":9007199254740993,"note":"big"}}]',
         "wide": json.dumps([{f"field {n}": n for n in range(300)}]),
+        "regions": '[{"id":1,"name":"North"},{"id":2,"name":"South"}]',
+        "sites": json.dumps([site(n) for n in range(1, 121)]),
         "secrets": '[{"id":"hidden"}]',
         "wrapped": '[{"_id":{"$oid":"a1"},"note":"old"}]',
         "nested": '[{"meta":{"code":"a1"},"note":"old"}]',
@@ -47,7 +71,7 @@ def write_seeds(folder: Path) -> str:
 
 
 def field(key: str) -> str:
-    return f'#members textarea[aria-label="{key}"]'
+    return f'#members .value > [aria-label="{key}"]'
 
 
 def test_only_browsers_get_the_page(page: Browser, bundled: str, own: str) -> None:
@@ -63,7 +87,7 @@ def test_only_browsers_get_the_page(page: Browser, bundled: str, own: str) -> No
 def test_opens_on_the_first_collection(page: Browser, bundled: str, own: str) -> None:
     page.open(bundled)
     page.shows("nav a", "countries249", "users10,000")
-    page.shows("#status", "50 of 249 records")
+    page.shows("#status", "1 to 50 of 249")
     page.shows("#curl", f"curl '{bundled}/v1/countries?limit=50'")
     page.shows("#add", count=0)
     page.click("nav a:nth-child(2)")
@@ -94,15 +118,21 @@ def test_search_filter_and_sort_live_in_the_url(page: Browser, bundled: str, own
     page.says("#problem", "is not a field of countries")
 
 
-def test_pages_by_cursor(page: Browser, bundled: str, own: str) -> None:
+def test_pages(page: Browser, bundled: str, own: str) -> None:
     page.open(f"{own}/#many")
     for control, first in [("#next", "51"), ("#next", "101"), ("#previous", "51"), ("#first", "1"), ("#next", "51")]:
         page.evaluate("document.getElementById('records').scrollTo(0, 900)")
         page.click(control)
         page.shows(IDS, first, count=50)
         eventually(lambda: page.evaluate("document.getElementById('records').scrollTop"), 0)
-    assert "cursor=" in page.driver.current_url
-    page.shows("#status", f"50 of {MANY:,} records")
+    page.open(page.driver.current_url)
+    page.shows("#status", f"51 to 100 of {MANY:,}")
+    page.click("#last:enabled")
+    page.shows("#status", f"{MANY - 49:,} to {MANY:,} of {MANY:,}")
+    page.choose("#summarized", "n")
+    eventually(lambda: sum(int(count.replace(",", "")) for count in page.texts("#bars small")), MANY)
+    page.type("#q", f"row {MANY - 1}")
+    page.shows("[role=option] span", f"Row {MANY - 1}")
     page.type("#q", f"row {MANY}" + Keys.ENTER)
     page.shows(IDS, str(MANY), count=1)
 
@@ -112,13 +142,19 @@ def test_works_by_keyboard(page: Browser, bundled: str, own: str) -> None:
     page.press("/")
     page.press("reunion" + Keys.ENTER)
     page.shows(IDS, "RE", count=1)
-    for _ in range(9):
-        page.press(Keys.TAB)
+    page.tab_to(IDS)
     page.press(Keys.ENTER)
     page.shows("#editor-title", "countries / RE")
-    for keys in [Keys.TAB] * 4 + [Keys.END + "!", Keys.CONTROL + Keys.ENTER]:
-        page.press(keys)
+    page.press(Keys.END + "!")
+    page.press(Keys.CONTROL + Keys.ENTER)
     page.says("#records", "Réunion!")
+    assert page.evaluate("document.activeElement.textContent") == "RE"
+    page.press("/")
+    page.type("#q", Keys.BACKSPACE + Keys.ENTER)
+    page.shows("#bars small", count=7)
+    page.tab_to("#bar-Oceania")
+    page.press(Keys.ENTER)
+    page.shows("#filters button", "continent = Oceania ×")
 
 
 def test_tree_unfolds_and_takes_a_child(page: Browser, bundled: str, own: str) -> None:
@@ -148,11 +184,10 @@ def test_adds_and_deletes_with_errors_in_place(page: Browser, bundled: str, own:
     page.click("#save")
     page.shows('[aria-invalid="true"]', count=2)
     page.type(field("name"), "Atlantis")
-    page.type(field("continent"), "Ocean")
     page.click("#save")
-    page.says(field("continent") + " ~ .error", "Oceania")
+    page.says(field("continent") + " ~ .error", "required")
     page.shows('[aria-invalid="true"]', count=1)
-    page.type(field("continent"), "Oceania")
+    page.choose(field("continent"), "Oceania")
     page.click("#save")
     page.shows("nav a", "countries250")
     page.click(IDS)
@@ -174,6 +209,8 @@ def test_a_stale_write_is_refused(page: Browser, bundled: str, own: str) -> None
     page.click("#save")
     page.says("#editor-problem", "has changed")
     page.shows(field("name"), "Mine")
+    page.press(Keys.ESCAPE)
+    page.driver.switch_to.alert.accept()
     assert "Theirs" in request(f"{bundled}/v1/countries/FR").text
 
 
@@ -182,6 +219,7 @@ def test_odd_data_is_shown_and_saved_unchanged(page: Browser, bundled: str, own:
     page.shows("th", "id", "2", "price", "__proto__", "area [km2]", "lines", MARKUP)
     page.shows(".record td", "a/b ?#%'é", "9007199254740993", "0.10", "null", "1E3", "a\r\nb", MARKUP)
     page.click(IDS)
+    page.choose('[aria-label="Type of price"]', "JSON")
     page.type(field("price"), '1,"extra":2')
     page.click("#save")
     page.says(field("price") + " ~ .error", "not JSON")
@@ -200,6 +238,111 @@ def test_odd_data_is_shown_and_saved_unchanged(page: Browser, bundled: str, own:
     page.shows(IDS, "a/b ?#%'é", count=1)
 
 
+def test_each_kind_of_field_has_its_input(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites/119", token=True)
+    page.shows(field("checked"), "2027-01-02T08:00")
+    page.type(field("note"), Keys.BACKSPACE)
+    page.click("#save")
+    page.shows("#editor", count=0)
+    assert json.loads(request(f"{own}/v1/sites/119").text) == site(119) | {"note": None}
+
+    page.open(f"{own}/#sites/5", token=True)
+    page.type(field("note"), "Ann")
+    page.type(field("beds"), "1e")
+    page.click("#save")
+    page.says(field("beds") + " ~ .error", "Type a number")
+    page.type(field("beds"), "016")
+    page.click(field("open"))
+    page.choose(field("kind"), "hut")
+    page.fill(field("since"), "2021-12-25")
+    page.fill(field("checked"), "2027-03-04T05:06")
+    page.type(field("region_id"), "sou")
+    page.shows("#members [role=option] span", "South")
+    page.press(Keys.DOWN + Keys.ENTER)
+    page.click("#save")
+    page.shows("#editor", count=0)
+    changes = {"note": "Ann", "beds": 16, "open": True, "kind": "hut", "since": "2021-12-25", "region_id": 2}
+    assert json.loads(request(f"{own}/v1/sites/5").text) == site(5) | changes | {"checked": "2027-03-04T05:06:00Z"}
+    for n in (5, 119):
+        request(f"{own}/v1/sites/{n}", "PUT", json.dumps(site(n)))
+
+
+def test_a_record_has_a_url_and_keeps_unsaved_edits(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites?kind=hut", token=True)
+    page.click(IDS)
+    page.shows("#editor-title", "sites / 3")
+    assert page.driver.current_url == f"{own}/#sites/3"
+    page.type(field("name"), "Mine")
+    for leave in (lambda: page.press(Keys.ESCAPE), lambda: page.click("#close-editor"), page.driver.back):
+        leave()
+        page.driver.switch_to.alert.dismiss()
+        page.shows(field("name"), "Mine")
+    page.type(field("name"), "Site 3" + Keys.ESCAPE)
+    page.shows("#editor", count=0)
+    eventually(lambda: page.driver.current_url, f"{own}/#sites?kind=hut")
+    page.open(f"{own}/#sites/999")
+    page.says("#problem", "no record")
+
+
+def test_links_and_columns_that_stay(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites?limit=2", width=375)
+    page.shows("th", "id", "name", "kind")
+    links = page.evaluate("[...document.querySelectorAll('.record a:not(.id)')].map((a) => a.getAttribute('href'))")
+    assert links == ["#regions/1", "https://example.com/1", "#regions/2"], links
+    places = "[...document.querySelector('.record').cells].slice(0, 3).map((td) => td.getBoundingClientRect().left)"
+    before = page.evaluate(places)
+    page.evaluate("document.getElementById('records').scrollTo(300, 0)")
+    after = page.evaluate(places)
+    assert isinstance(before, list) and after == [before[0], before[1], before[2] - 300], (before, after)
+    page.evaluate("document.querySelector('[href=\"#regions/2\"]').click()")
+    page.shows("#editor-title", "regions / 2")
+
+
+def test_bars_filter_and_csv_has_the_view(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites?fields=id,beds&sort=-beds")
+    page.shows(".bar", "camp80", "hut40", count=2)
+    page.click("#bar-hut")
+    page.shows("#status", "1 to 40 of 40")
+    page.choose("#summarized", "beds")
+    page.shows(".bar", "0 to 495", "50 to 996", count=8)
+    page.click(".bar:last-child")
+    page.shows(IDS, "120", "117", count=2)
+    page.click("#csv")
+    eventually((page.downloads / "sites.csv").exists, True)
+    assert (page.downloads / "sites.csv").read_text("utf-8-sig") == "id,beds\n120,360\n117,351\n"
+
+
+def test_the_plot_has_north_up_and_opens_records(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites?id__in=1,2,3")
+    page.click("#plot")
+    page.shows("#status", "3 places")
+    heights = page.evaluate("[...document.querySelectorAll('circle')].map((dot) => dot.cy.baseVal.value)")
+    assert isinstance(heights, list) and heights[1] < heights[0] < heights[2]
+    page.driver.find_element("css selector", "circle").click()
+    page.shows("#editor-title", "sites / 1")
+
+
+def test_language_and_suggestions(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{bundled}/#countries?continent=Europe&sort=name")
+    page.choose("#language", "German")
+    page.shows(".record td:nth-child(2)", "Ålandinseln", "Albanien")
+    page.type("#q", "schwiez")
+    page.shows("[role=option] span", "Schweiz")
+    page.press(Keys.DOWN + Keys.ENTER)
+    page.shows(field("name"), "Switzerland")
+
+
+def test_the_table_follows_changes(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#regions")
+    page.type("#q", "half typed")
+    for name in ("East", "West"):
+        request(f"{own}/v1/regions/3", "PUT", json.dumps({"name": name}))
+        page.shows(".record td:nth-child(2)", "North", "South", name)
+    request(f"{own}/v1/regions/3", "DELETE")
+    page.shows("#status", "1 to 2 of 2")
+    page.shows("#q", "half typed")
+
+
 def test_wrapped_and_nested_ids(page: Browser, bundled: str, own: str) -> None:
     for name in ("wrapped", "nested"):
         page.open(f"{own}/#{name}", token=True)
@@ -214,7 +357,13 @@ def test_wide_and_empty_collections(page: Browser, bundled: str, own: str) -> No
     page.open(f"{own}/#wide")
     page.says("thead", "261 more fields")
     page.click(IDS)
-    page.shows("#members textarea", count=301)
+    page.shows(".member", count=301)
+    page.click("#close-editor")
+    page.click("#choose-columns")
+    page.click("#no-columns")
+    page.click('#columns [value="field 299"]')
+    page.click("#show-columns")
+    page.shows("th", "id", "field 299", count=2)
     page.open(f"{own}/#empty", token=True)
     page.click("#add")
     page.click("#save")
@@ -258,6 +407,23 @@ def test_fits_each_screen_in_each_scheme(page: Browser, bundled: str, own: str) 
             page.click("#save")
             page.shows('[aria-invalid="true"]', "[9]")
             page.driver.save_screenshot(f"{folder}/{device}-{scheme}-editor.png")
+            page.type(field("weekdays"), Keys.ESCAPE)
+            page.driver.switch_to.alert.accept()
+
+            page.open(f"{own}/#sites", token=True, width=width, scheme=scheme)
+            if device == "phone":
+                page.click("#summary summary")
+            page.shows("#bars span", "camp")
+            page.driver.save_screenshot(f"{folder}/{device}-{scheme}-values.png")
+            page.click("#plot")
+            page.choose("#summarized", "beds")
+            page.shows("#status", "120 places")
+            page.shows("#bars span", "0 to 49")
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            page.driver.save_screenshot(f"{folder}/{device}-{scheme}-plot.png")
+            page.open(f"{own}/#sites/2", token=True, width=width, scheme=scheme)
+            page.says("#members", "South")
+            page.driver.save_screenshot(f"{folder}/{device}-{scheme}-inputs.png")
 
 
 def test_edits_show_behind_a_caching_proxy(page: Browser, bundled: str, own: str) -> None:

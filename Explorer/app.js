@@ -1,227 +1,164 @@
 "use strict";
-// The page. Its view is the URL's fragment, which is an API path and query: #countries?sort=-name
+// Loads what the URL names, and keeps it current.
 
-const pageSize = 50;
-const operators = {
-  eq: "=", ne: "≠", lt: "<", lte: "≤", gt: ">", gte: "≥",
-  contains: "contains", startswith: "starts with", in: "is among", null: "is null",
-};
-let collections = [];
 let loading = new AbortController();
 
-function report(error) {
-  if (error.name !== "AbortError") $("problem").textContent = error.message;
-}
-
-function currentView() {
-  const [, path, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
-  const segments = path ? path.split("/").map(decodeURIComponent) : [collections[0]?.name ?? ""];
-  const parameters = new URLSearchParams(query);
-  parameters.delete("fields"); // Rows need their ids and children.
-  return { segments, query: parameters };
-}
-
-/** Goes to the view that `change` makes of this one. `trail` holds the cursors of the pages before it. */
-function go(change, trail = []) {
-  const { segments, query } = currentView();
-  query.delete("cursor");
-  query.delete("offset");
-  change(query);
-  history.pushState(trail, "", `#${pathOf(segments)}${String(query) && `?${query}`}`);
-  showFromTop();
-}
-
-function showCollections(current) {
-  const links = collections.map(({ name, count }) =>
-    element(
-      "a",
-      { id: `collection-${pathOf([name])}`, href: `#${pathOf([name])}`, ariaCurrent: name === current ? "page" : null },
-      element("span", {}, name),
-      element("small", {}, count.toLocaleString("en")),
-    ),
-  );
-  refill($("collections"), ...links);
-  $("unlock").textContent = token.get() ? "Forget token" : "Token…";
-}
-
-function showHeader(segments, collection) {
-  const steps = segments.flatMap((segment, index) =>
-    index === segments.length - 1
-      ? [segment]
-      : [index % 2 ? segment : element("a", { href: `#${pathOf(segments.slice(0, index + 1))}` }, segment), " / "],
-  );
-  $("title").replaceChildren(...steps);
-  document.title = `${segments.join(" / ")} · Seedbed`;
-  const badges = [collection?.readOnly && "read-only", collection?.private && "private"].filter(Boolean);
-  $("badges").replaceChildren(...badges.map((text) => element("small", {}, text)));
-  Object.assign($("snapshot"), {
-    hidden: !collection,
-    href: uncached(urlOf(["_snapshots", segments[0]])),
-    download: `${segments[0]}.sqlite`,
-    needsToken: collection?.private,
-  });
-}
-
-function showFilters(query) {
-  $("q").value = query.get("q") ?? "";
-  const chips = [...query].flatMap(([name, value]) => {
-    if (["q", "cursor"].includes(name)) return [];
-    const [, field, operator] = name.match(/^(.*)__([a-z]+)$/s) ?? [];
-    const text = Object.hasOwn(operators, operator) ? `${field} ${operators[operator]} ${value}` : `${name} = ${value}`;
-    return button({ ariaLabel: `Remove ${text}`, onclick: () => go((next) => next.delete(name, value)) }, `${text} ×`);
-  });
-  $("filters").replaceChildren(...chips);
-}
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 /** A heading that sorts up, then down, then not at all. */
-function sortingHeading(key, sort) {
+function sortingHeading(key) {
+  const sort = view.query.get("sort");
   const [ariaSort, next] = sort === key ? ["ascending", `-${key}`] : sort === `-${key}` ? ["descending"] : [null, key];
-  const onclick = () => go((query) => (next ? query.set("sort", next) : query.delete("sort")));
+  const onclick = () => go((query) => setOrDelete(query, "sort", next));
   return element("th", { ariaSort }, button({ id: `sort-${encodeURIComponent(key)}`, onclick }, key));
 }
 
-/** Cursors only lead forwards, so the way back is kept in the history entry. */
-function showPager(cursor, next) {
-  const trail = history.state ?? [];
-  const turn = (to, before) => () => go((query) => to && query.set("cursor", to), before);
-  Object.assign($("first"), { disabled: !cursor, onclick: turn(null, []) });
-  Object.assign($("previous"), { disabled: !trail.length, onclick: turn(trail.at(-1), trail.slice(0, -1)) });
-  Object.assign($("next"), { disabled: !next, onclick: turn(next, [...trail, cursor]) });
+/** Gives each of the pager's buttons its offset, or disables it if it has none. */
+function showPager(offsets) {
+  for (const [id, offset] of Object.entries(offsets)) {
+    const onclick = () => go((query) => setOrDelete(query, "offset", offset));
+    Object.assign($(id), { disabled: !Number.isInteger(offset), onclick });
+  }
 }
 
-async function showRecords(list, query, signal) {
-  const response = await call(urlOf(list.segments, query), { signal });
-  const records = parse(await response.text()).items;
-  refill(
-    $("records"),
-    records.length
-      ? table(records, list, (key) => sortingHeading(key, query.get("sort")))
-      : element("p", {}, "No records."),
+const hidePager = () => showPager({ first: null, previous: null, next: null, last: null });
+
+async function showTable(hasMore, size, signal) {
+  const { records, list } = view;
+  const options = { heading: sortingHeading, isChosen: columnTest() };
+  refill($("records"), records.length ? table(records, list, options) : element("p", {}, "No records."));
+  const idWidth = $("records").querySelector("th")?.getBoundingClientRect().width ?? 0;
+  $("records").style.setProperty("--id-width", `${idWidth}px`);
+  const offset = Number(view.query.get("offset"));
+  const before = offset > 0 && { first: 0, previous: Math.max(0, offset - size) };
+  showPager({ first: before.first, previous: before.previous, next: hasMore && offset + size, last: null });
+  const range = records.length ? `${digits(offset + 1)} to ${digits(offset + records.length)}` : "None";
+  const showTotal = (total) => ($("status").textContent = `${range} of ${digits(total)}`);
+  if (!hasMore && (records.length || !offset)) return showTotal(offset + records.length);
+  // Counting the matches may take far longer than a page, so the page neither waits for it nor fails with it.
+  if (!$("status").textContent.startsWith(`${range} `)) $("status").textContent = range;
+  fetchRecords(view.segments, matching({ limit: 1, count: true }), signal).then(
+    ({ total }) => {
+      showTotal(total);
+      showPager({ last: Math.max(0, Math.ceil(total / size) - 1) * size });
+    },
+    () => {},
   );
+}
+
+async function showList(signal) {
+  const { segments, list } = view;
+  const size = Number(view.query.get("limit") ?? pageSize);
+  const header = list.collection.private ? '-H "Authorization: Bearer $SEEDBED_TOKEN" ' : "";
+  const url = urlOf(segments, queryWithout(["limit"], { limit: size }));
+  $("curl").textContent = `curl ${header}'${url.href.replaceAll("'", "%27")}'`;
+  // Rows need their ids and children, and the columns that are not chosen are still on offer.
+  const { records, hasMore } = await fetchRecords(segments, queryWithout(["limit", "fields"], { limit: size }), signal);
+  view.records = records;
   $("fields").replaceChildren(...[...columnsOf(records, list.level).keys()].map((key) => new Option(key)));
-  Object.assign($("add"), { hidden: !list.isWritable, onclick: () => openNewRecord(list, records) });
-  const next = response.headers.get("Link")?.match(/[?&]cursor=([^&>]*)/)[1];
-  showPager(query.get("cursor"), next);
-  $("status").textContent = counted(records.length, "record");
-  if (next || query.has("cursor")) showTotal(list, query, records.length, signal);
+  showSummary(signal);
+  if (!list.level.location || $("plot").ariaPressed !== "true") return showTable(hasMore, size, signal);
+  hidePager();
+  await showPlot(signal);
 }
 
-/** Counting matches may take far longer than a page, so the page neither waits for it nor fails with it. */
-async function showTotal(list, query, shown, signal) {
-  const matching = [...query].filter(([name]) => !["cursor", "sort", "limit", "count"].includes(name));
-  const counting = new URLSearchParams([...matching, ["limit", 1], ["count", true]]);
-  $("status").textContent = `${counted(shown, "record")} on this page`;
-  const response = await call(urlOf(list.segments, counting), { signal }).catch(() => null);
-  if (!response) return;
-  $("status").textContent = `${shown} of ${counted(Number(response.headers.get("X-Total-Count")), "record")}`;
+/** Asks the collection's change feed. It sends the least that it can, since only the news of a change is wanted. */
+async function poll(since, wait, signal) {
+  const { name, id } = view.list.collection;
+  const query = new URLSearchParams({ since, wait, fields: id, limit: 1 });
+  return (await call(urlOf(["_changes", name], query), { signal })).json();
 }
 
-async function show() {
+/** Loads the view again once its collection has changed, or once a server that went away is back. */
+async function follow(since, signal) {
+  try {
+    for (let next = since; next; ) {
+      // A browser has few connections to one server, and hidden tabs must not hold them.
+      while (document.hidden && !signal.aborted) await pause(1);
+      const page = await poll(next, 20, signal);
+      next = !page.upserts.length && !page.deletes.length && !page.more && page.next;
+    }
+    await pause(0.5);
+  } catch {
+    await pause(3);
+  }
+  if (!signal.aborted) refresh();
+}
+
+/** Loads the view. What is on show stays until then, with its place and its focus. */
+async function load() {
   loading.abort();
   const { signal } = (loading = new AbortController());
-  $("records").ariaBusy = true;
-  $("problem").textContent = $("curl").textContent = "";
   try {
-    const { segments, query } = currentView();
-    const collection = collections.find(({ name }) => name === segments[0]);
-    showCollections(segments[0]);
-    showHeader(segments, collection);
-    showFilters(query);
-    const level = segments
-      .filter((_, index) => index > 0 && index % 2 === 0)
-      .reduce((parent, name) => parent?.children.find((child) => child.name === name), collection);
-    if (!level || segments.length % 2 === 0) {
-      const advice = token.get() ? "" : " A private one shows once you give the token.";
-      throw new Error(`There is no collection here.${advice}`);
-    }
-    if (!query.has("limit")) query.set("limit", pageSize);
-    const header = collection.private ? '-H "Authorization: Bearer $SEEDBED_TOKEN" ' : "";
-    $("curl").textContent = `curl ${header}'${urlOf(segments, query).href.replaceAll("'", "%27")}'`;
-    await showRecords({ segments, level, isWritable: !collection.readOnly && !!token.get() }, query, signal);
+    const list = await listAt(view.segments);
+    signal.throwIfAborted();
+    view.list = list;
+    showListControls();
+    const { next } = await poll("now", 0, signal);
+    await showList(signal);
+    $("problem").textContent = "";
+    follow(next, signal);
   } catch (error) {
     if (signal.aborted) return;
-    for (const id of ["records", "status"]) $(id).replaceChildren();
-    $("add").hidden = true;
-    showPager(/[?&]cursor=/.test(location.hash), null);
+    if (!collections.some(({ name }) => name === view.segments[0])) view.list = undefined;
+    showListControls();
+    for (const id of ["records", "status", "bars"]) $(id).replaceChildren();
+    hidePager();
     report(error);
   }
   $("records").ariaBusy = false;
 }
 
-const showFromTop = () => show().then(() => ($("records").scrollTop = 0));
-
 /** Loads the collections and the view again. A kept token that is no longer good is forgotten. */
 async function refresh() {
   try {
     collections = await (await call(urlOf([]))).json();
-    await show();
   } catch (error) {
     if (error.code === "unauthorized" && token.get()) {
       token.set(null);
-      await refresh();
+    } else {
+      report(error);
+      await pause(3);
     }
+    return refresh();
+  }
+  descriptions.clear();
+  if (!view.segments.length) return route();
+  showCollections();
+  await load();
+}
+
+/** Shows what the URL names: a list, or a record over one. */
+async function route() {
+  if (!mayCloseEditor()) return history.pushState(null, "", opened.hash ?? hashOf(view.segments, view.query));
+  $("editor").close();
+  $("problem").textContent = "";
+  try {
+    const { segments } = parseHash(location.hash);
+    const isRecord = segments.length % 2 === 0;
+    const wanted = parseHash(isRecord ? (history.state?.over ?? hashOf(segments.slice(0, -1))) : location.hash);
+    if (hashOf(wanted.segments, wanted.query) !== hashOf(view.segments, view.query)) {
+      const isSameList = pathOf(wanted.segments) === pathOf(view.segments);
+      if (!isSameList) $("bars").replaceChildren();
+      view = { ...wanted, list: isSameList ? view.list : undefined };
+      $("records").ariaBusy = true;
+      $("curl").textContent = $("status").textContent = "";
+      showCollections();
+      showTitle();
+      showFilters();
+      await load();
+      $("records").scrollTo(isSameList ? { top: 0 } : { top: 0, left: 0 });
+    }
+    if (isRecord) await openRecord(segments).catch(leaveMissingRecord);
+  } catch (error) {
     report(error);
   }
 }
 
-/** A link cannot carry the token, so what needs it is fetched and then saved. */
-async function download(event) {
-  event.preventDefault();
-  const { href, download } = event.target;
-  const url = URL.createObjectURL(await (await call(href)).blob());
-  element("a", { href: url, download }).click();
-  URL.revokeObjectURL(url);
+function leaveMissingRecord(error) {
+  history.replaceState(null, "", hashOf(view.segments, view.query));
+  throw error;
 }
 
-function onSubmit(id, action) {
-  $(id).onsubmit = (event) => {
-    event.preventDefault();
-    action();
-  };
-}
-
-onSubmit("search", () => go((query) => ($("q").value ? query.set("q", $("q").value) : query.delete("q"))));
-onSubmit("filter", () => {
-  const operator = $("operator").value;
-  const value = $("operand").value || (operator === "null" ? "true" : "");
-  go((query) => query.set(`${$("field").value}__${operator}`, value));
-  $("filter").reset();
-});
-onSubmit("token-form", async () => {
-  const bearer = $("token").value.trim();
-  try {
-    await call(urlOf([]), { bearer });
-  } catch (error) {
-    $("token-problem").textContent = error.message;
-    return;
-  }
-  token.set(bearer);
-  $("token-dialog").close();
-  refresh();
-});
-$("token-dialog").onclose = () => ($("token").value = $("token-problem").textContent = "");
-$("unlock").onclick = () => {
-  if (!token.get()) return $("token-dialog").showModal();
-  token.set(null);
-  refresh();
-};
-$("snapshot").onclick = (event) => {
-  if (event.target.needsToken) download(event).catch(report);
-};
-$("openapi").href = new URL("openapi.yaml", root);
-$("openapi").onclick = (event) => {
-  if (token.get()) download(event).catch(report);
-};
-$("operator").append(...Object.entries(operators).map(([name, text]) => new Option(text, name)));
-for (const closer of document.querySelectorAll("[data-closes]")) {
-  closer.onclick = () => closer.closest("dialog").close();
-}
-addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("editor").open) $("editor-form").requestSubmit();
-  if (event.key === "/" && !event.target.closest("input, select, dialog")) {
-    event.preventDefault();
-    $("q").focus();
-  }
-});
-addEventListener("popstate", showFromTop);
+addEventListener("popstate", route);
 refresh();

@@ -14,11 +14,32 @@ function element(tag, properties = {}, ...children) {
 function refill(parent, ...children) {
   const { id } = document.activeElement;
   parent.replaceChildren(...children);
-  if (id) $(id)?.focus();
+  if (id) $(id)?.focus({ preventScroll: true });
 }
 
 const button = (properties, ...children) => element("button", { type: "button", ...properties }, ...children);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const digits = (number) => number.toLocaleString("en", { maximumSignificantDigits: 15 });
+const counted = (count, noun) => `${digits(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+function report(error) {
+  if (error.name !== "AbortError") $("problem").textContent = error.message;
+}
+
+/** A round step, such as 2 or 500, of which at most so many cover a span. */
+function roundStep(span, count) {
+  const power = 10 ** Math.floor(Math.log10(span / count));
+  return [1, 2, 5, 10].map((factor) => factor * power).find((step) => span / step <= count);
+}
+
+/** The multiples of a step, from the last that is not above `low` to the first that is above `high`. */
+function multiples(step, low, high) {
+  const rounded = (index) => Number((index * step).toPrecision(15));
+  const nearest = Math.round(low / step);
+  const first = rounded(nearest) > low ? nearest - 1 : nearest;
+  const found = [rounded(first)];
+  while (found.at(-1) <= high) found.push(rounded(first + found.length));
+  return found;
+}
 
 const token = {
   get: () => sessionStorage.getItem("token"),
@@ -47,4 +68,11 @@ async function call(url, { headers = {}, bearer = token.get(), ...options } = {}
   if (response.ok) return response;
   const { detail, code, errors } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server answered ${response.status}.`), { code, errors });
+}
+
+function onSubmit(id, action) {
+  $(id).onsubmit = (event) => {
+    event.preventDefault();
+    action();
+  };
 }

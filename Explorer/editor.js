@@ -1,31 +1,29 @@
 "use strict";
 // The dialog that shows, adds, edits and deletes one record. Children are left out, so a save leaves them alone.
 
-/** One key and its value, typed as plain text or as JSON. What is not touched is sent back as it came. */
+/** One key and its value. What is not touched is sent back as it came. */
 class Member {
-  constructor({ key = "", value, kind = value?.kind ?? "string", isWritable = true }) {
-    // A text area would change line ends and hide control characters.
-    const isText = value ? kind === "string" && !/[\0-\x08\x0b-\x1f]/.test(plain(value)) : /string|null/.test(kind);
-    const text = value ? (isText ? plain(value) : pretty(value)) : "";
-    const readOnly = !isWritable;
-    this.original = { key, value };
-    this.key = element("input", { value: key, readOnly, ariaLabel: "Field name", placeholder: "name" });
-    this.input = element("textarea", { value: text, readOnly, ariaLabel: key || "Value", spellcheck: false });
-    this.input.rows = Math.min(12, Math.max(text.split("\n").length, Math.ceil(text.length / 50)));
-    if (!value) this.input.placeholder = "left out";
-    this.mode = element("select", { disabled: readOnly, ariaLabel: `Type of ${key}` });
-    this.mode.append(new Option("text"), new Option("JSON"));
-    this.mode.value = isText ? "text" : "JSON";
+  /** `sample` is another record's value, which shows what kind this one may be. */
+  constructor({ key = "", value, sample, field = { types: [] }, isWritable = true }) {
+    Object.assign(this, { field, isWritable, original: { key, value } });
+    const isListed = field.name !== undefined;
+    this.key = element("input", { value: key, ariaLabel: "Field name", placeholder: "name" });
+    this.key.readOnly = isListed || !isWritable;
+    if (this.key.readOnly) this.key.tabIndex = -1;
     this.key.oninput = () => (this.original.key = undefined);
-    this.input.oninput = this.mode.onchange = () => (this.isTouched = true);
+    const kinds = inputKinds(field, isNothing(value) ? sample : value).map((kind) => new Option(kind));
+    this.kind = element("select", { disabled: !isWritable, ariaLabel: `Type of ${key}` }, ...kinds);
+    this.kind.onchange = () => this.changeKind();
     this.problem = element("p", { className: "error", role: "alert" });
-    const remover = button({ hidden: readOnly, ariaLabel: `Remove ${key}` }, "×");
+    this.place = element("div", { className: "value" });
+    this.place.oninput = this.place.onchange = () => (this.isTouched = true);
+    const remover = button({ disabled: !isWritable, ariaLabel: `Remove ${key}` }, "×");
     remover.onclick = () => {
       this.row.remove();
       $("add-member").focus();
     };
-    this.row = element("div", { className: "member", member: this });
-    this.row.append(this.key, this.input, this.mode, remover, this.problem);
+    this.row = element("div", { className: "member", member: this }, this.key, this.place, this.kind, remover);
+    this.showInput(value);
     $("members").append(this.row);
   }
 
@@ -37,23 +35,60 @@ class Member {
     return this.original.key ?? this.key.value;
   }
 
-  /** Undefined for a new field that was left empty. */
+  showInput(value) {
+    const { input, read, beside = [] } = inputs[this.kind.value](value, this.field);
+    Object.assign(this, { input, read });
+    input.ariaLabel = this.original.key || "Value";
+    input.ariaRequired = !!this.field.required;
+    input[input.matches("select, [type=checkbox]") ? "disabled" : "readOnly"] = !this.isWritable;
+    if (isNothing(value)) input.placeholder = this.field.required ? "required" : "empty";
+    this.place.replaceChildren(input, ...beside, element("small", {}, this.field.description ?? ""), this.problem);
+  }
+
+  /** Carries the value over to another kind of input, as far as that can show it. */
+  changeKind() {
+    const text = this.json ?? "null";
+    const isConverted = this.isTouched || this.kind.value !== "JSON";
+    this.showInput(this.problem.textContent ? parse(JSON.stringify(this.input.value)) : parse(text));
+    this.complain("");
+    this.isTouched = isConverted;
+  }
+
+  /** Undefined for a field that the record lacks and that was left empty. */
   get json() {
-    const text = this.input.value;
-    if (!this.isTouched || (!text && !this.original.value)) return this.original.value?.text;
-    if (this.mode.value === "text") return JSON.stringify(text);
+    this.complain("");
+    const before = this.original.value;
+    if (!this.isTouched) return before?.text;
     try {
-      JSON.parse(text);
-    } catch {
-      this.complain('This is not JSON. Write a number, true, false, null, "text", […] or {…}, or choose text.');
+      // An app that has never met a null in this field may not be able to read one.
+      const keepsText = before?.kind === "string" && this.kind.value === "text" && !this.field.types.includes("null");
+      return this.read() ?? (before && (keepsText ? '""' : "null"));
+    } catch ({ message }) {
+      this.complain(message);
     }
-    return text;
   }
 
   complain(text) {
     this.problem.textContent = text;
     this.input.ariaInvalid = text !== "";
   }
+}
+
+/** The record as it now stands in the dialog, or undefined if an input has been complained of. */
+function editedRecord() {
+  const pairs = Member.all.flatMap(({ name, json }) => (json === undefined ? [] : [`${JSON.stringify(name)}:${json}`]));
+  return Member.all.some(({ problem }) => problem.textContent) ? undefined : `{${pairs.join(",")}}`;
+}
+
+/** The URL of the open record, if it has one, and its text when it was opened. */
+let opened = {};
+
+const hasUnsavedEdits = () => $("editor").open && editedRecord() !== opened.text;
+const mayCloseEditor = () => !hasUnsavedEdits() || confirm("Close without saving your changes?");
+
+function closeEditor() {
+  $("editor").close();
+  if (opened.hash) leaveRecord();
 }
 
 /** Puts each of a refusal's errors under its field, which is added if it was missing. */
@@ -82,9 +117,8 @@ async function write(url, options) {
   $("editor").ariaBusy = true;
   try {
     await call(url, options);
-    $("editor").close();
+    closeEditor();
     await refresh();
-    $("records").focus();
   } catch (error) {
     showRefusal(error);
     focusInvalid();
@@ -95,52 +129,69 @@ async function write(url, options) {
 
 function save(url, options) {
   $("editor-problem").textContent = "";
-  const pairs = Member.all.flatMap((member) => {
-    member.complain("");
-    const json = member.json;
-    return json === undefined ? [] : [`${JSON.stringify(member.name)}:${json}`];
-  });
-  if (Member.all.some(({ problem }) => problem.textContent)) focusInvalid();
-  else write(url, { ...options, body: `{${pairs.join(",")}}` });
+  const body = editedRecord();
+  if (body) write(url, { ...options, body });
+  else focusInvalid();
 }
 
-function showEditor({ title, members, isWritable, onSave, onDelete }) {
+/** `values` are the record's by key. The other fields that the level or the `siblings` have are offered too. */
+function showEditor({ title, list, values = new Map(), siblings = [], hash, onSave, onDelete }) {
+  const { level, isWritable } = list;
+  const columns = columnsOf(siblings, level);
+  const listed = level.fields.filter(({ onRequest }) => !onRequest).map(({ name }) => name);
+  const offered = isWritable ? [...(hash ? [] : columns.keys()), ...listed.slice(0, 300)] : [];
   $("editor-title").textContent = title;
   $("editor-problem").textContent = "";
   $("members").replaceChildren();
-  for (const member of members) new Member({ ...member, isWritable });
+  for (const key of new Set([...values.keys(), ...offered])) {
+    const member = { key, value: values.get(key), sample: columns.get(key)?.[0], field: fieldOf(level, key) };
+    new Member({ ...member, isWritable: isWritable && !(hash && key === level.id) });
+  }
   for (const control of $("editor").querySelectorAll("[data-writes]")) control.hidden = !isWritable;
   $("delete").hidden ||= !onDelete;
   $("delete").onclick = onDelete;
-  $("add-member").onclick = () => new Member({}).key.focus();
-  $("editor-form").onsubmit = (event) => {
-    event.preventDefault();
-    if (isWritable) onSave();
-  };
-  $("editor").showModal();
-  Member.all[0]?.input.focus();
+  onSubmit("editor-form", () => isWritable && onSave());
+  opened = { hash, text: editedRecord() };
+  if (!$("editor").open) $("editor").showModal();
+  (Member.all.find((member) => member.isWritable) ?? Member.all[0])?.input.focus();
 }
 
-/** Offers the fields that the record's future siblings have. */
 function openNewRecord(list, siblings) {
-  const url = urlOf(list.segments);
-  const members = [...columnsOf(siblings, list.level)].map(([key, kind]) => ({ key, kind }));
-  const onSave = () => save(url, { method: "POST" });
-  showEditor({ title: `New in ${list.level.name}`, members, isWritable: true, onSave });
+  const onSave = () => save(urlOf(list.segments), { method: "POST" });
+  showEditor({ title: `New in ${list.level.name}`, list, siblings, onSave });
 }
 
 /** Fetches the record afresh, with the ETag that guards the write. */
-async function openRecord(list, id) {
-  const url = urlOf([...list.segments, id]);
+async function openRecord(segments) {
+  const { hash } = location;
+  const [url, id] = [urlOf(segments), segments.at(-1)];
+  const list = await listAt(segments.slice(0, -1));
   const response = await call(url);
   const headers = { "If-Match": response.headers.get("ETag") };
   const record = parse(await response.text());
   const question = `Delete ${id}${list.level.children.length ? " and all its children" : ""}?`;
+  if (hash !== location.hash) return;
   showEditor({
     title: `${list.level.name} / ${id}`,
-    members: ownMembers(record, list.level).map(([key, value]) => ({ key, value })),
-    isWritable: list.isWritable,
+    list,
+    values: new Map(ownMembers(record, list.level)),
+    siblings: list.level === view.list?.level ? view.records : [],
+    hash,
     onSave: () => save(url, { method: "PUT", headers }),
     onDelete: () => confirm(question) && write(url, { method: "DELETE", headers }),
   });
 }
+
+$("add-member").onclick = () => new Member({}).key.focus();
+$("close-editor").onclick = () => mayCloseEditor() && closeEditor();
+$("editor").oncancel = (event) => {
+  event.preventDefault();
+  $("close-editor").click();
+};
+addEventListener("keydown", (event) => {
+  if (!$("editor").open || event.defaultPrevented) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("editor-form").requestSubmit();
+  // A browser does not let every `cancel` be prevented.
+  if (event.key === "Escape") $("editor").oncancel(event);
+});
+addEventListener("beforeunload", (event) => hasUnsavedEdits() && event.preventDefault());

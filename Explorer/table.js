@@ -1,79 +1,64 @@
 "use strict";
 // Records as a table, whose rows unfold into the tables of their children.
-// A `list` is `{segments, level, isWritable}`, where `level` is as GET /v1 describes it.
 
-const shownAtMost = { columns: 40, characters: 160, children: 50 };
+const shownAtMost = { columns: 40, characters: 160, children: 50, references: 10 };
 const unfolded = new Set();
-
-/** The value that a name leads to. A dot in it may be part of a key, or come between two. */
-function valueAt(value, name) {
-  if (value.members?.has(name)) return value.members.get(name);
-  for (const [key, inner] of value.members ?? []) {
-    const found = name.startsWith(`${key}.`) && valueAt(inner, name.slice(key.length + 1));
-    if (found) return found;
-  }
-}
-
-/** MongoDB's exports wrap an id in an object. */
-function idValue(record, level) {
-  const value = valueAt(record, level.id);
-  return value.members?.get("$oid") ?? value;
-}
-
-const idOf = (record, level) => plain(idValue(record, level));
-const ownMembers = (record, level) =>
-  [...record.members].filter(([key]) => !level.children.some((child) => child.key === key));
-const childrenOf = (record, child) => record.members.get(child.key)?.items ?? [];
-
-/** Each key among the records, the id first, with the kind of its first value that is not null. */
-function columnsOf(records, level) {
-  const columns = new Map([[level.id, "null"]]);
-  for (const [key, { kind }] of records.flatMap((record) => ownMembers(record, level))) {
-    if ((columns.get(key) ?? "null") === "null") columns.set(key, kind);
-  }
-  return columns;
-}
 
 function shortened(value) {
   const text = plain(value) || '""';
   return text.length > shownAtMost.characters ? `${text.slice(0, shownAtMost.characters)}…` : text;
 }
 
-/** `heading` gives the `th` for a key. */
-function table(records, list, heading = (key) => element("th", {}, key)) {
+/** Only addresses of the web become links, so that a record cannot hold a script. */
+function cellContent(value, field) {
+  if (field?.references && value.kind !== "null") {
+    const ids = (value.items ?? [value]).slice(0, shownAtMost.references).map(unwrapped);
+    const links = ids.map((id) => linkToRecord(element("a", {}, shortened(id)), [field.references, plain(id)]));
+    const rest = value.items?.length > ids.length ? ["…"] : [];
+    return [...links, ...rest].flatMap((link, index) => (index ? [", ", link] : [link]));
+  }
+  const isAddress = value.kind === "string" && /^https?:\/\/\S+$/i.test(plain(value));
+  if (!isAddress) return [shortened(value)];
+  return [element("a", { href: plain(value), target: "_blank", rel: "noopener noreferrer" }, shortened(value))];
+}
+
+/** `heading` gives the `th` for a key, and `isChosen` says whether it has a column. The id always has. */
+function table(records, list, { heading = (key) => element("th", {}, key), isChosen } = {}) {
   const columns = columnsOf(records, list.level);
-  const keys = [...columns.keys()].slice(0, shownAtMost.columns);
+  const all = [...columns.keys()];
+  const keys = isChosen ? all.filter((key, index) => !index || isChosen(key)) : all.slice(0, shownAtMost.columns);
   const head = element("tr", {}, ...keys.map(heading));
   for (const [index, key] of keys.entries()) {
-    if (index > 0 && columns.get(key) === "number") head.cells[index].className = "number";
+    if (index > 0 && columns.get(key)[0]?.kind === "number") head.cells[index].className = "number";
   }
-  const rest = columns.size - keys.length;
+  const rest = isChosen ? 0 : all.length - keys.length;
   head.append(
     ...list.level.children.map((child) => element("th", {}, child.name)),
     rest ? element("th", {}, `Open a record for ${counted(rest, "more field")}`) : element("td"),
   );
   const body = element("tbody", {}, ...records.flatMap((record) => rows(record, keys, list)));
-  return element("table", {}, element("thead", {}, head), body);
+  return element("table", { className: keys[1] === list.level.label ? "named" : "" }, element("thead", {}, head), body);
 }
 
 /** A record's row, and the row that holds its children. */
 function rows(record, keys, list) {
   const { level } = list;
   const id = idOf(record, level);
-  const opener = button({ className: "id", ariaLabel: `Open ${id}` }, shortened(idValue(record, level)));
-  opener.onclick = () => openRecord(list, id).catch(report);
+  const opener = element("a", { className: "id", ariaLabel: `Open ${id}` }, shortened(idValue(record, level)));
+  const path = pathOf([...list.segments, id]);
+  linkToRecord(opener, [...list.segments, id]).id = `open-${path}`;
   const cells = keys.slice(1).map((key) => {
     const value = record.members.get(key);
-    return value ? element("td", { className: value.kind }, shortened(value)) : element("td");
+    if (!value) return element("td");
+    return element("td", { className: value.kind }, ...cellContent(value, fieldOf(level, key)));
   });
   const counts = level.children.map((child) => element("td", { className: "count" }, childrenOf(record, child).length));
   const row = element("tr", { className: "record" }, element("td", {}, opener), ...cells, ...counts, element("td"));
   if (!level.children.length) return [row];
 
-  const path = pathOf([...list.segments, id]);
   const inside = element("td", { colSpan: row.cells.length });
   const branch = element("tr", { className: "branch" }, inside);
-  const toggle = button({ className: "toggle", ariaLabel: `Children of ${id}` });
+  const toggle = button({ id: `toggle-${path}`, className: "toggle", ariaLabel: `Children of ${id}` });
   function unfold(isOpen) {
     unfolded[isOpen ? "add" : "delete"](path);
     toggle.ariaExpanded = isOpen;
@@ -97,6 +82,6 @@ function section(records, list) {
   const more = shown.length < records.length ? `: ${shown.length} of ${records.length}, see all` : "";
   const adder = button({ hidden: !list.isWritable, ariaLabel: `Add to ${list.level.name}` }, "Add");
   adder.onclick = () => openNewRecord(list, shown);
-  const caption = element("div", {}, element("a", { href: `#${pathOf(list.segments)}` }, list.level.name, more), adder);
+  const caption = element("div", {}, element("a", { href: hashOf(list.segments) }, list.level.name, more), adder);
   return element("section", {}, caption, shown.length ? table(shown, list) : element("p", {}, "None."));
 }

@@ -12,8 +12,7 @@ extension Problem {
         switch error {
         case let problem as Problem: self = problem
         case let refusal as Refusal: self.init(refusal)
-        case is JWTVerifier.KeyMayCome:
-            self = Authorizer.unauthorized("The JWT is refused: its key is not known.", isInvalid: true)
+        case is JWTVerifier.KeyMayCome: self = .keysUnavailable
         case is JSONError: self.init(400, "malformed_json", "The body is not JSON: \(error)")
         case is SeedProblems, is MissingManifest: self.init(422, "invalid_seeds", "\(error)")
         case is UpgradeRefusal: self.init(409, "upgrade_refused", "\(error)")
@@ -35,6 +34,8 @@ extension Problem {
             headers: refusal.kind == .outOfTime ? ["Retry-After": "5"] : [:])
     }
 
+    static let keysUnavailable: Problem = .busy(
+        "keys_unavailable", "The server does not yet have the keys to check this JWT with. Try again shortly.")
     private static let diskFull = Problem(
         507, "disk_full", "The server's disk is full, and nothing was stored. Try again later.")
     private static let storeUnavailable: Problem = .busy(

@@ -88,12 +88,11 @@ extension Seedbed {
 
         /// Gives the step that `decide` makes of the outbox, as the file has it now, to `OutboxFile.update`.
         func updateOutbox(creatingFile: Bool = false, _ decide: (Outbox) throws -> Outbox.Step?) throws {
-            // A copy that shares the files may have sent a change of ours, which is then in the copy's file.
             let catchUps: Int = outbox.catchUps
-            try outboxFile.update { _ in nil }
-            if outbox.catchUps != catchUps { contents = try file.loadIfGood(with: reader) ?? contents }
             var hasStep: Bool = false
             try outboxFile.update(creatingFile: creatingFile) { outbox in
+                // A copy that shares the files may have sent a change of ours, which is then in the copy's file.
+                if outbox.catchUps != catchUps { contents = try file.loadIfGood(with: reader) ?? contents }
                 let step: Outbox.Step? = try decide(outbox)
                 hasStep = step != nil
                 return step

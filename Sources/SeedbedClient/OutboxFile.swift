@@ -33,9 +33,7 @@ struct OutboxFile {
         if creatingFile {
             try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
         } else if !FileManager.default.fileExists(atPath: url.path) {
-            // There never was one, or it has been erased.
-            (outbox, size) = (Outbox(), 0)
-            return
+            return forget()
         }
         // The file itself may be replaced, and so cannot hold the lock.
         let lock: Int32 = open(folder.path, O_RDONLY | O_CLOEXEC)
@@ -52,15 +50,15 @@ struct OutboxFile {
 
     mutating func erase() throws {
         if FileManager.default.fileExists(atPath: url.path) { try FileManager.default.removeItem(at: url) }
-        (outbox, size) = (Outbox(), 0)
+        forget()
     }
+
+    /// For when there is no file: there never was one, or it has been erased.
+    private mutating func forget() { (outbox, size) = (Outbox(), 0) }
 
     /// Unlike the copy's own file, one that cannot be read is an error: nothing else has what it holds.
     private mutating func readIfChanged() throws {
-        guard FileManager.default.fileExists(atPath: url.path) else {
-            (outbox, size) = (Outbox(), 0)
-            return
-        }
+        guard FileManager.default.fileExists(atPath: url.path) else { return forget() }
         let handle: FileHandle = try FileHandle(forReadingFrom: url)
         defer { try? handle.close() }
         guard try size == 0 || handle.read(upToCount: head.count) != head || handle.seekToEnd() != size else { return }

@@ -105,11 +105,6 @@ extension JSON: ExpressibleByStringInterpolation, ExpressibleByArrayLiteral, Exp
         return JSON(trusting: text[...])
     }
 
-    /// An object's values by key, for when many will be looked up.
-    package var dictionary: [JSON: JSON] {
-        Dictionary(members.lazy.map { ($0.key, $0.value) }) { first, _ in first }
-    }
-
     /// JSON Merge Patch (RFC 7396). Members keep their places, and new ones go last.
     package func patched(with patch: JSON) -> JSON {
         var text: Bytes = []

@@ -10,6 +10,9 @@ package final class SQLite: Database {
         case immutable
     }
 
+    /// The endings of the files beside a database that may hold a part of it.
+    package static let sidecars: [String] = ["-wal", "-journal"]
+
     /// Counting memory takes a global lock on every allocation.
     private static let configured: Int32 = seedbed_sqlite_stop_counting_memory()
 

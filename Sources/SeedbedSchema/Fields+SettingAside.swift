@@ -7,7 +7,7 @@ extension Fields {
     /// allowed again.
     package func conforming(_ object: JSON, setAside: inout JSON, reserved: [JSON] = []) -> JSON {
         var kept: [JSON.Member] = []
-        var aside: [JSON: JSON] = setAside.dictionary
+        var aside: [JSON: JSON] = Dictionary(setAside.members.map { ($0.key, $0.value) }) { first, _ in first }
         for (key, value) in object.members {
             if let field = self[key], value.kind == .object {
                 var inner: JSON = aside[key].flatMap { $0.kind == .object ? $0 : nil } ?? .emptyObject

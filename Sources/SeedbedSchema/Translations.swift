@@ -47,6 +47,13 @@ package struct Translations: Sendable, Equatable {
         return best?.value
     }
 
+    /// The languages that a record has translations for.
+    package func tags(in record: JSONView) -> [String] {
+        (record[path: outerPath] ?? .null).members.compactMap { member in
+            tag(in: member.key).flatMap { Language.exists($0) ? $0.text : nil }
+        }
+    }
+
     /// Whether a record's member with this key holds some.
     package func areHeld(under key: JSONView) -> Bool {
         holder.map { key == $0 } ?? (tag(in: key).map(Language.exists) == true)

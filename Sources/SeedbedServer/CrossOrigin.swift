@@ -3,7 +3,8 @@ import SeedbedHTTP
 
 /// Lets web pages from the given origins use the API (CORS, in the Fetch standard).
 struct CrossOrigin: Sendable {
-    private static let vary: Headers = ["Vary": "Origin"]
+    /// An answer may have a `Vary` of its own before this one, and nginx 1.22 reads only the last.
+    private static let vary: Headers = ["Vary": "Accept-Encoding, Origin"]
     private static let exposed: String =
         "ETag, Link, Location, X-Total-Count, Repr-Digest, Unencoded-Digest, Retry-After, Content-Range, X-Request-Id"
     private static let usualRequestHeaders: String =

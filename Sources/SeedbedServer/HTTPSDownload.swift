@@ -47,6 +47,7 @@ package final class HTTPSDownload {
         host = name.contains(":") ? "[\(name)]" : name
         ERR_clear_error()
         stream = seedbed_new_tls_client("\(host):\(url.port ?? 443)", name)
+        guard stream != nil else { return }
         // Below the HTTP client, since that would read headers without end.
         BIO_set_callback_ex(BIO_next(stream)) { socket, operation, _, _, _, _, result, _ in
             guard operation == BIO_CB_READ, BIO_number_read(socket) > HTTPSDownload.sizeLimit else {
@@ -60,7 +61,7 @@ package final class HTTPSDownload {
     deinit { BIO_free_all(stream) }
 
     private func run() throws -> Answer {
-        guard stream != nil else { throw failure() }
+        guard stream != nil else { throw Failure("cannot connect to \(host.prefix(80)), which is no name of a host.") }
         while BIO_ctrl(stream, BIO_C_DO_STATE_MACHINE, 0, nil) <= 0 {
             guard try waitIfUnfinished() else { throw failure() }
         }

@@ -10,6 +10,9 @@ struct Flag: Sendable {
         self.help = help
     }
 
+    /// The same flag, for a command in which it means something else.
+    func meaning(_ help: String) -> Flag { Flag(name, value, help) }
+
     /// The environment variable that may stand in for it, if `serve` has it.
     var variable: String? {
         guard Self.serving.contains(where: { $0.name == name }) else { return nil }
@@ -19,7 +22,7 @@ struct Flag: Sendable {
     static let host = Flag("host", "ADDRESS", "The address to listen on (default: 127.0.0.1).")
     static let port = Flag("port", "N", "The port (default: 8080, or PORT). 0 picks a free one.")
     static let data = Flag(
-        "data", "DIR", "The folder of the writable store. For serve, seed and pull it defaults to ./seedbed-data/NAME.")
+        "data", "DIR", "The folder of the writable store (default: ./seedbed-data/NAME, after the seeds).")
     static let databaseURL = Flag(
         "database-url", "URL", "Keep the writable store in PostgreSQL, for replicas to share.")
     static let ephemeral = Flag("ephemeral", nil, "Use a temporary data folder, gone at exit, and allow resets.")

@@ -1,6 +1,7 @@
 import Foundation
 import SeedbedBase
 import SeedbedHosting
+import SeedbedSQL
 import SeedbedSeeding
 
 /// The path at which to write the database that `-o` names: for a link, where that leads. Only an empty file or one
@@ -9,7 +10,7 @@ func outputFile(_ name: String, _ arguments: Arguments, isEarlierOutput: (String
     guard name != "-" else { throw UsageError("only backup and export write to standard output. Give -o a path.") }
     let path: String = try replaceablePath(name, arguments, isEarlierOutput: isEarlierOutput)
     // SQLite would lay such a file over the new store, and show the old one's data.
-    for sidecar in [path + "-wal", path + "-journal"] where FileStatus(path: sidecar).size > 0 {
+    for sidecar in SQLite.sidecars.map({ path + $0 }) where FileStatus(path: sidecar).size > 0 {
         throw Failure("\(sidecar) belongs to another store of that name. Choose another path, or remove it.")
     }
     return path

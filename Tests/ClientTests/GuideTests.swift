@@ -21,10 +21,10 @@ import Testing
             Journeys
             A new users.sqlite
             10000
-            \(try code("text", in: text(of: "docs/client.md")))
+            \(try code("text", in: text(of: "docs/client.md")))\(try code("console", in: text(of: "docs/tutorial.md")))
             """)
     #expect(try text(of: "docs/client.md").contains(text(of: "Examples/Sources/Prayers/PrayerBook.swift")))
-    #expect(modules == ["App.build", "Prayers.build", "SeedbedClient.build"])
+    #expect(modules == ["App.build", "Prayers.build", "SeedbedClient.build", "Tutorial.build"])
 }
 
 private func text(of path: String) throws -> String {
@@ -39,6 +39,25 @@ private func code(_ language: String, in page: String) -> String {
     page.components(separatedBy: "```\(language)\n").dropFirst().map { $0.components(separatedBy: "```")[0] }.joined()
 }
 
+/// Follows the tutorial's commands, and writes its app.
+private func serveTutorial(in sandbox: Sandbox) throws -> RunningServer {
+    let page = try text(of: "docs/tutorial.md")
+    let steps = code("sh", in: page).components(separatedBy: "seedbed serve garden &")
+    try sandbox.shell(steps[0])
+    let server = try sandbox.serve("garden")
+    func aimed(_ text: String) -> String { text.replacing("http://127.0.0.1:8080", with: server.url) }
+    try sandbox.shell(aimed(steps[1]), environment: ["SEEDBED_TOKEN": Sandbox.token])
+    try sandbox.write("App/Sources/Tutorial/main.swift", aimed(code("swift", in: page)))
+    try sandbox.write(
+        "App/Sources/Tutorial/Given.swift",
+        """
+        import Foundation
+        let folder = URL(fileURLWithPath: "support")
+        let resources = URL(fileURLWithPath: ".")
+        """)
+    return server
+}
+
 private func runGuide() throws -> (output: String, modules: [String]) {
     let guide = try text(of: "docs/client-calls.md").components(separatedBy: "## With SwiftData")[0]
     let fixture = try Fixture(nil)
@@ -46,9 +65,12 @@ private func runGuide() throws -> (output: String, modules: [String]) {
     try sandbox.write(
         "App/Package.swift",
         try text(of: "Examples/Package.swift") + """
-            package.targets.append(
-                .executableTarget(name: "App", dependencies: [.product(name: "SeedbedClient", package: "seedbed")]))
+            package.targets += ["App", "Tutorial"].map {
+                .executableTarget(name: $0, dependencies: [.product(name: "SeedbedClient", package: "seedbed")])
+            }
             """)
+    let garden = try serveTutorial(in: sandbox)
+    defer { garden.stop() }
     try sandbox.write("App/Sources/App/main.swift", code("swift", in: guide))
     try sandbox.write(
         "App/Sources/App/Given.swift",
@@ -88,6 +110,7 @@ private func runGuide() throws -> (output: String, modules: [String]) {
         App/.build/debug/App
         sqlite3 support/users.sqlite 'SELECT count(*) FROM users'
         App/.build/debug/Prayers "$SERVER" someone '\(try fixture.jwt("someone").dropLast())' devices
+        App/.build/debug/Tutorial
         """)
     let folders = try shell("find App/.build/debug/ -name '*.swift.o' | cut -d/ -f4 | sort -u")
     return (output, folders.split(separator: "\n").map(String.init))

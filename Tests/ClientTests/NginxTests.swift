@@ -23,7 +23,7 @@ import Testing
                 "seeds/items.json": "[\(records.joined(separator: ","))]",
                 "seeds/seedbed.json": #"{"collections":{"items":{"cacheSeconds":600}}}"#,
             ])
-            let server = try sandbox.serve("seeds", "--ephemeral", "--base-path", "/api")
+            let server = try sandbox.serve("seeds", "--ephemeral", "--base-path", "/api", "--cors", "*")
             nginx = try Nginx(in: sandbox) { port in
                 guard site == .eager else {
                     return try String(contentsOfFile: "\(Sandbox.repository)/Deploy/nginx.conf", encoding: .utf8)
@@ -59,6 +59,7 @@ import Testing
         let url = "http://127.0.0.1:\(stage.nginx.port)/api/v1/items"
         #expect(
             try stage.sandbox.shell("curl -s -H 'Accept-Encoding: gzip' \(url) | gunzip").output.contains("number 120"))
+        #expect(try stage.nginx.get("/api/v1/items").column("id").count == 121)
         var sizes: [Int] = []
         for try await page in stage.items.pages(size: 100) { sizes.append(page.count) }
         #expect(sizes == [100, 21])

@@ -43,7 +43,8 @@ import Testing
         "knd=x", "knd__ne=x", "kind", "kind=", "kind__ne=", "q=", "q=+", "q=%CC%81", "kind__contains=", "kind__gte=",
         "or=kind__startswith=", "or=", "meta.typo__ne=1", "meta.typo__null=true", "or=meta.typo__ne=1", "dry-run=",
         "dry-run=yes",
-        "kind=x&dry-run=true&dry-run=false", "=x",
+        "kind=x&dry-run=true&dry-run=false", "=x", "meta.typo__in=[null]", "next.meta.typo__ne=1",
+        "kind=x&gr%F6%DFe=1&cache-key=1",
     ])
     func aSlipChangesNothing(query: String) throws {
         let before = try server.things
@@ -55,9 +56,13 @@ import Testing
     }
 
     @Test func theWholeListTakesIfMatch() throws {
-        for target in ["", "/", "?", "?&", "?dry-run=false", "?cache-key=1"] {
+        for target in ["", "?", "?&", "?dry-run=false", "?cache-key=1"] {
             #expect(try server.send("DELETE", "/v1/things\(target)").status == 428)
         }
+        for target in ["/v1/things/", "/v1/things/1/parts/"] {
+            #expect(try server.send("DELETE", target, nil, ["If-Match": "*"]).status == 400)
+        }
+        #expect(try server.send("DELETE", "/v1/me/", token: person()).status == 400)
         #expect(try server.send("DELETE", "/v1/things", "[1]", ["If-Match": "*"]).status == 400)
         #expect(try server.send("DELETE", "/v1/things", nil, ["If-Match": "*"], token: nil).status == 401)
         let seen = try server.get("/v1/things?kind=x").etag
@@ -82,6 +87,12 @@ import Testing
         try server.send("PATCH", "/v1/things?n__gt=1", #"{"next_id":1}"#)
         #expect(try server.send("DELETE", "/v1/things?kind=x").code == "still_referenced")
         #expect(try server.send("DELETE", "/v1/things?or=next.name=a&or=id=1").text == #"{"count":3}"#)
+    }
+
+    @Test func numeralsAreComparedOnlyWithANumber() throws {
+        let server = try Sandbox.serving(#"[{"price":"4.50"},{"price":"100"}]"#)
+        #expect(try server.send("DELETE", "/v1/things?price__lt=undefined").status == 400)
+        #expect(try server.send("DELETE", "/v1/things?price__lt=20").text == #"{"count":1}"#)
     }
 
     @Test func aRepeatGetsTheFirstCount() throws {

@@ -5,11 +5,15 @@ import Testing
 
 @Suite(.sqliteOnly) struct CommandTests {
     @Test(arguments: [
-        "serve", "build", "seed", "check", "init", "export", "backup", "restore", "openapi", "healthcheck", "token",
+        "serve", "build", "seed", "diff", "pull", "check", "init", "export", "backup", "restore", "openapi",
+        "healthcheck", "token",
     ])
     func everyCommandHasHelpAndRefusesUnknownFlags(command: String) throws {
         let sandbox = try Sandbox()
-        #expect(try sandbox.run(command, "--help").output.hasPrefix("Usage: seedbed \(command)"))
+        let parts = try sandbox.run(command, "--help").output.components(separatedBy: "Examples:\n")
+        try #require(parts.count == 2)
+        #expect(parts[0].hasPrefix("Usage: seedbed \(command)") && parts[1].contains("  seedbed \(command)"))
+        for flag in parts[1].matches(of: /--[a-z-]+/) { #expect(parts[0].contains("  \(flag.0) ")) }
         #expect(try sandbox.run(command, "--nonsense").status == 2)
         #expect(try sandbox.shell("ls").output == "")
     }

@@ -54,17 +54,18 @@ import Testing
         #expect(try status("good ES256", at: serve()) == 200)
         provider.finish(signal: SIGKILL)
         var server = try serve()
-        try eventually("the failure") { server.child.errors.contains("Kept the JWT keys") }
+        try eventually("the failure") { server.child.errors.contains("Could not fetch the JWT keys") }
         #expect(try status("good ES256", at: server) == 200)
         server.stop()
         server = try serve(path: "/another")
-        #expect(try status("good ES256", at: server) == 401)
+        #expect(try status("good ES256", at: server) == 503)
     }
 
     @Test(arguments: [
         ("stall", "within 5 seconds"), ("error", "500"), ("page", "not JSON"), ("endless body", "1 MiB"),
         ("endless head", "127.0.0.1"),
-        ("to http://127.0.0.1:1/", "not HTTPS"), ("to /again", "more than 3 times"),
+        ("to http://127.0.0.1:1/", "not HTTPS"),
+        ("to https://\(String(repeating: "a", count: 300))/", "no name of a host"), ("to /again", "more than 3 times"),
     ])
     func aBadAnswerLeavesTheKeys(mode: String, reason: String) throws {
         let server = try serve()
@@ -75,7 +76,7 @@ import Testing
         #expect(try status("good ES256", at: server) == 200)
         try eventually("the reason: \(server.child.errors)") {
             server.child.errors.split(separator: "\n").contains {
-                $0.hasPrefix("Kept the JWT keys") && $0.contains(reason)
+                $0.hasPrefix("Could not fetch the JWT keys") && $0.contains(reason)
             }
         }
         try sandbox.write("mode", "to /moved")
@@ -89,7 +90,7 @@ import Testing
         try eventually("the refusal: \(server.child.errors)") {
             server.child.errors.contains("the certificate of \(host) is refused")
         }
-        #expect(try status("good ES256", at: server) == 401 && fetches.isEmpty)
+        #expect(try status("good ES256", at: server) == 503 && fetches.isEmpty)
     }
 
     @Test func plainHTTPIsRefused() throws {

@@ -10,7 +10,8 @@ import Testing
     @Test(
         .sqliteOnly,
         arguments: [
-            "seeds", "layouts", "csv", "manifest", "api", "queries", "languages", "references", "suggestions", "places",
+            "tutorial", "seeds", "layouts", "csv", "manifest", "api", "queries", "languages", "references",
+            "suggestions", "places",
             "upgrades", "identity", "releases", "sync",
             "personal",
             "command-line", "bulk-writes", "proxy", "deployment",
@@ -40,6 +41,7 @@ import Testing
         var script = #"""
             curl() { command curl --silent --show-error "$@" && echo; }
             serve() {
+                [ -z "$server" ] || { kill $server; wait $server; rm address; }
                 seedbed serve --port 0 "$@" > address 2> log & server=$!
                 until [ -s address ]; do kill -0 $server; sleep 0.02; done
                 url=$(cut -d' ' -f3 address)
@@ -68,10 +70,14 @@ import Testing
         }
         for page in pages.map({ "docs/\($0)" }) + ["README.md", "CONTRIBUTING.md"] {
             let file = URL(filePath: "\(Sandbox.repository)/\(page)")
-            for link in try String(contentsOf: file, encoding: .utf8).matches(of: /\]\(([^):#]+)[#)]/) {
-                #expect(
-                    FileManager.default.fileExists(atPath: "\(file.deletingLastPathComponent().path)/\(link.1)"),
-                    "\(page): \(link.1)")
+            for link in try Self.text(of: page).matches(of: /\]\(([^):#]*)(?:#([^)]+))?\)/) {
+                let target = link.1.isEmpty ? file : file.deletingLastPathComponent().appending(path: link.1)
+                #expect(FileManager.default.fileExists(atPath: target.path), "\(page): \(link.1)")
+                guard let anchor = link.2 else { continue }
+                let headings = try String(contentsOf: target, encoding: .utf8).matches(of: /(?m)^#+ (.*)$/).map {
+                    $0.1.lowercased().replacing(/[^a-z0-9 -]/, with: "").replacing(" ", with: "-")
+                }
+                #expect(headings.contains(String(anchor)), "\(page): \(link.0)")
             }
         }
     }

@@ -30,7 +30,7 @@ import Testing
         for bad in ["", "\(new)\nshort", "\(new)\n\(reader)", "# none"] {
             #expect(try statuses(after: bad) == [201, 201, 403, 401])
         }
-        #expect(try statuses(after: "#\(old)\n\(new)\n") == [401, 201, 403, 401])
+        #expect(try statuses(after: "#\(old)\n\(new) # for scripts\n") == [401, 201, 403, 401])
         let log = server.stop().errors
         #expect(log.contains("write, line 2") && !log.contains(new))
     }

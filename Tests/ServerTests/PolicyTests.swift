@@ -28,7 +28,7 @@ import Testing
         let headers = ["Origin": "http://a", "Access-Control-Request-Method": "PUT"]
         let answer = try client.request("GET", "/", headers: headers)
         #expect(answer.headers["access-control-allow-origin"] == granted)
-        #expect(answer.headers["vary"] == (origins.isEmpty ? nil : "Origin"))
+        #expect(answer.headers["vary"] == (origins.isEmpty ? nil : "Accept-Encoding, Origin"))
         #expect(try client.request("OPTIONS", "/", headers: headers).status == preflight)
     }
 

@@ -48,7 +48,7 @@ struct Authorizer: Sendable {
             let kind = role == .person ? "the person's JWT" : "the token"
             throw Self.unauthorized("Send \(kind) as Authorization: Bearer TOKEN.")
         }
-        let caller: Caller = try identify(token)
+        let caller: Caller = try identify(token, mayBePerson: role == .person || role == .known)
         switch (role, caller) {
         case (.known, _), (.reader, .reader), (.reader, .writer), (.writer, .writer), (.person, .person): return caller
         case (.person, _): throw Problem(403, "forbidden", "Only a person's own JWT opens /v1/me.")
@@ -68,17 +68,19 @@ struct Authorizer: Sendable {
         throw Self.unauthorized("\(reason) Send the token as Authorization: Bearer TOKEN.")
     }
 
-    private func identify(_ token: ByteSlice) throws -> Caller {
+    private func identify(_ token: ByteSlice, mayBePerson: Bool) throws -> Caller {
         if let caller = tokens.caller(with: token) { return caller }
         guard let jwtVerifier, token.contains(ascii: ".") else {
             throw Self.unauthorized("The token is wrong.", isInvalid: true)
         }
-        do { return .person(try jwtVerifier.verify(token, now: now())) } catch let reason as Failure {
+        do { return .person(try jwtVerifier.verify(token, now: now(), mayWait: mayBePerson)) } catch let reason
+            as Failure
+        {
             throw Self.unauthorized("The JWT is refused: \(reason)", isInvalid: true)
         }
     }
 
-    static func unauthorized(_ detail: String, isInvalid: Bool = false) -> Problem {
+    private static func unauthorized(_ detail: String, isInvalid: Bool = false) -> Problem {
         Problem(
             401, "unauthorized", detail,
             headers: ["WWW-Authenticate": isInvalid ? #"Bearer error="invalid_token""# : "Bearer"])

@@ -1,6 +1,7 @@
 import Foundation
 import SeedbedBase
 import SeedbedCrypto
+import SeedbedHTTP
 import SeedbedJSON
 import SeedbedStore
 
@@ -51,7 +52,8 @@ package final class JWTVerifier: Sendable {
         return secret.map { "\(signed).\(hmacSHA256(ByteSlice(signed.utf8), key: $0).base64URL)" }
     }
 
-    package func verify(_ token: ByteSlice, now: Timestamp) throws -> Person {
+    /// Only one that `mayWait` has the keys fetched, and throws `KeyMayCome`.
+    package func verify(_ token: ByteSlice, now: Timestamp, mayWait: Bool = false) throws -> Person {
         let texts: [ByteSlice] = token.split(
             separator: UInt8(ascii: "."), maxSplits: 3, omittingEmptySubsequences: false)
         let parts: [Bytes] = texts.compactMap { Bytes(base64URL: $0) }
@@ -59,7 +61,7 @@ package final class JWTVerifier: Sendable {
             let claims = try? JSON(parsing: parts[1])
         else { throw Failure("it is not three parts of base64url, the first two JSON.") }
         guard header["crit"] == nil else { throw Failure("it has critical extensions, and none is supported.") }
-        try check(parts[2], of: token[..<texts[1].endIndex], header: header)
+        try check(parts[2], of: token[..<texts[1].endIndex], header: header, fetcher: mayWait ? fetcher : nil)
 
         func time(_ name: JSON) throws -> Double? {
             guard let value = claims[name] else { return nil }
@@ -94,7 +96,7 @@ package final class JWTVerifier: Sendable {
     }
 
     /// Each key is used with its own algorithm only, whatever the token asks for (RFC 8725 §3.1).
-    private func check(_ signature: Bytes, of signed: ByteSlice, header: JSON) throws {
+    private func check(_ signature: Bytes, of signed: ByteSlice, header: JSON, fetcher: KeyFetcher?) throws {
         let isGood: Bool
         if header["alg"] == "HS256", let secret {
             isGood = Secret(hmacSHA256(signed, key: secret)[...]).matches(signature[...])
@@ -102,7 +104,11 @@ package final class JWTVerifier: Sendable {
             let candidates: [KeySet.Key] = keys.candidates(for: header)
             isGood = candidates.contains { $0.key.verifies(signature, of: signed) }
             let isKeyKnown: Bool = isGood || candidates.contains { $0.id != nil && $0.id == header["kid"] }
-            if !isKeyKnown, let fetcher, fetcher.noteUnknownKey() { throw KeyMayCome(fetcher: fetcher) }
+            if !isKeyKnown, ["RS256", "ES256"].contains(header["alg"]), let fetcher {
+                if fetcher.noteUnknownKey() { throw KeyMayCome(fetcher: fetcher) }
+                // A 401 would have an app sign its user out.
+                if keys.isEmpty { throw Problem.keysUnavailable }
+            }
             guard !candidates.isEmpty else { throw Failure("the server has no key for its alg and kid.") }
         }
         guard isGood else { throw Failure("its signature is wrong.") }

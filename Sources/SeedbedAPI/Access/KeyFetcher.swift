@@ -110,7 +110,7 @@ final class KeyFetcher: Sendable {
                 try withAutoreleasePool(fetch)
                 (pauseAfterFailure, lastFailure) = (0.5, nil)
             } catch {
-                if "\(error)" != lastFailure { log("Kept the JWT keys as before, and will try again: \(error)") }
+                if "\(error)" != lastFailure { log("Could not fetch the JWT keys, and will try again: \(error)") }
                 lastFailure = "\(error)"
                 pauseAfterFailure = min(pauseAfterFailure * 4, Self.longestPauseAfterFailure)
                 pause = pauseAfterFailure

@@ -12,6 +12,8 @@ final class KeySet: Sendable {
 
     private let keys = Locked<[Key]>([])
 
+    var isEmpty: Bool { keys.current.isEmpty }
+
     /// Those that may have signed a token with this header.
     func candidates(for header: JSON) -> [Key] {
         let id: JSON? = header["kid"]

@@ -35,7 +35,7 @@ final class Tokens: Sendable {
 /// Where tokens of one kind come from.
 package enum TokenSource: Sendable {
     case given(Bytes)
-    /// One token a line. Empty lines, and those that begin with `#`, are passed over.
+    /// One token a line. A `#` at the start of a line, or after a space, begins a comment.
     case file(path: String)
 
     private static let sizeLimit = 16 << 10
@@ -57,7 +57,7 @@ package enum TokenSource: Sendable {
         }
         let padding: CharacterSet = .whitespaces.union(["\u{FEFF}"])
         let lines: [String] = text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).map {
-            $0.trimmingCharacters(in: padding)
+            ($0.components(separatedBy: " #").first ?? "").trimmingCharacters(in: padding)
         }
         let remedy = "openssl rand -hex 32 makes a good one."
         let tokens: [Bytes] = try lines.enumerated().compactMap { index, line in

@@ -77,6 +77,10 @@ package struct OpenAPI {
             shared: ["IfNoneMatch"],
             ["200": file, "206": file, "304": Self.reference("responses", "NotModified")])
         paths.append(("/v1/_snapshots/\(segment)", ["get": snapshot]))
+        let fields: JSON = Self.operation(
+            "describe\(name(of: root))", "Describe the fields of \(root.name)", needs: reader,
+            ["200": Self.response("Its fields, languages and children.", ["type": "object"])])
+        paths.append(("/v1/_fields/\(segment)", ["get": fields]))
         guard access.isPersonal else { return }
         let own = Scope(shapes: shapes, reader: "person", writer: "person", prefix: "My")
         addRoutes(of: root, at: "/v1/me/\(segment)", own)

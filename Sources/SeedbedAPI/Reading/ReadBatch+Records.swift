@@ -40,6 +40,14 @@ extension ReadBatch {
         }
     }
 
+    func fields(_ routed: RoutedRequest) throws -> Outcome {
+        _ = try routed.request.parameters(among: [])
+        return try render(routed) { records, spool in
+            spool.text = Bytes(try records.description().bytes)
+            return [:]
+        }
+    }
+
     /// A small snapshot is made here, so that it waits for no large one.
     func snapshot(_ routed: RoutedRequest) throws -> Outcome {
         _ = try routed.request.parameters(among: [])

@@ -45,12 +45,21 @@ extension Request {
 
     /// The same without `cache-key`, which is there only to get it past other caches. Nil if it has none.
     func withoutCacheKey() throws -> Request? {
-        guard !query.isEmpty,
-            query.split(separator: UInt8(ascii: "&")).contains(where: { $0.starts(with: "cache-key=".utf8) })
-        else { return nil }
+        guard !query.isEmpty else { return nil }
+        let pairs: [ByteSlice] = query.split(separator: UInt8(ascii: "&"))
+        let others: [ByteSlice] = pairs.filter { !$0.starts(with: "cache-key=".utf8) }
+        guard others.count < pairs.count else { return nil }
         var plain: Request = self
-        try plain.replaceQuery(with: Bytes(query(without: ["cache-key"]).dropLast()))
+        try plain.replaceQuery(with: Bytes(others.joined(separator: "&".utf8)))
         return plain
+    }
+
+    /// For a write to all that is under a path. `/v1/users/$id` ends in a slash when a script has not set `id`.
+    func refuseTrailingSlash() throws {
+        guard path.last == UInt8(ascii: "/") else { return }
+        throw Refusal(
+            .badQuery, "The path ends in a slash, as if an id or a name were missing. Add that, or take the slash away."
+        )
     }
 
     func json() throws -> JSON {

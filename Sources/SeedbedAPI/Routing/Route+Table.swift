@@ -15,6 +15,7 @@ extension Route {
         Route(get, "/v1/_changes", .collection, for: .anyone, .read { try $0.changes($1) }),
         Route([.post], "/v1/_changes", .collection, for: .writer, .write { try $0.push($1) }),
         Route(get, "/v1/_snapshots", .collection, for: .anyone, .read { try $0.snapshot($1) }),
+        Route(get, "/v1/_fields", .collection, for: .anyone, .read { try $0.fields($1) }),
 
         Route(get, "/v1/me", .record, for: .person, .read { try $0.record($1) }),
         Route(get, "/v1/me", .csvList, for: .person, .read { try $0.list($1) }),

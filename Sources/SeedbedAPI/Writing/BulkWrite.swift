@@ -1,3 +1,4 @@
+import Dispatch
 import SeedbedBase
 import SeedbedHTTP
 import SeedbedJSON
@@ -7,6 +8,8 @@ import SeedbedStore
 struct BulkWrite {
     /// One with more matches has a transaction to itself, so that other writes are not answered late.
     private static let mostMatchesInBatch = 200
+    /// For finding the matches, while other writes wait.
+    private static let secondsForPerson: Double = 0.25
 
     let isDryRun: Bool
     private let request: Request
@@ -16,6 +19,7 @@ struct BulkWrite {
 
     init(_ request: Request) throws {
         self.request = request
+        try request.refuseTrailingSlash()
         let parameters: [Query.Parameter] = try request.parameters()
         filters = parameters.filter { $0.name.text != "dry-run" }
         isDryRun = try Request.flag("dry-run", among: Request.once(parameters.filter { $0.name.text == "dry-run" }))
@@ -66,6 +70,8 @@ struct BulkWrite {
     ) throws -> Result {
         let transaction: Transaction = records.transaction
         transaction.budget.limit = limit ?? WorkLimit()
+        // A reference can lead from a person's few records to any number of others.
+        if records.isPersonal { transaction.budget.limit.deadline = .now() + Self.secondsForPerson }
         transaction.columnFolder = transaction.clock.hasTicked ? nil : columns
         defer {
             transaction.budget.limit = WorkLimit()

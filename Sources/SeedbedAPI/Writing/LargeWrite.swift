@@ -1,3 +1,4 @@
+import Foundation
 import SeedbedHTTP
 import SeedbedHosting
 import SeedbedSQL
@@ -29,6 +30,8 @@ struct LargeWrite {
     /// Nil if nothing was done.
     private func commit(_ planning: WriteBatch.Planning) -> [(Reply, Response)]? {
         let (responses, unplanned) = WriteBatch.commit(WorkQueue.Batch([routed]), planning: planning, api: api)
+        // The store's lock is not fair, so the writes that have waited for it need a moment to take it.
+        usleep(1000)
         return unplanned.isEmpty ? responses : nil
     }
 

@@ -37,7 +37,9 @@ final class ReferencedStores {
         try RowWriter(scope).delete(keys: keys)
         guard !scope.isPersonal, scope.level.number == 0 else { return }
         for entry in served.entries where entry.referencedNames.contains(scope.level.name) {
-            guard let referring = try transaction(on: entry.store).records(of: entry.name) else { continue }
+            let holder: Transaction = try transaction(on: entry.store)
+            holder.budget.limit = WorkLimit()
+            guard let referring = try holder.records(of: entry.name) else { continue }
             try ReferenceCheck.refuseDeletions(from: scope, after: before, ifReferredToIn: referring)
         }
     }
@@ -46,7 +48,9 @@ final class ReferencedStores {
     private func records(of name: String) throws -> RecordScope? {
         guard let entry = served[ArraySlice(name.utf8)] else { return nil }
         guard person == nil || !entry.access.isPrivate || entry.access.isPersonal else { return nil }
-        return try transaction(on: entry.store).records(of: name, asSeenBy: entry.access.isPersonal ? person : nil)
+        let holder: Transaction = try transaction(on: entry.store)
+        holder.budget.limit = transaction.budget.limit
+        return try holder.records(of: name, asSeenBy: entry.access.isPersonal ? person : nil)
     }
 
     private func transaction(on store: Store) throws -> Transaction {

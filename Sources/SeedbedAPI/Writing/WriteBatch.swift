@@ -125,6 +125,7 @@ struct WriteBatch {
     /// The handler of `DELETE /v1/me`.
     func erasePerson(_ routed: RoutedRequest) throws -> Outcome {
         _ = try routed.request.parameters(among: [])
+        try routed.request.refuseTrailingSlash()
         guard try !Preconditions(of: routed.request).violatesIfMatch(tags: []) else { throw Problem.preconditionFailed }
         try routed.caller.person.map(People(transaction).erase)
         return .erased

@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedJSON
+import SeedbedStore
 
 /// Knows which row each record's id stands for. It holds ids as numbers, which take little memory: a whole number is
 /// itself, and any other id gets a negative one. As everywhere, `7` and `"7"` are the same id.
@@ -36,8 +37,8 @@ final class RecordIDs {
         if text.first != UInt8(ascii: "0"), let number = text.withView({ $0.decimal }) { return number }
         if let known = numbers[ByteKey(text)] { return known }
         let number: Int = -1 - numbers.count
-        // A copy, since the text is a slice of its whole record.
-        numbers[ByteKey(text.withView { Bytes($0) }[...])] = number
+        // That makes a copy, where the text is a slice of its whole record.
+        numbers[id.withView(ByteKey.init(id:))] = number
         return number
     }
 

@@ -5,8 +5,6 @@ import SeedbedStore
 
 /// A SQLite file made elsewhere, opened so that neither it nor its folder is written to.
 final class ForeignFile {
-    private static let sidecars: [String] = ["-wal", "-journal"]
-
     let path: String
     let database: SQLite
     /// The main file, with all that its sidecars held.
@@ -35,7 +33,7 @@ final class ForeignFile {
         }
         var readable: String = Self.resolved(path)
         let copy = "\(scratchFolder)/.\(UUID().uuidString).partial"
-        defer { for suffix in ["", "-shm"] + Self.sidecars { unlink(copy + suffix) } }
+        defer { for suffix in ["", "-shm"] + SQLite.sidecars { unlink(copy + suffix) } }
         if !Self.sidecars(of: readable).isEmpty {
             try Self.recover(readable, into: copy)
             readable = copy
@@ -87,7 +85,7 @@ final class ForeignFile {
     private static func resolved(_ path: String) -> String { path.realPath ?? path }
 
     private static func sidecars(of path: String) -> [String] {
-        sidecars.filter { suffix in
+        SQLite.sidecars.filter { suffix in
             var status = stat()
             return stat(path + suffix, &status) == 0 && status.st_size > 0
         }

@@ -8,10 +8,8 @@ package struct BulkFilter {
     private static let selecting: [String] = ["q", "or", "near", "within", "translate"]
 
     package let query: Query
-    private let records: RecordScope
 
     package init(_ parameters: [Query.Parameter], over records: RecordScope) throws {
-        self.records = records
         let names: [String] = parameters.map(\.name.text)
         if let name = names.first(where: { Query.reserved.contains($0) && !Self.selecting.contains($0) }) {
             throw Refusal(
@@ -33,30 +31,33 @@ package struct BulkFilter {
                 "\(JSON(utf8: name).brief) has no value, so nothing was changed. Give one. Empty text is matched by FIELD__in=[\"\"]."
             )
         }
-        query = try Query(parameters, over: records)
+        let finder = FieldFinder(records)
+        finder.isForWrite = true
+        query = try Query(parameters, finder: finder)
         guard parameters.isEmpty || !query.conditions.isEmpty else {
             throw Refusal(.badQuery, "translate selects no records. Add a filter, or leave it out.")
         }
-        for (name, value) in filters { try refuseIfMisspelt(name, value) }
     }
+}
 
-    /// Where records may have fields that nothing lists, a misspelt one is absent from all, and these filters hold for all.
-    private func refuseIfMisspelt(_ name: ByteSlice, _ value: ByteSlice) throws {
-        let endings: [String] = value.text == "true" ? ["__ne", "__null"] : ["__ne"]
-        guard let ending = endings.first(where: name.text.hasSuffix) else { return }
-        let field: ByteSlice = name.dropLast(ending.utf8.count)
-        let finder = FieldFinder(records)
-        guard finder.find(name, guessing: false) == nil, finder.find(field, guessing: false) == nil else { return }
-        let isPresent: Filter = try Filter.named(field + "__null".utf8, ByteSlice("false".utf8), finder: finder)
-        var isFound = false
-        try QueryExecutor(Query(matching: isPresent), over: records).forEachMatch { _ in
-            isFound = true
-            return false
+extension Filter {
+    /// For a filter of a write: refuses one that a slip has made hold for all the records.
+    func refuseIfSlip(on field: QueryField, named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws {
+        let isComparison: Bool = [.lt, .lte, .gt, .gte].contains(operation)
+        if isComparison, !term.readsNumerals, try finder.textKind(of: field.values, types: field.types) == .numerals {
+            throw Refusal(
+                .badQuery,
+                "\(JSON(utf8: name).brief) holds numerals, and \(JSON(utf8: text).brief) is none. Give a number.")
         }
-        guard !isFound else { return }
+        // Where records may have fields that nothing lists, a misspelt one is taken for one that they all lack.
+        var scratch: Bytes = []
+        guard matches(.null, scratch: &scratch), finder.find(name, guessing: false) == nil, let records = finder.records
+        else { return }
+        let isPresent = try Filter(field, .null, ByteSlice("false".utf8), finder: finder)
+        guard try QueryExecutor(Query(matching: isPresent), over: records).count() == 0 else { return }
         throw Refusal(
             .badQuery,
-            "No record has \(JSON(utf8: field).brief), so this would change them all. Correct the name, or leave out the filter."
+            "No record has \(JSON(utf8: name).brief), so this would change them all. Correct the name, or leave out the filter."
         )
     }
 }

@@ -10,6 +10,8 @@ final class FieldFinder {
     var language: Language?
     /// How many references were followed to get to these records.
     var referenceDepth = 0
+    /// Whether the filters select what a write changes.
+    var isForWrite = false
     /// People's copies may hold fields and types that were never seen, since nothing is inferred from them.
     let isPersonal: Bool
     /// Nil where only the schema is known. It is asked only what it must be, since that may cost a statement.

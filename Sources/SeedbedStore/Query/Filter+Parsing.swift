@@ -10,7 +10,14 @@ extension Filter {
         let testsElements: Bool =
             try ![.ne, .null, .contains].contains(operation)
             && (field.holdsOnlyArrays || field.mayBeList && finder.mayHold(.array, in: field))
-        return try Filter(testsElements ? field.flattened : field, operation, text, finder: finder)
+        let tested: QueryField = testsElements ? field.flattened : field
+        let filter = try Filter(tested, operation, text, finder: finder)
+        if finder.isForWrite {
+            let suffix = "__\(operation.rawValue)"
+            let stem: ByteSlice = name.dropLast(name.text.hasSuffix(suffix) ? suffix.utf8.count : 0)
+            try filter.refuseIfSlip(on: tested, named: stem, text, finder: finder)
+        }
+        return filter
     }
 
     /// From the value of `or`, which is such a parameter whole.

@@ -74,7 +74,8 @@ package struct EditPlanner {
                 throw Refusal(
                     .unguardedRemoval,
                     "This write would remove \(children.level.name)/\(id.bytes.text) from \(path). Send If-Match with "
-                        + "the record's ETag (or *), or leave the key out to keep the children as they are.")
+                        + "* or the ETag of what this URL names, or leave the key out to keep the children as they are."
+                )
             }
         }
         let items: [EditPlan.ListReplacement.Item] = try sent.map { record in
@@ -116,7 +117,7 @@ package struct EditPlanner {
         let (number, string) = JSON.ids(spelt: text)
         if let sent = records.level.id(in: body) {
             guard sent != number, sent != string else { return body }
-            let reason = "is \(sent.brief), but the URL says \(string.brief). An id cannot be changed."
+            let reason = "is \(sent.brief), but the record's is \(string.brief). An id cannot be changed."
             throw Refusal(invalid: [Violation(at: JSONPath([idKey]), reason)])
         }
         guard body.kind == .object else { return body }

@@ -70,7 +70,8 @@ package struct Editor {
         var unique = UniqueCheck(records)
         return try sent.map { record in
             if let id = record.id, try records.row(id: id.utf8) != nil {
-                let detail = "The id \(id.brief) is taken. Choose another, or replace that record with PUT."
+                let detail =
+                    "The id \(id.brief) is taken. Choose another, replace that record with PUT, or POST with on-conflict."
                 let violation = Violation(at: path(record) + records.level.idKey, "is taken.")
                 throw Refusal(.idTaken, detail, violations: [violation])
             }

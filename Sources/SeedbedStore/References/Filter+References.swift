@@ -51,6 +51,7 @@ extension FieldFinder {
         let finder = FieldFinder(target)
         finder.language = language
         finder.referenceDepth = referenceDepth + 1
+        finder.isForWrite = isForWrite
         return (target, finder)
     }
 
@@ -74,7 +75,7 @@ extension FieldFinder {
 
 extension ByteKey {
     /// The same for `7` and `"7"`.
-    init(id: JSONView) { self.init(id.withUTF8(Bytes.init)[...]) }
+    package init(id: JSONView) { self.init(id.withUTF8(Bytes.init)[...]) }
 }
 
 extension JSON {

@@ -1,0 +1,94 @@
+"use strict";
+// Beside the table: how often each value of one column occurs among the view's records. Pressing a bar filters by it.
+
+const mostBars = 15;
+/** The column that was chosen for each level. */
+const summarized = new Map();
+
+const isNumeric = (value) => /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(plain(value));
+
+/** Each of `bars` is `{text, count, filters}`. */
+function barButtons(bars) {
+  const most = Math.max(1, ...bars.map(({ count }) => count));
+  return bars.map(({ text, count, filters }) => {
+    const made = button({ className: "bar", id: `bar-${encodeURIComponent(text)}`, title: text, disabled: !count });
+    made.onclick = () => go((query) => Object.entries(filters).forEach(([name, value]) => query.set(name, value)));
+    made.style.setProperty("--share", `${(100 * count) / most}%`);
+    made.append(element("span", {}, text), element("small", {}, digits(count)));
+    return made;
+  });
+}
+
+async function valueBars(key, signal) {
+  const query = matching({ "group-by": key, limit: mostBars, count: true });
+  const { records: groups, total } = await fetchRecords(view.segments, query, signal);
+  const bars = groups.map(({ members }) => {
+    const [value] = members.get("key").members.values();
+    const count = Number(members.get("count").text);
+    if (value.kind === "null") return { text: "(empty)", count, filters: { [`${key}__null`]: true } };
+    return { text: shortened(value), count, filters: { [`${key}__eq`]: plain(value) } };
+  });
+  const rest = total > groups.length ? [element("p", {}, `And ${counted(total - groups.length, "other value")}.`)] : [];
+  return [...barButtons(bars), ...rest];
+}
+
+/** Undefined if the numbers are better shown one by one. */
+async function histogram(key, areWhole, signal) {
+  const { records } = await fetchRecords(view.segments, matching({ aggregate: `min:${key},max:${key}` }), signal);
+  const [low, high] = ["min", "max"].map((name) => Number(plain([...records[0].members.get(name).members.values()][0])));
+  const isWorthIt = high - low > Math.max(areWhole ? mostBars : 0, Math.abs(high) * 1e-12);
+  if (!isWorthIt || !isFinite(high - low)) return undefined;
+  const bounds = multiples(roundStep(high - low, mostBars), low, high);
+  const ranges = bounds.slice(1).map((end, index) => ({
+    text: `${digits(bounds[index])} to ${areWhole ? digits(end - 1) : `under ${digits(end)}`}`,
+    filters: { [`${key}__gte`]: bounds[index], [`${key}__lt`]: end },
+  }));
+  const empty = { text: "(empty)", filters: { [`${key}__null`]: true } };
+  const bars = await Promise.all(
+    [...ranges, empty].map(async (bar) => {
+      const counting = matching({ ...bar.filters, limit: 1, count: true });
+      return { ...bar, count: (await fetchRecords(view.segments, counting, signal)).total };
+    }),
+  );
+  return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
+}
+
+/** The first whose values repeat on this page, or else the first of numbers. Counting any other tells little. */
+function likeliestColumn(columns, keys) {
+  const distinct = (key) => new Set(columns.get(key).map(({ text }) => text)).size;
+  const varied = keys.filter((key) => distinct(key) > 1);
+  return (
+    varied.find((key) => distinct(key) <= columns.get(key).length * 0.6) ??
+    varied.find((key) => columns.get(key).every(isNumeric))
+  );
+}
+
+async function showSummary(signal) {
+  const { level } = view.list;
+  const columns = columnsOf(view.records, level);
+  const keys = [...columns.keys()].slice(1).filter((key) => !columns.get(key).some(({ members }) => members));
+  const path = pathOf(view.segments);
+  const key = summarized.get(path) ?? likeliestColumn(columns, keys) ?? "";
+  if (key) summarized.set(path, key);
+  const options = [...new Set([...keys, key])].filter(Boolean).map((one) => new Option(one, one));
+  $("summarized").replaceChildren(new Option("Choose a column", ""), ...options);
+  $("summarized").value = key;
+  $("summarized").onchange = () => {
+    summarized.set(path, $("summarized").value);
+    load();
+  };
+  if (!key || !$("summary").open) return $("bars").replaceChildren();
+  try {
+    const values = columns.get(key) ?? [];
+    const field = fieldOf(level, key);
+    const isMeasure = values.length && values.every(isNumeric) && !field?.references && !field?.enum;
+    const areWhole = !!field?.types.includes("integer");
+    const shown = (isMeasure && (await histogram(key, areWhole, signal))) || (await valueBars(key, signal));
+    refill($("bars"), ...shown);
+  } catch (error) {
+    if (!signal.aborted) $("bars").replaceChildren(element("p", {}, error.message));
+  }
+}
+
+$("summary").open = innerWidth > 700;
+$("summary").ontoggle = () => view.list && load();
