@@ -69,7 +69,7 @@ package final class Application: Sendable {
     /// Begins to answer the clients of a socket.
     package func listen(on listener: Listener, options: ServerOptions) throws {
         var options: ServerOptions = options
-        options.unloggedPrefixes.append("\(api.router.basePath.text)/v1/me")
+        options.unloggedPrefixes = ["/v1/me", "\(api.router.basePath.text)/v1/me"]
         options.limits.disk = api.spoolSpace.quota / 2
         let server = try Server(listener: listener, options: options, metrics: api.serverMetrics) { [api] in
             RequestDispatcher(api: api)

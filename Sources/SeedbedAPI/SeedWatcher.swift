@@ -8,6 +8,7 @@ struct SeedWatcher {
     /// The `seedStamp` of the files as they were last applied, and as they were last seen.
     private var appliedStamp: String
     private var seenStamp: String
+    private var lastNotes: [String] = []
 
     init(api: API, appliedStamp: String) {
         self.api = api
@@ -28,7 +29,10 @@ struct SeedWatcher {
         appliedStamp = stamp
         do {
             let outcome: StoreHost.Outcome = try api.changingStores { try $0.reseed(StoreHost.Reseeding()) }
-            for report in outcome.reports { report.log(to: api.environment) }
+            // Most notes are the same at each save.
+            StoreHost.Outcome(reports: outcome.reports, notes: outcome.notes.filter { !lastNotes.contains($0) }).log(
+                to: api.environment)
+            lastNotes = outcome.notes
         } catch {
             api.environment.log("\(error)\nThe last good data is still being served.")
         }

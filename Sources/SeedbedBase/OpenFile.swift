@@ -23,7 +23,7 @@ package final class OpenFile: Sendable {
 
     /// A new file with no name, so that nothing is left behind however the process ends.
     package static func unlinked(in folder: String, onClose: (@Sendable () -> Void)? = nil) throws -> OpenFile {
-        let path = "\(folder)/.\(UUID().uuidString).partial"
+        let path = partialPath(in: folder)
         defer { unlink(path) }
         return try OpenFile(path, flags: O_RDWR | O_CREAT | O_EXCL, onClose: onClose)
     }

@@ -1,6 +1,13 @@
 import CSeedbedSystem
 import Foundation
 
+/// A new name for a file that is not whole yet. A data folder is cleared of such files when it is claimed.
+package func partialPath(in folder: String) -> String {
+    "\(folder)\(folder.hasSuffix("/") ? "" : "/").\(UUID().uuidString).partial"
+}
+
+package func isPartial(name: String) -> Bool { name.hasPrefix(".") && name.hasSuffix(".partial") }
+
 /// Has `write` make a file or folder under a temporary name, then syncs it and renames it to `path`. A failure or a
 /// crash leaves what was at `path` as it was. A file that is `ownerOnly` is already there, empty, when `write` begins.
 package func publish<Result>(
@@ -8,7 +15,7 @@ package func publish<Result>(
 ) throws -> Result {
     let folder: String = path.folderPrefix.isEmpty ? "./" : path.folderPrefix
     guard access(folder, W_OK) == 0 else { throw Failure.system("write to \(folder)", remedy: "Choose another place.") }
-    let partial = "\(folder).\(UUID().uuidString).partial"
+    let partial = partialPath(in: folder)
     defer { try? FileManager.default.removeItem(atPath: partial) }
     if ownerOnly { _ = try OpenFile(partial, flags: O_WRONLY | O_CREAT | O_EXCL, mode: 0o600) }
     let result = try write(partial)
@@ -27,7 +34,7 @@ package func publish(_ bytes: ByteSlice, at path: String, mode: mode_t = 0o644) 
 /// link to it stays a link. If it does not hold `original`, it is left as it is and the result is false.
 package func replaceFile(at name: String, holding original: Bytes?, with bytes: Bytes) throws -> Bool {
     let path: String = name.realPath ?? name
-    let partial = "\(path.folderPrefix).\(UUID().uuidString).partial"
+    let partial = partialPath(in: path.folderPrefix + ".")
     defer { unlink(partial) }
     var status = stat()
     guard (stat(path, &status) == 0) == (original != nil) else { return false }

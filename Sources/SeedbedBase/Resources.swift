@@ -3,7 +3,9 @@ import Foundation
 /// How many bytes may still be written to the disk that holds a folder. `Int.max` if that is not known.
 package func freeSpace(in folder: String) -> Int {
     var disk = statvfs()
-    return statvfs(folder, &disk) == 0 ? Int(clamping: disk.f_bavail) * Int(clamping: disk.f_frsize) : .max
+    guard statvfs(folder, &disk) == 0 else { return .max }
+    let (bytes, overflows) = Int(clamping: disk.f_bavail).multipliedReportingOverflow(by: Int(clamping: disk.f_frsize))
+    return overflows ? .max : bytes
 }
 
 /// The seconds of processor time that this process has used on threads other than the caller's.

@@ -37,7 +37,7 @@ package struct CSVDialect: Codable, Sendable {
         row.append(ascii: "\"")
     }
 
-    /// The separators of other dialects count too, so that a reader cannot take this one for those.
+    /// Tabs, semicolons and bars need them in every dialect, so that a reader cannot take one of those for the separator.
     @inline(__always) package func needsQuotes(_ text: ByteView) -> Bool {
         let separator: UInt8 = separator
         let end: Int = text.end(from: text.startIndex) {

@@ -37,8 +37,8 @@ struct OutboxFile {
         }
         // The file itself may be replaced, and so cannot hold the lock.
         let lock: Int32 = open(folder.path, O_RDONLY | O_CLOEXEC)
+        defer { if lock >= 0 { close(lock) } }
         guard lock >= 0, flock(lock, LOCK_EX) == 0 else { throw POSIXError(POSIXErrorCode(rawValue: errno) ?? .EIO) }
-        defer { close(lock) }
         try readIfChanged()
         guard let step = try decide(outbox) else { return }
         if size == 0 || size > sizeLimit { try rewrite(syncing: lock) }

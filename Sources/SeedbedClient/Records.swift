@@ -137,7 +137,7 @@ extension HTTPURLResponse {
         guard let tag = value(forHTTPHeaderField: "ETag") else {
             throw Seedbed.Failure.invalidData("The answer has no ETag. Let any proxy pass that header on.")
         }
-        // The server's tags are all strong, but a proxy that compresses marks them weak, and then none would match.
+        // A proxy that compresses marks a tag as weak, and `If-Range` takes only a strong one.
         return tag.hasPrefix("W/") ? String(tag.dropFirst(2)) : tag
     }
 }

@@ -49,3 +49,9 @@ package struct Secret: Sendable {
 
     package func matches(_ guess: ByteSlice) -> Bool { CRYPTO_memcmp(digest, SHA256.of(guess), digest.count) == 0 }
 }
+
+package func hmacSHA256(_ message: ByteSlice, key: Bytes) -> Bytes {
+    var code = Bytes(repeating: 0, count: 32)
+    HMAC(EVP_sha256(), key, Int32(clamping: key.count), Bytes(message), message.count, &code, nil)
+    return code
+}

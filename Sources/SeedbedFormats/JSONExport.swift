@@ -8,18 +8,17 @@ import SeedbedStore
 package enum JSONExport {
     /// Makes a folder with a file for each collection.
     package static func write(_ collections: [RecordScope], toFolder path: String) throws {
-        try SeedFolderExport.write(collections, to: path) { records, number in
+        // The usual name may be the manifest's, or hidden, or taken where file names ignore case.
+        var stems = FreeNames(besides: [Manifest.fileName.fileStem], ignoresCase: true)
+        try SeedFolderExport.write(collections, to: path) { records in
             let name: String = records.level.name
-            // The usual name may be the manifest's, or hidden, or taken where file names ignore case.
-            let isUsual =
-                !name.hasPrefix(".") && "\(name).json" != Manifest.fileName
-                && Foundation.access("\(path)/\(name).json", F_OK) != 0
-            let fileName = isUsual ? "\(name).json" : "collection-\(number).json"
+            let stem: String = stems.spare(name.hasPrefix(".") ? "collection" : name)
+            let fileName = "\(stem).json"
             try writeText(to: "\(path)/\(fileName)", mode: records.isPrivate ? 0o600 : 0o666) { text, flush in
                 try append(records, to: &text, flush: flush)
                 text.append(ascii: "\n")
             }
-            return ["seed": isUsual ? nil : JSON(fileName)]
+            return ["seed": stem == name ? nil : JSON(fileName)]
         }
     }
 

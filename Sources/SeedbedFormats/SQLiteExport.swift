@@ -21,7 +21,7 @@ package enum SQLiteExport {
             try root.widenColumnTypes(records)
             for table in root.flattened { try table.create(in: database) }
             let bulk = BulkInsert(database)
-            defer { bulk.abandon() }
+            defer { bulk.waitForSentBatches() }
             try root.copy(records, ancestors: [], through: bulk, to: root.flattened.map { $0.target(in: bulk) })
             try bulk.finish()
             for table in root.flattened { try table.createIndexes(in: database, names: &names) }

@@ -6,16 +6,16 @@ import SeedbedStore
 
 /// A folder of seed files in any format, and its manifest.
 enum SeedFolderExport {
-    /// `writeFiles` gets each collection with its number, and gives the settings that name its files. The manifest is left
+    /// `writeFiles` gets each collection, and gives the settings that name its files. The manifest is left
     /// out if it would say nothing.
     static func write(
-        _ collections: [RecordScope], to path: String, writeFiles: (RecordScope, Int) throws -> JSON
+        _ collections: [RecordScope], to path: String, writeFiles: (RecordScope) throws -> JSON
     ) throws {
         guard mkdir(path, 0o777) == 0 else { throw Failure.system("make \(path)") }
         var entries: [JSON.Member] = []
         for records in collections {
             guard let stored = records.stored else { continue }
-            let settings: JSON = try writeFiles(records, entries.count + 1).joined(with: ["coreData": stored.coreData])
+            let settings: JSON = try writeFiles(records).joined(with: ["coreData": stored.coreData])
             var access: Access = stored.access
             access.isPrivate = records.isPrivate
             let schema: JSON = try schemaThatHolds(for: records, among: collections, from: stored.schema.text)

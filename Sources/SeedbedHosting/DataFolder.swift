@@ -70,7 +70,7 @@ package final class DataFolder: Sendable {
                 chmod(path, 0o700)
                 try OpenFile("\(path)/.gitignore", flags: O_WRONLY | O_CREAT, mode: 0o644).append(ByteSlice("*\n".utf8))
             }
-            for name in entries where name.hasPrefix(".") && name.hasSuffix(".partial") { unlink("\(path)/\(name)") }
+            for name in entries where isPartial(name: name) { unlink("\(path)/\(name)") }
             environment.useScratchFolder(path)
             if let source, sourcePaths == nil { try noteSource(source) }
         }

@@ -176,7 +176,7 @@ struct OpenStores {
     private func rehearse(_ plan: SeedingPlan) throws -> StoreHost.Outcome {
         try throwProblems(of: plan.seeds)
         if let refusal = plan.refusal { throw refusal }
-        let staged = "\(environment.scratchFolder)/.\(UUID().uuidString).partial"
+        let staged = partialPath(in: environment.scratchFolder)
         defer { unlink(staged) }
         let builtReports: [SeedReport] = try buildReadOnly(plan, at: plan.seeds.hasReferences ? staged : nil)
         var update = WritableStoreUpdate(

@@ -26,8 +26,7 @@ extension Store {
             do {
                 if catalog.isInLatestFormat || mayMigrate {
                     try write { if try !pull.noteWrittenRecords(in: $0) { throw StoreHasChanged() } }
-                }
-                if !catalog.isInLatestFormat, !mayMigrate {
+                } else {
                     environment.log(
                         "Seedbed 1.0.0 may be serving this store, so it cannot note the pull. "
                             + "Upgrade it before clients edit these records again.")

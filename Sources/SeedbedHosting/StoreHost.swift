@@ -87,7 +87,7 @@ package final class StoreHost: Sendable {
         return served.entries.filter { entry in outside.contains { $0 === entry.store } }.map(\.name)
     }
 
-    /// Opens the stores and changes nothing.
+    /// Claims the folder if it is needed, and opens the stores. It applies no seeds.
     package init(_ settings: Settings, folder: DataFolder) throws {
         self.settings = settings
         self.folder = folder

@@ -9,7 +9,7 @@ struct WritableStoreUpdate {
     /// The store of read-only collections, for those that stop being so.
     let built: Store?
     /// The stores that will serve the other collections, in the order in which they count.
-    var others: [Store] = []
+    let others: [Store]
     private(set) var copyCheck = CopyCheck()
 
     private var seeds: Seeds { plan.writableSeeds }

@@ -2,7 +2,7 @@ import Dispatch
 import SeedbedBase
 
 /// Inserts rows on a thread of its own while the caller prepares more. The caller leaves the database alone from the
-/// first `add` until `finish` or `abandon` has returned.
+/// first `add` until `finish` or `waitForSentBatches` has returned.
 package final class BulkInsert {
     package struct Target: Sendable {
         fileprivate let index: Int
@@ -36,12 +36,11 @@ package final class BulkInsert {
 
     package func finish() throws {
         for index in pending.indices { try send(index) }
-        abandon()
+        waitForSentBatches()
         if let error = failure.current { throw error }
     }
 
-    /// Waits for the batches already sent, and sends no more.
-    package func abandon() { queue.sync {} }
+    package func waitForSentBatches() { queue.sync {} }
 
     private func send(_ index: Int) throws {
         if let error = failure.current { throw error }

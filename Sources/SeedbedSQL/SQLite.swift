@@ -74,7 +74,7 @@ package final class SQLite: Database {
 
     package enum Image: Sendable {
         /// Connections can share one.
-        case copied(Copy)
+        case copied(Buffer)
         case mapped(MappedFile)
 
         fileprivate var bytes: ByteView {
@@ -85,7 +85,7 @@ package final class SQLite: Database {
         }
     }
 
-    package final class Copy: @unchecked Sendable {
+    package final class Buffer: @unchecked Sendable {
         fileprivate let bytes: UnsafeMutableBufferPointer<UInt8>
 
         package init(_ content: Bytes) {
@@ -148,7 +148,9 @@ package final class SQLite: Database {
             let statement = try prepared(sql.text)
             defer { statement.reset() }
             let leftOver: Int = rest.count % cellCount
-            try statement.withCells(rest.dropLast(leftOver), in: rows.bytes, cellCount) { _ = try step(statement) }
+            try statement.withCells(rest.dropLast(leftOver), in: rows.bytes, cellCount, check: check) {
+                _ = try step(statement)
+            }
             rest = rest.suffix(leftOver)
         }
     }

@@ -65,11 +65,15 @@ package final class SQLiteStatement: SQLRow {
     }
 
     /// Binds `width` cells at a time without copying, and has `run` step the statement for each such group.
-    func withCells(_ cells: ArraySlice<RowBatch.Cell>, in bytes: Bytes, _ width: Int, run: () throws -> Void) rethrows {
+    func withCells(
+        _ cells: ArraySlice<RowBatch.Cell>, in bytes: Bytes, _ width: Int, check: (Int32) throws -> Void,
+        run: () throws -> Void
+    ) rethrows {
         try bytes.withUnsafeBytes { bytes in
             for start in stride(from: cells.startIndex, to: cells.endIndex, by: width) {
                 for index in start..<(start + width) {
-                    _ = bind(cells[index], in: bytes.baseAddress, at: index - start, nil)
+                    let status: Int32 = bind(cells[index], in: bytes.baseAddress, at: index - start, nil)
+                    if status != SQLITE_OK { try check(status) }
                 }
                 try run()
                 sqlite3_reset(pointer)

@@ -27,3 +27,16 @@ extension JSON {
         return identity
     }
 }
+
+extension ByteKey {
+    /// The same for `7` and `"7"`.
+    package init(id: JSONView) { self.init(id.withUTF8(Bytes.init)[...]) }
+}
+
+extension JSON {
+    /// For an id: `7` and `"7"` are one.
+    package var spellingsOfID: [JSON] {
+        let (number, string) = JSON.ids(spelt: utf8)
+        return [number, string].compactMap(\.self)
+    }
+}

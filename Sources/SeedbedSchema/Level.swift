@@ -86,6 +86,9 @@ package final class Level: Sendable {
         return [self] + (next?.lineage(of: level) ?? [])
     }
 
+    /// The keys of the members that lead from one of its records to a level below.
+    package func keys(to level: Level) -> [JSON] { lineage(of: level).dropFirst().map(\.key) }
+
     /// This level and all below it, parents first.
     package var flattened: [Level] { [self] + children.flatMap(\.flattened) }
 

@@ -1,45 +1,6 @@
 import SeedbedBase
 import SeedbedJSON
 
-/// A collection's schema. Stores keep its `text`, and read that as they would a manifest.
-package struct CollectionSchema: Sendable {
-    package let root: Level
-    /// The manifest's entry, without what says where seeds come from and who may read them.
-    package let text: JSON
-
-    package var name: String { root.name }
-
-    package init(name: String, text: JSON) throws {
-        var reader = ManifestReader()
-        self.init(root: reader.level(name: name, from: ManifestEntry(text, at: JSONPath())), text: text)
-        if let violation = reader.violations.first {
-            throw Failure("the stored schema of \(name) cannot be read: \(violation.path): \(violation.reason)")
-        }
-    }
-
-    init(root: Level, text: JSON) {
-        self.root = root
-        self.text = text
-    }
-
-    /// The keys of the members that lead from a top-level record to one of its levels.
-    package func keys(to level: Level) -> [JSON] { root.lineage(of: level).dropFirst().map(\.key) }
-
-    /// The level of another schema that is under the same keys.
-    package func counterpart(of level: Level, in other: CollectionSchema) -> Level? {
-        keys(to: level).reduce(other.root as Level?) { outer, key in outer?.children.first { $0.key == key } }
-    }
-
-    /// Why a collection or a child level cannot have this name, if it cannot.
-    package static func objection(toName name: String) -> String? {
-        let bytes = Bytes(name.utf8)
-        if bytes.first == "_" || name == "me" { return "the name \(JSON(name)) is kept for Seedbed's own routes." }
-        let isUsable =
-            bytes.count <= 200 && bytes.contains { $0 != "." } && !bytes.contains { $0.isControl || $0 == "/" }
-        return isUsable ? nil : "the name \(JSON(name).brief) cannot be part of a URL."
-    }
-}
-
 /// The contents of `seedbed.json`.
 package struct Manifest: Sendable {
     package struct Item: Sendable {
@@ -96,14 +57,21 @@ package struct Manifest: Sendable {
         }
         let names: [String] = items.map(\.schema.name)
         for (item, (_, entry)) in zip(items, entries) {
-            Self.checkReferences(of: item.schema.root, at: entry, among: names, reader: &reader)
+            Self.checkNames(of: item.schema.root, at: entry, among: names, reader: &reader)
         }
         violations = reader.violations
     }
 
-    private static func checkReferences(
+    /// These checks are not in `ManifestReader`, which must go on reading the schemas that stores have.
+    private static func checkNames(
         of level: Level, at entry: ManifestEntry, among names: [String], reader: inout ManifestReader
     ) {
+        for part in entry["match"]?.oneOrMany ?? [] where !level.match.contains(part.value) {
+            let outer = JSON(utf8: part.value.utf8.prefix { $0 != "." })
+            if level.fields[outer] != nil {
+                reader.report(at: part, "must be one of the record's own fields. Use \(outer).")
+            }
+        }
         for reference in level.references {
             let place: ManifestEntry = entry["fields"]?[reference.key] ?? entry
             if !names.contains(reference.collection) {
@@ -118,7 +86,7 @@ package struct Manifest: Sendable {
             }
         }
         for child in level.children {
-            checkReferences(of: child, at: entry["children"]?[JSON(child.name)] ?? entry, among: names, reader: &reader)
+            checkNames(of: child, at: entry["children"]?[JSON(child.name)] ?? entry, among: names, reader: &reader)
         }
     }
 

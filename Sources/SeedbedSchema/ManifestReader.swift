@@ -63,8 +63,9 @@ struct ManifestReader {
         allow(["fields", "boost"], in: entry)
         let names: [JSON] = names(entry["fields"], in: fields, idKey: idKey, children: children)
         if names.count > 16 { report(at: entry, "may name at most 16 fields.") }
-        _ = expect(entry["boost"], .string)
-        return Level.Suggest(fields: names, boost: self.names(entry["boost"], in: fields, idKey: idKey).first)
+        let boost: [JSON] =
+            expect(entry["boost"], .string) == nil ? [] : self.names(entry["boost"], in: fields, idKey: idKey)
+        return Level.Suggest(fields: names, boost: boost.first)
     }
 
     private mutating func location(_ entry: ManifestEntry?, in fields: Fields, idKey: JSON) -> [JSON] {

@@ -59,7 +59,8 @@ package struct Types: OptionSet, Sendable {
 
     /// As in "a string or an integer".
     package var phrase: String {
-        subtracting(.null).names.map { name in
+        guard self != .null else { return "null" }
+        return subtracting(.null).names.map { name in
             if name == "timestamp" { return "a timestamp like 2027-01-02T09:30:00Z" }
             return "aeiou".contains(name.prefix(1)) ? "an \(name)" : "a \(name)"
         }.joined(separator: " or ")

@@ -8,7 +8,7 @@ package struct ServerOptions: Sendable {
     /// Takes the lines of the access log, if there is to be one.
     package var accessLog: (@Sendable (String) -> Void)?
     /// A path under one of these is logged as that alone.
-    package var unloggedPrefixes: [String] = ["/v1/me"]
+    package var unloggedPrefixes: [String] = []
     package var limits: Limits = Limits()
     /// Uses poll(2) even where there is epoll.
     package var usesPortablePoller: Bool = false

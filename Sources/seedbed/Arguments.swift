@@ -73,6 +73,11 @@ struct Arguments: Sendable {
     /// Whether it is on the command line, and not merely in the environment.
     func isTyped(_ flag: Flag) -> Bool { values[flag.name] != nil }
 
+    /// The flag or its variable, whichever gave its value.
+    private func source(of flag: Flag) -> String {
+        flag.variable.flatMap { !isTyped(flag) && variables[$0] != nil ? $0 : nil } ?? "--\(flag.name)"
+    }
+
     func required(_ flag: Flag) throws -> String {
         guard let value = self[flag] else { throw UsageError("--\(flag.name) \(flag.value ?? "") is needed.") }
         return value
@@ -88,7 +93,7 @@ struct Arguments: Sendable {
     func isOn(_ flag: Flag) throws -> Bool {
         let value: String = self[flag]?.lowercased() ?? "false"
         guard ["true", "1", "yes", "on", "false", "0", "no", "off"].contains(value) else {
-            throw UsageError("\(flag.variable ?? "--" + flag.name) takes true or false, not \"\(value)\".")
+            throw UsageError("\(source(of: flag)) takes true or false, not \"\(value)\".")
         }
         return ["true", "1", "yes", "on"].contains(value)
     }
@@ -97,7 +102,8 @@ struct Arguments: Sendable {
         guard let text = self[flag] else { return nil }
         if let number = text.utf8.decimal, range.contains(number) { return number }
         throw UsageError(
-            "--\(flag.name) takes a whole number from \(range.lowerBound) to \(range.upperBound), not \"\(text)\".")
+            "\(source(of: flag)) takes a whole number from \(range.lowerBound) to \(range.upperBound), not \"\(text)\"."
+        )
     }
 
     /// A token from the variable `name`, or else the file of them that `name_FILE` names.

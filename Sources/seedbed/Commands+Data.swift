@@ -10,7 +10,7 @@ func backup(_ arguments: Arguments) throws {
         try outputFile(name, arguments) { Store.catalog(ofFile: $0)?.wasWritable == true }
     }
     let store: Store =
-        try arguments.remoteStore(mayBeNew: false)
+        try arguments.remoteStoreInPlaceOfFolder(mayBeNew: false)
         ?? DataFolder(path: arguments.required(.data), environment: arguments.environment).peek()
     try store.backUp(to: path)
     try destination.finish(fileAt: path)
@@ -18,7 +18,7 @@ func backup(_ arguments: Arguments) throws {
 
 func restore(_ arguments: Arguments) throws {
     guard let file = arguments.operand else { throw UsageError("name the backup to restore.") }
-    if let store = try arguments.remoteStore(mayBeNew: true) {
+    if let store = try arguments.remoteStoreInPlaceOfFolder(mayBeNew: true) {
         try store.load(Store.prebuilt(at: file, environment: arguments.environment))
         return try output("Restored \(file) into \(store.name)")
     }

@@ -21,7 +21,7 @@ func seed(_ arguments: Arguments) throws {
     settings.reading = try arguments.readingOptions
     settings.skipsReadOnlyCollections = true
     settings.isForDryRun = request.isDryRun
-    settings.remote = try arguments.remoteStore(mayBeNew: true)
+    settings.remote = try arguments.remoteStoreInPlaceOfFolder(mayBeNew: true)
     // A running replica may own the data folder, and nothing in it is needed.
     let folder: DataFolder =
         try settings.remote == nil ? operand.dataFolder(arguments) : .temporary(environment: arguments.environment)
@@ -61,7 +61,7 @@ func pull(_ arguments: Arguments) throws {
     let isDryRun: Bool = try arguments.isOn(.dryRun)
     let store: Store
     var dataFolder: DataFolder?
-    if let remote = try arguments.remoteStore(mayBeNew: false) {
+    if let remote = try arguments.remoteStoreInPlaceOfFolder(mayBeNew: false) {
         store = remote
     } else {
         let local: DataFolder = try operand.dataFolder(arguments)

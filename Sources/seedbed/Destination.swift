@@ -13,10 +13,11 @@ struct Destination {
     init(_ arguments: Arguments, isText: Bool = false) throws {
         name = try arguments.required(.output)
         // A container may have no folder to write to but that of its data.
-        let folders: [String] = [arguments.environment.scratchFolder, arguments[.data], arguments.operand].compactMap(
-            \.self)
-        scratchFolder =
-            folders.first { $0 == folders[0] ? access($0, W_OK) == 0 : access("\($0)/lock", W_OK) == 0 } ?? folders[0]
+        let temporary: String = arguments.environment.scratchFolder
+        let dataFolder: String? = [arguments[.data], arguments.operand].compactMap(\.self).first {
+            access("\($0)/lock", W_OK) == 0
+        }
+        scratchFolder = access(temporary, W_OK) == 0 ? temporary : dataFolder ?? temporary
         guard isStandardOutput, !isText, isatty(STDOUT_FILENO) == 1 else { return }
         throw UsageError(
             "-o - writes a database, which a terminal would spoil. Send it to a file or a pipe, and leave out -t in docker exec."
@@ -25,7 +26,7 @@ struct Destination {
 
     /// The path at which to make the file. `check` gives that for a name.
     func path(checkedBy check: (String) throws -> String) rethrows -> String {
-        try isStandardOutput ? "\(scratchFolder)/.\(UUID().uuidString).partial" : check(name)
+        try isStandardOutput ? partialPath(in: scratchFolder) : check(name)
     }
 
     /// Prints a line about the file, but never into it.

@@ -63,6 +63,17 @@ extension Arguments {
         }
     }
 
+    /// For a command that works on one store. A variable that is still set must not turn it away from the folder that was typed.
+    func remoteStoreInPlaceOfFolder(mayBeNew: Bool) throws -> Store? {
+        if isTyped(.data), !isTyped(.databaseURL), try databaseURL != nil, let path = self[.data],
+            DataFolder(path: path, environment: environment).hasStore
+        {
+            throw UsageError(
+                "\(path) holds a store, and SEEDBED_DATABASE_URL names another. Unset that, or leave out --data.")
+        }
+        return try remoteStore(mayBeNew: mayBeNew)
+    }
+
     /// The store in PostgreSQL, if one is named.
     func remoteStore(mayBeNew: Bool) throws -> Store? {
         try databaseURL.map { try Store.remote(at: $0, mayBeNew: mayBeNew, environment: environment) }

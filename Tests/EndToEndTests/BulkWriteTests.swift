@@ -95,6 +95,11 @@ import Testing
         #expect(try server.send("DELETE", "/v1/things?price__lt=20").text == #"{"count":1}"#)
     }
 
+    @Test func aNullAmongChildrenIsPassedOver() throws {
+        let answer = try server.send("POST", "/v1/things/1/parts?on-conflict=merge", #"[null,{"id":2,"ok":true}]"#)
+        #expect(answer.text == #"[{"id":2,"ok":true}]"#)
+    }
+
     @Test func aRepeatGetsTheFirstCount() throws {
         let key = ["Idempotency-Key": "k"]
         for query in ["&dry-run=true", "", ""] {

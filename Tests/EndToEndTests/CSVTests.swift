@@ -188,6 +188,25 @@ extension Sandbox {
         #expect(try sandbox.collections("s") == #"{"z":[{"id":1,"zip":"12"},{"id":2,"zip":"01"}]}"#)
     }
 
+    @Test func aChildsColumnKeepsItsTypeToo() throws {
+        let children = #"{"children":{"lines":{"seed":"lines.csv","parent":["order"]}}}"#
+        let sandbox = try Sandbox([
+            "seeds/orders.csv": "id,name\n1,a\n", "seeds/lines.csv": "order,id,amount\n1,1,5\n",
+            "seeds/seedbed.json": #"{"collections":{"orders":{"children":{"lines":{}},"csv":\#(children)}}}"#,
+        ])
+        #expect(try sandbox.run("seed", "seeds").status == 0)
+        try sandbox.write("seeds/lines.csv", "order,id,amount\n1,1,5\n1,2,n/a\n")
+        let outcome = try sandbox.run("seed", "seeds")
+        #expect(outcome.status == 1 && outcome.errors.contains("lines.csv:3"), "\(outcome.all)")
+    }
+
+    @Test func jsonWinsInADatasetToo() throws {
+        let sandbox = try Sandbox([
+            "seeds/datasets/d/a.json": "[{},{}]", "seeds/datasets/d/a.csv": "name,n\nx,1\n", "seeds/a.json": "[]",
+        ])
+        #expect(try sandbox.run("check", "seeds", "--dataset", "d").output == "a: 2 records, no problems\n")
+    }
+
     @Test func jsonMadeFromACSVFileBesideItWins() throws {
         let sandbox = try Sandbox(["s/a.csv": "\"broken", "s/a.json": "[{}]"])
         #expect(try sandbox.collections("s") == #"{"a":[{"id":1}]}"#)

@@ -18,6 +18,35 @@ import Testing
         #expect(try sandbox.shell("ls").output == "")
     }
 
+    @Test func aTypedFolderIsNotPassedOverForAVariable() throws {
+        let sandbox = try Sandbox(things: "[]")
+        try sandbox.run("seed", "seeds", "--data", "data")
+        let variable = ["SEEDBED_DATABASE_URL": "postgres:///unused?host=\(sandbox.path)"]
+        let outcome = try sandbox.run("seed", "seeds", "--data", "data", "--reset", "--yes", environment: variable)
+        #expect(outcome.status == 2 && outcome.errors.contains("names another"), "\(outcome.errors)")
+    }
+
+    @Test func aMatchInsideAnObjectIsRefused() throws {
+        let manifest = #"{"match":"address.city","fields":{"address":{"fields":{"city":"string"}}}}"#
+        #expect(try Sandbox(things: "[]", manifest: manifest).run("check", "seeds").all.contains(#"Use "address""#))
+    }
+
+    @Test func anExportGivesEachCollectionAFileOfItsOwn() throws {
+        let sandbox = try Sandbox(["db.json": #"{"seedbed_2":[{"id":1}],"seedbed":[{"id":2}],"Seedbed":[{"id":3}]}"#])
+        let script =
+            "for step in 'db.json -o 1.json' 'db.json -o out' 'out -o 2.json'; do seedbed export $step --format json; done"
+        try sandbox.shell(script)
+        #expect(try sandbox.read("2.json") == sandbox.read("1.json"))
+    }
+
+    @Test func aReferenceFollowsATableThatIsRenamed() throws {
+        let sandbox = try Sandbox()
+        let tables =
+            "CREATE TABLE _tags (id INTEGER PRIMARY KEY); CREATE TABLE notes (id INTEGER PRIMARY KEY, tag_id REFERENCES _tags)"
+        try sandbox.shell("sqlite3 a.sqlite '\(tables); INSERT INTO _tags VALUES (7); INSERT INTO notes VALUES (1, 7)'")
+        #expect(try sandbox.serve("a.sqlite").get("/v1/notes/1?expand=tag&fields=tag").text == #"{"tag":{"id":7}}"#)
+    }
+
     @Test func anInferredIDIsAnIntegerInTheDocument() throws {
         let sandbox = try Sandbox(["things.json": #"[{"id":1}]"#])
         let document = try sandbox.run("openapi", "things.json").output

@@ -133,6 +133,29 @@ import Testing
         }
     }
 
+    @Test func oneListTakesOnlyOneCollectionsEdits() throws {
+        let sandbox = try Sandbox([
+            "seeds/x.json": #"[{"id":1},{"id":2}]"#,
+            "seeds/seedbed.json": #"{"collections":{"a":{"seed":"x.json"},"b":{"seed":"x.json"}}}"#,
+        ])
+        let server = try sandbox.api("seeds")
+        try server.send("DELETE", "/v1/a/1")
+        try server.send("PATCH", "/v1/b/2", #"{"v":1}"#)
+        #expect(try sandbox.run("pull", "seeds", "--data", "data").all.contains("The edits to b are not written"))
+        #expect(try sandbox.read("seeds/x.json") == #"[{"id":2}]"#)
+    }
+
+    @Test func filesOfOneRecordEachAreEditedTogether() throws {
+        let sandbox = try Sandbox([
+            "seeds/a.json": #"{"name":"a","v":1}"#, "seeds/b.json": #"{"name":"b","v":1}"#,
+            "seeds/seedbed.json": #"{"collections":{"things":{"seed":"*.json"}}}"#,
+        ])
+        let server = try sandbox.api("seeds")
+        try server.send("PATCH", "/v1/things?v=1", #"{"v":2}"#)
+        let outcome = try sandbox.run("pull", "seeds", "--data", "data")
+        #expect(try sandbox.read("seeds/b.json") == #"{"name":"b","v":2}"#, "\(outcome.all)")
+    }
+
     @Test func modelsOfOneFixtureShareItsCommas() throws {
         func fixture(_ records: [(String, Int)]) -> String {
             "[\n" + records.map { #"  {"model":"a.\#($0)","pk":\#($1),"fields":{}}"# }.joined(separator: ",\n") + "\n]"

@@ -73,9 +73,9 @@ struct Authorizer: Sendable {
         guard let jwtVerifier, token.contains(ascii: ".") else {
             throw Self.unauthorized("The token is wrong.", isInvalid: true)
         }
-        do { return .person(try jwtVerifier.verify(token, now: now(), mayWait: mayBePerson)) } catch let reason
-            as Failure
-        {
+        do {
+            return .person(try jwtVerifier.verify(token, now: now(), mayWait: mayBePerson))
+        } catch let reason as Failure {
             throw Self.unauthorized("The JWT is refused: \(reason)", isInvalid: true)
         }
     }

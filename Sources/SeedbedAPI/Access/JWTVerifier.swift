@@ -73,7 +73,8 @@ package final class JWTVerifier: Sendable {
         guard try time("nbf") ?? 0 <= Double(now.seconds) + Self.clockSkew else {
             throw Failure("it is not valid yet.")
         }
-        guard issuer == nil || claims["iss"] == issuer, claims["iss"]?.kind ?? .string == .string else {
+        guard (claims["iss"] ?? "").kind == .string else { throw Failure("its iss is not a string.") }
+        guard issuer == nil || claims["iss"] == issuer else {
             throw Failure("its iss is not the server's --jwt-issuer.")
         }
         try checkAudience(of: claims)
@@ -87,7 +88,8 @@ package final class JWTVerifier: Sendable {
     private func checkAudience(of claims: JSON) throws {
         guard let named = claims["aud"] else {
             // Amazon Cognito's access tokens name their app in this way.
-            guard !audiences.isEmpty, claims["client_id"].map(audiences.contains) != true else { return }
+            let namesOurClient: Bool = claims["client_id"].map(audiences.contains) ?? false
+            if audiences.isEmpty || namesOurClient { return }
             throw Failure("it has no aud, and no client_id that is the server's --jwt-audience.")
         }
         guard audiences.contains(named) || named.elements.contains(where: audiences.contains) else {

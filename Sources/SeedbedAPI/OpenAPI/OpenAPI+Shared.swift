@@ -1,4 +1,5 @@
 import SeedbedJSON
+import SeedbedStore
 
 // The parts of the document that are the same for any collections.
 extension OpenAPI {
@@ -83,13 +84,18 @@ extension OpenAPI {
             "Sort": parameter("sort", string, "Fields, with commas between; a minus before one reverses it."),
             "Fields": parameter("fields", string, "The only keys wanted, with commas between."),
             "Limit": parameter(
-                "limit", ["type": "integer", "minimum": JSON(1), "maximum": JSON(10_000)], "The size of a page."),
+                "limit",
+                [
+                    "type": "integer", "minimum": JSON(Query.limits.lowerBound),
+                    "maximum": JSON(Query.limits.upperBound),
+                ], "The size of a page."),
             "Offset": parameter("offset", ["type": "integer", "minimum": JSON(0)], "How many matches to skip."),
             "Count": parameter("count", boolean, "Adds X-Total-Count."),
             "Cursor": parameter("cursor", string, "From the Link header of the page before."),
             "Since": parameter("since", string, "The next of the page before, or now. Without it, all records come."),
             "Wait": parameter(
-                "wait", ["type": "integer", "minimum": JSON(0), "maximum": JSON(60)],
+                "wait",
+                ["type": "integer", "minimum": JSON(0), "maximum": JSON(WaitingPolls.allowedSeconds.upperBound)],
                 "How many seconds to wait for a change."),
             "After": parameter(
                 "after", string,
@@ -131,7 +137,7 @@ extension OpenAPI {
 
     private static var pushSchema: JSON {
         let change: JSON = objectSchema(["id": id, "base": objectOrNull, "record": objectOrNull])
-        return objectSchema(["changes": ["type": "array", "maxItems": JSON(1000), "items": change]])
+        return objectSchema(["changes": ["type": "array", "maxItems": JSON(Push.mostChanges), "items": change]])
     }
 
     private static var pushResultsSchema: JSON {

@@ -112,8 +112,7 @@ final class ReadBatch {
                 guard let resource = routed.resource, routed.request.method.isRead else { continue }
                 if !resource.isPersonal, let answer = try cachedAnswer(to: routed, about: resource) {
                     cached[ObjectIdentifier(routed)] = answer
-                } else if routed.route.target != .collection {
-                    // That leaves out snapshots, which end the read.
+                } else if routed.route.kind == .usual {
                     uncached.append(routed)
                 }
             }

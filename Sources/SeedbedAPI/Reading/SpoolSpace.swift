@@ -28,7 +28,7 @@ final class SpoolSpace: Sendable {
 
     /// Has `write` make a file at a path, and gives it open and with no name.
     func makeFile(_ write: (String) throws -> Void) throws -> OpenFile {
-        let path = "\(folder)/.\(UUID().uuidString).partial"
+        let path = partialPath(in: folder)
         defer { unlink(path) }
         _ = try OpenFile(path, flags: O_WRONLY | O_CREAT | O_EXCL)
         try write(path)

@@ -29,7 +29,7 @@ final class RequestDispatcher: Responder {
     func respond(to request: Request, reply: Reply) -> Response? { respond(to: request, reply: reply, endOfWait: nil) }
 
     func mayKeepWaiting(_ request: Request) -> Bool {
-        request.method.isRead && (try? request.segments().contains { $0.text == "_changes" }) == true
+        api.router.route(of: request, among: api.host.served)?.route.kind == .poll
     }
 
     /// Takes polls as if they had just come, since what is served, and to whom, may have changed meanwhile.
@@ -84,7 +84,7 @@ final class RequestDispatcher: Responder {
     private func dispatch(_ routed: RoutedRequest) -> Response? {
         switch routed.route.handler {
         case .immediate(let handle): return handle(api, routed.request)
-        case .read: if routed.route.target != .collection || !api.polls.addIfAlike(routed) { reads.append(routed) }
+        case .read: if routed.route.kind != .poll || !api.polls.addIfAlike(routed) { reads.append(routed) }
         case .write: writes.append(routed)
         case .seeding: api.reseedings.submit([routed])
         }

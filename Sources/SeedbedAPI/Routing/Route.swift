@@ -32,6 +32,17 @@ final class Route: Sendable {
         case seeding(@Sendable (API, Request) -> Response)
     }
 
+    /// What the queues must know of a few routes.
+    enum Kind {
+        case usual
+        /// It may wait for a change.
+        case poll
+        /// It ends its batch's reads.
+        case snapshot
+        /// It has no plan to make beforehand but its matches, which cost little beside changing them.
+        case bulkWrite
+    }
+
     /// A route, and the records that a path names if the route has a target.
     struct Match {
         let route: Route
@@ -51,6 +62,7 @@ final class Route: Sendable {
     let path: String
     let target: Target
     let handler: Handler
+    let kind: Kind
     /// Its operation in the OpenAPI document. Those of routes to a collection depend on its schema: see `OpenAPI`.
     let operation: (@Sendable () -> JSON)?
     private let role: Authorizer.Role
@@ -58,13 +70,14 @@ final class Route: Sendable {
 
     init(
         _ methods: [HTTPMethod], _ path: String, _ target: Target = .nothing, for role: Authorizer.Role,
-        _ handler: Handler, operation: (@Sendable () -> JSON)? = nil
+        _ handler: Handler, kind: Kind = .usual, operation: (@Sendable () -> JSON)? = nil
     ) {
         self.methods = methods
         self.path = path
         self.target = target
         self.role = role
         self.handler = handler
+        self.kind = kind
         self.operation = operation
         fixedSegments = path.split(separator: "/").map { Bytes($0.utf8) }
     }

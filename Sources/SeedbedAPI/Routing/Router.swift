@@ -19,15 +19,26 @@ struct Router: Sendable {
 
     /// Throws the 401, 403, 404 or 405 that the request gets.
     func decide(_ request: Request, among served: ServedCollections) throws -> Decision {
+        guard let match = route(of: request, among: served) else {
+            return .options(try optionsOrRefusal(request, segments: segments(of: request), among: served))
+        }
+        return .handle(match.route, match.resource, try authorizer.admit(request, as: match.role))
+    }
+
+    /// The row that takes a request, whoever has sent it.
+    func route(of request: Request, among served: ServedCollections) -> Route.Match? {
+        guard let segments = try? segments(of: request) else { return nil }
+        for row in Route.table where row.methods.contains(request.method) {
+            if let match = row.match(segments, in: served, under: basePath), isOpen(match) { return match }
+        }
+        return nil
+    }
+
+    private func segments(of request: Request) throws -> [Bytes] {
         var segments: [Bytes] = try request.segments()
         basePath.remove(from: &segments)
         // "//" is the root with a trailing slash.
-        if segments.count == 1, segments[0].isEmpty { segments = [] }
-        for row in Route.table where row.methods.contains(request.method) {
-            guard let match = row.match(segments, in: served, under: basePath), isOpen(match) else { continue }
-            return .handle(row, match.resource, try authorizer.admit(request, as: match.role))
-        }
-        return .options(try optionsOrRefusal(request, segments: segments, among: served))
+        return segments.count == 1 && segments[0].isEmpty ? [] : segments
     }
 
     /// For a request that no row takes: answers OPTIONS, and throws for any other method.

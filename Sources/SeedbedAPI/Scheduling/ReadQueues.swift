@@ -49,7 +49,7 @@ final class ReadQueues: Sendable {
 
     /// For a read that starts now. A modest one also makes way for the `checkpointer`. A quick one that `isAlone` in its
     /// batch goes on for a while if it holds up nobody, since starting again would cost as much again.
-    func limit(at tier: Tier, isAlone: Bool, checkpointer: Checkpointer?) -> WorkLimit {
+    func limit(at tier: Tier, isAlone: Bool, checkpointer: Checkpointer) -> WorkLimit {
         let start: DispatchTime = .now()
         var limit = WorkLimit()
         if tier != .quick { limit.deadline = start + Self.timeLimit }
@@ -63,7 +63,7 @@ final class ReadQueues: Sendable {
             limit.largestRow = 256 << 10
         case .modest:
             limit.endOfTurn = start + 0.05
-            limit.othersAreWaiting = { [modest] in modest.isBehind || checkpointer?.wantsLongReadsToEnd == true }
+            limit.othersAreWaiting = { [modest] in modest.isBehind || checkpointer.wantsLongReadsToEnd }
             limit.largestStep = 16 << 20
             limit.largestRow = 1 << 20
         case .slow: limit.largestRow = 4 << 20

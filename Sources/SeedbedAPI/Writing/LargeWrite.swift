@@ -15,9 +15,8 @@ struct LargeWrite {
 
     func commit() -> [(Reply, Response)] {
         do {
-            // A `BulkWrite` has no plan but its matches, which cost little beside changing them.
-            let isBulk: Bool = routed.route.target == .list && routed.request.method != .post
-            for _ in 0..<Self.attempts where !isBulk {
+            let attempts: Int = routed.route.kind == .bulkWrite ? 0 : Self.attempts
+            for _ in 0..<attempts {
                 if let responses = commit(try api.checkpointer.asLongRead(planAhead)) { return responses }
             }
             if let responses = commit(.lastResort) { return responses }

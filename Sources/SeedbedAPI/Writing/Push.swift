@@ -6,8 +6,9 @@ import SeedbedStore
 
 /// One POST to a change feed. Each change is merged with its record, and then stored as any write is.
 struct Push {
-    private static let mostChanges = 1000
-    /// In bytes: for the records that it reads and the results that it makes, since other writes wait meanwhile.
+    static let mostChanges = 1000
+    /// In bytes: for the records that it reads and the results that it makes, since other writes wait meanwhile. A
+    /// record counts as both, so this allows about 8 MiB of them.
     private static let workLimit = 16 << 20
 
     private let records: RecordScope

@@ -37,7 +37,7 @@ package struct CSVExport {
     /// Makes a folder with a file for each level.
     package static func write(_ collections: [RecordScope], toFolder path: String) throws {
         var export = CSVExport(folder: path)
-        try SeedFolderExport.write(collections, to: path) { records, _ in
+        try SeedFolderExport.write(collections, to: path) { records in
             let level: JSON = try export.write(LevelRows(root: records), named: records.level.name)
             return ["seed": level["seed"], "csv": level.setting("seed", to: nil)]
         }

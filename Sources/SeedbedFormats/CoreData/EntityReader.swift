@@ -18,7 +18,13 @@ final class EntityReader {
     /// For each root entity, the slots that hold nothing but arrays, and whether those are kept as JSON text.
     private var arrays: [Int: [Int: Bool]] = [:]
 
+    /// By entity.
+    private lazy var servedNames: [Int: String] = Dictionary(
+        uniqueKeysWithValues: zip(
+            entitiesInOrder, ForeignStore.servedNames(for: entitiesInOrder.map { model.entities[$0].collectionName })))
+
     private var model: Model { map.model }
+    private var entitiesInOrder: [Int] { model.entities.indices.sorted { map.numbers[$0] < map.numbers[$1] } }
 
     init(_ map: StoreMap, in file: ForeignFile, writer: ValueWriter) throws {
         self.map = map
@@ -68,7 +74,7 @@ final class EntityReader {
                     + "given as the bytes in its column."
             }
         }
-        return try model.entities.indices.sorted { map.numbers[$0] < map.numbers[$1] }.map(mapping)
+        return try entitiesInOrder.map(mapping)
     }
 
     /// A column is read as arrays only if all its values are, and are kept in one way, so that they can be put back.
@@ -195,7 +201,7 @@ final class EntityReader {
         guard let links = map.links[index] else { return nil }
         let relationship: Model.Relationship = model.relationships[index]
         let (sql, kind) = id(of: relationship.destination, at: "t.\(SQL(name: links.target))")
-        let collection: String = model.entities[relationship.destination].collectionName
+        let collection: String = servedNames[relationship.destination] ?? ""
         guard let list = lists[index] else {
             let entry: JSON = [
                 "references": JSON(collection), "description": JSON("An id of \(collection)."),

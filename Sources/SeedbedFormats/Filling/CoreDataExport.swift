@@ -102,7 +102,7 @@ package struct CoreDataExport {
     ) throws {
         try database.begin(.write)
         let bulk = BulkInsert(database)
-        defer { bulk.abandon() }
+        defer { bulk.waitForSentBatches() }
         let linker = Linker(map, in: database, bulk: bulk)
         let writer = try EntityWriter(
             map, filledEntities: sources.map(\.mapping.entity), notesPlaces: notesPlaces, in: database, bulk: bulk,

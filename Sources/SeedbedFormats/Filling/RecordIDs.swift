@@ -1,6 +1,6 @@
 import SeedbedBase
 import SeedbedJSON
-import SeedbedStore
+import SeedbedSchema
 
 /// Knows which row each record's id stands for. It holds ids as numbers, which take little memory: a whole number is
 /// itself, and any other id gets a negative one. As everywhere, `7` and `"7"` are the same id.

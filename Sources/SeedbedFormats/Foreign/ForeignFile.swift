@@ -32,7 +32,7 @@ final class ForeignFile {
             throw Failure("\(path) is not a Seedbed store or any other SQLite file. Copy it or make it again.")
         }
         var readable: String = Self.resolved(path)
-        let copy = "\(scratchFolder)/.\(UUID().uuidString).partial"
+        let copy = partialPath(in: scratchFolder)
         defer { for suffix in ["", "-shm"] + SQLite.sidecars { unlink(copy + suffix) } }
         if !Self.sidecars(of: readable).isEmpty {
             try Self.recover(readable, into: copy)
@@ -75,10 +75,11 @@ final class ForeignFile {
         guard header.count == 100 else { return false }
         // A page size of 1 stands for 65,536.
         let statedPageSize: Int = header[16..<18].bigEndian
-        guard size % (statedPageSize < 2 ? 1 << 16 : statedPageSize) == 0 else { return false }
+        let pageSize: Int = statedPageSize < 2 ? 1 << 16 : statedPageSize
+        guard size % pageSize == 0 else { return false }
         // Old writers left the page count stale, which shows in these two counters.
         let isCountCurrent: Bool = header[24..<28] == header[92..<96]
-        return !isCountCurrent || size >= statedPageSize * header[28..<32].bigEndian
+        return !isCountCurrent || size >= pageSize * header[28..<32].bigEndian
     }
 
     /// Sidecars lie beside the file itself, and not beside a link to it.
@@ -105,51 +106,5 @@ final class ForeignFile {
         let database = try SQLite(copy, .readWrite, shownAs: path)
         try database.run("PRAGMA synchronous = OFF")
         try database.run("PRAGMA journal_mode = DELETE")
-    }
-}
-
-/// A column, as the schema declares it.
-struct SourceColumn {
-    let name: String
-    let type: String
-    /// Its place in the primary key, from 1; else 0.
-    let keyPlace: Int
-    let isComputed: Bool
-    /// As those are that a virtual table has for its own use.
-    let isHidden: Bool
-}
-
-extension SQLite {
-    /// Every table and view, each with its kind: `table`, `view`, `virtual` or `shadow`.
-    func tables() throws -> [(name: String, kind: String, hasRowID: Bool)] {
-        try all(
-            "SELECT name, type, wr FROM pragma_table_list WHERE schema = 'main' AND substr(name, 1, 7) != 'sqlite_' ORDER BY 1"
-        ) { ($0.string(0), $0.string(1), $0.integer(2) == 0) }
-    }
-
-    func columns(of table: String) throws -> [SourceColumn] {
-        try all("SELECT name, upper(type), pk, hidden FROM pragma_table_xinfo(\(text: table), 'main')") {
-            SourceColumn(
-                name: $0.string(0), type: $0.string(1), keyPlace: $0.integer(2), isComputed: $0.integer(3) == 2,
-                isHidden: $0.integer(3) == 1)
-        }
-    }
-
-    /// Those of each unique index.
-    func uniqueColumns(of table: String) throws -> [[String]] {
-        let indexes: [String] = try all("SELECT name FROM pragma_index_list(\(text: table), 'main') WHERE \"unique\"") {
-            $0.string(0)
-        }
-        return try indexes.map { try all("SELECT name FROM pragma_index_info(\(text: $0), 'main')") { $0.string(0) } }
-    }
-
-    /// The columns that lead an index. Each costs time to convert, so only the first few count.
-    func indexedColumns(of table: String) throws -> [String] {
-        try all(
-            """
-            SELECT DISTINCT part.name FROM pragma_index_list(\(text: table), 'main') AS list,
-            pragma_index_info(list.name, 'main') AS part WHERE part.seqno = 0 AND part.cid >= 0 ORDER BY list.seq DESC LIMIT 8
-            """
-        ) { $0.string(0) }
     }
 }

@@ -9,7 +9,7 @@ import SeedbedStore
 /// A Core Data, SwiftData or plain SQLite store, as a source of records like any other.
 package enum ForeignStore {
     /// Raise it with any change to the records that a file gives, so that older conversions are made again.
-    package static let revision = "4"
+    package static let revision = "5"
     /// Those of the files that people take for a store, and that only describe one.
     package static let modelExtensions: [String] = ["xcdatamodeld", "xcdatamodel", "momd", "mom", "swift"]
 
@@ -40,18 +40,23 @@ package enum ForeignStore {
             throw SeedProblems(seeds.notes + ["\(path): there are no tables to read. Is its -wal file missing?"])
         }
         let digest: String = try SHA256.of(texts: revision, SHA256.of(file.content).hex).hex
-        var names = FreeNames(besides: mappings.map(\.name))
-        for mapping in mappings {
-            var name: String = mapping.name
-            if CollectionSchema.objection(toName: name) != nil {
-                let usable: Bytes = name.utf8.map { $0.isControl || $0 == "/" ? UInt8(ascii: "-") : $0 }
-                name = names.spare("table-" + usable.prefix(60).text)
-            } else if seeds.collections.contains(where: { $0.name.utf8.elementsEqual(name.utf8) }) {
-                name = names.spare(name)
-            }
+        for (mapping, name) in zip(mappings, servedNames(for: mappings.map(\.name))) {
             if name != mapping.name { seeds.notes.append("\(path): \(mapping.origin) is served as \(name).") }
             seeds.collections.append(try mapping.seed(named: name, in: file, digest: digest))
         }
         return seeds
+    }
+
+    /// The same names, in order, but for those that repeat one before them or cannot be a collection's.
+    static func servedNames(for wanted: [String]) -> [String] {
+        var free = FreeNames(besides: wanted)
+        var seen: Set<Bytes> = []
+        return wanted.map { name in
+            guard CollectionSchema.objection(toName: name) != nil else {
+                return seen.insert(Bytes(name.utf8)).inserted ? name : free.spare(name)
+            }
+            let usable: Bytes = name.utf8.map { $0.isControl || $0 == "/" ? UInt8(ascii: "-") : $0 }
+            return free.spare("table-" + usable.prefix(60).text)
+        }
     }
 }

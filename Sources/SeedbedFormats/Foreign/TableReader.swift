@@ -12,18 +12,22 @@ struct TableReader {
 
     func all(notes: inout [String]) throws -> [RowMapping] {
         let mappings: [RowMapping] = try tablesAndViews(notes: &notes)
-        return try mappings.map { try addingReferences(to: $0, among: mappings) }
+        let named = Array(zip(mappings, ForeignStore.servedNames(for: mappings.map(\.name))))
+        return try mappings.map { try addingReferences(to: $0, among: named) }
     }
 
     /// For each foreign key of one column that leads to the ids of another table.
-    private func addingReferences(to original: RowMapping, among all: [RowMapping]) throws -> RowMapping {
+    private func addingReferences(
+        to original: RowMapping, among all: [(mapping: RowMapping, servedName: String)]
+    ) throws -> RowMapping {
         var mapping: RowMapping = original
         let keys: SQL = """
             SELECT "from", "table", "to" FROM pragma_foreign_key_list(\(text: mapping.name), 'main')
             GROUP BY id HAVING count(*) = 1
             """
         for (column, table, named) in try database.all(keys, { (JSON($0.string(0)), $0.string(1), $0.string(2)) }) {
-            guard let target = all.first(where: { $0.name.lowercased() == table.lowercased() }) else { continue }
+            guard let (target, servedName) = all.first(where: { $0.mapping.name.lowercased() == table.lowercased() })
+            else { continue }
             let primaryKey: [String] = try database.columns(of: target.name).filter { $0.keyPlace > 0 }.map(\.name)
             let far: [String] = (named.isEmpty ? primaryKey : [named]).map { $0.lowercased() }
             guard far == [target.idKey.utf8.text.lowercased()], column != "$key" else { continue }
@@ -33,7 +37,7 @@ struct TableReader {
             let name: JSON = Reference.usualName(for: column)
             let isTaken: Bool =
                 try name != column && database.columns(of: mapping.name).contains { JSON($0.name) == name }
-            let settings: JSON = ["references": JSON(target.name), "as": isTaken ? column : nil]
+            let settings: JSON = ["references": JSON(servedName), "as": isTaken ? column : nil]
             mapping.fields[index].value = mapping.fields[index].value.joined(with: settings)
         }
         return mapping
@@ -117,13 +121,10 @@ struct TableReader {
         let candidates: [Int] = (key.count == 1 ? key : []) + columns.indices.filter { columns[$0].name == "id" }
         let idColumn: Int? = try candidates.first { index in
             guard columns[index].name != "$key" else { return false }
-            // An INTEGER PRIMARY KEY with no index is the rowid, whose values need no check. Only eight indexes are
-            // listed.
-            if key == [index], columns[index].type == "INTEGER", !indexed.contains(columns[index].name),
-                indexed.count < 8, types[index] != nil
-            {
-                return true
-            }
+            // An INTEGER PRIMARY KEY with no index is the rowid, whose values need no check.
+            let hasNoIndex: Bool = indexed.count < SQLite.mostIndexedColumns && !indexed.contains(columns[index].name)
+            let isRowID: Bool = key == [index] && columns[index].type == "INTEGER" && hasNoIndex
+            if isRowID, types[index] != nil { return true }
             return try database.identifies(
                 "SELECT \(mapping.columns[index]) FROM \(mapping.source)",
                 by: writer.member("id", at: 0, kinds[index]).write)

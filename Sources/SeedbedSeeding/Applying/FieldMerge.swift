@@ -42,13 +42,6 @@ struct FieldMerge {
     }
 }
 
-/// A value that differs between two versions of a record. Nil stands for no value.
-struct FieldChange: Sendable {
-    let path: JSONPath
-    let from: JSON?
-    let to: JSON?
-}
-
 /// Equality of meaning, where no value is the same only as no value.
 func areSame(_ left: JSON?, _ right: JSON?) -> Bool { left?.means(right) ?? (right == nil) }
 

@@ -61,10 +61,12 @@ struct RepeatFinder {
                 return true
             }
             let line =
-                "\(next.place(in: source)): \(next.value.brief) is also at \(earlier.place(in: source)). \(source.remedyForRepeats)"
+                "\(next.place(in: source)): \(next.value.brief) is also at \(earlier.place(in: source))."
             found.append((next.recordNumber, line))
             return found.count < Violation.limit
         }
-        return found.sorted { $0.recordNumber < $1.recordNumber }.map(\.line)
+        // Working it out may take another reading of the file.
+        let remedy: String = found.isEmpty ? "" : source.remedyForRepeats
+        return found.sorted { $0.recordNumber < $1.recordNumber }.map { "\($0.line) \(remedy)" }
     }
 }

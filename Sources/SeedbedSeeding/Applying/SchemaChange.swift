@@ -77,7 +77,7 @@ struct SchemaChange {
     /// defaults; for the shared ones, that is the merge's work.
     func carry(_ records: RecordScope, inserter: SeedInserter) throws {
         let changesRecords: Bool = root.flattened.contains {
-            $0.renames || $0.new?.children.count != $0.children.count || $0.new == nil
+            $0.renames || $0.new?.children.count != $0.children.count
         }
         guard root.new != nil, changesRecords || records.isPersonal else { return }
         try carry(

@@ -41,7 +41,7 @@ struct SeedApplication {
             $0.schema.text == schema.text ? nil : SchemaChange(from: [$0.schema], to: schema)
         }
         if let continued { try change?.refuseLosses(in: continued, newIDKey: schema.root.idKey) }
-        if change != nil { report.people = try copyCheck.people(taking: schema, in: transaction) }
+        if change != nil { report.people = try copyCheck.checkRemainingCopies(against: schema, in: transaction) }
 
         let tables = CollectionTables(transaction)
         if isReset { try tables.empty(name) }
@@ -105,49 +105,5 @@ extension Seed {
         let line =
             "\(name): the records are in \(place), and \(ids.hasOwnIDs ? "the ids are in" : "they are numbered in") \(key)."
         return ([line] + source.remarks).joined(separator: "\n")
-    }
-}
-
-extension CollectionSchema {
-    /// A release that empties a level says nothing about its ids.
-    fileprivate func keepIDShapes(of stored: StoredCollection, in shapes: inout [InferredShape]) {
-        for level in root.flattened where shapes[level.number].ids.seeded.isEmpty {
-            guard let former = counterpart(of: level, in: stored.schema).map({ stored.shapes[$0.number].ids }),
-                !former.seeded.isEmpty
-            else { continue }
-            shapes[level.number].ids = former
-        }
-    }
-
-    /// Throws if an id field was named that is not declared and that no seed has. A store that has it already goes on.
-    fileprivate func checkIDsWereFound(
-        among shapes: [InferredShape], source: (any RecordSource)?, formerly stored: CollectionSchema?
-    ) throws {
-        for level in root.flattened where level.idKey != "id" && level.fields[level.idKey] == nil {
-            let fields: KnownFields = level.knownFields(among: shapes)
-            let isAsBefore: Bool = stored.flatMap { counterpart(of: level, in: $0) }?.idKey == level.idKey
-            guard !fields.ids.seeded.isEmpty, !fields.ids.hasOwnIDs, !isAsBefore else { continue }
-            let advice: String = suggestion(for: level.idKey.utf8.text, among: fields.all.map(\.key.utf8.text))
-            throw SeedProblems([
-                "\(source?.filePaths.first ?? name): none of the \(level.name) has the id field \(level.idKey). \(advice) "
-                    + "To have them numbered under that name, declare it in the manifest's \"fields\"."
-            ])
-        }
-    }
-
-    /// A note for each field that the settings of an open level name and no record has, which is most likely a typo.
-    fileprivate func unseenFields(among shapes: [InferredShape]) -> [String] {
-        var notes: [String] = []
-        for level in root.flattened where level.fields.isOpen {
-            let fields: KnownFields = level.knownFields(among: shapes)
-            let seenNames: [String] = fields.all.filter { $0.declaration == nil }.map(\.key.utf8.text)
-            guard !seenNames.isEmpty, !fields.isPartial else { continue }
-            let namedKeys: [JSON] = level.match + level.sort.compactMap(\.path.first)
-            for key in namedKeys where key != level.idKey && key.dottedName == nil && fields[key] == nil {
-                let advice: String = suggestion(for: key.utf8.text, among: seenNames)
-                notes.append("\(level.name): no seed record has the field \(key). \(advice)")
-            }
-        }
-        return notes
     }
 }

@@ -1,11 +1,11 @@
 import SeedbedBase
-import SeedbedCrypto
 import SeedbedJSON
 import SeedbedSQL
 import SeedbedSchema
 
 /// One reading of a collection's seeds, which checks each record and gathers all the problems.
 struct SeedPass {
+    private struct TooManyProblems: Error {}
     private let source: (any RecordSource)?
     private let level: Level
     private let environment: Environment
@@ -36,7 +36,7 @@ struct SeedPass {
                     problems.append(
                         "\(source.place(of: violation.path, inRecordAt: position)): \(violation.reason)")
                 }
-                guard problems.count < Violation.limit else { throw SeedProblems([]) }
+                guard problems.count < Violation.limit else { throw TooManyProblems() }
                 if let kind = checked.idKind {
                     // The ids 7 and "7" are the same, though an index takes them for two.
                     if idKind != nil, kind != idKind { suspectsRepeats = true }
@@ -46,6 +46,8 @@ struct SeedPass {
                 if problems.isEmpty { try withAutoreleasePool { try body(checked, record) } }
                 progress.step(reaching: position.offset)
             }
+        } catch is TooManyProblems {
+            throw SeedProblems(problems)
         } catch let stop as SeedProblems {
             throw SeedProblems(problems + stop.lines)
         }
@@ -71,34 +73,5 @@ struct SeedPass {
             number += 1
         }
         return try finder.problems()
-    }
-}
-
-extension RecordValidator {
-    /// Checks a top-level seed record.
-    @inline(__always) mutating func checkSeed(
-        _ record: JSON, at level: Level, violations: inout [Violation]
-    ) -> CheckedRecord {
-        guard !level.children.isEmpty else { return check(record, at: level, violations: &violations) }
-        var checked: CheckedRecord = check(record, at: level, violations: &violations)
-        checked.hashChildren()
-        checked.treeHash = SHA256.of(record.bytes).bigEndian
-        return checked
-    }
-}
-
-extension CheckedRecord {
-    /// Gives a `treeHash` to each record below it that can have children, which tells twins apart.
-    fileprivate mutating func hashChildren() {
-        for list in children.indices where children[list]?.first?.children.isEmpty == false {
-            for index in children[list]?.indices ?? 0..<0 { children[list]?[index].hashTree() }
-        }
-    }
-
-    private mutating func hashTree() {
-        hashChildren()
-        treeHash = children.compactMap(\.self).joined().reduce(1) { hash, child in
-            hash.mixed(with: child.body.bytes.withView(\.stableHash)).mixed(with: child.treeHash)
-        }
     }
 }

@@ -43,9 +43,9 @@ extension Seeds {
         for seed in collections {
             let application = SeedApplication(
                 seed: seed, transaction: transaction, isReset: isReset, copyCheck: copyCheck)
-            do { reports.append(try application.run(reportingEverything: reportsEverything)) } catch let found
-                as SeedProblems
-            {
+            do {
+                reports.append(try application.run(reportingEverything: reportsEverything))
+            } catch let found as SeedProblems {
                 problems += found.lines
             }
         }

@@ -38,7 +38,8 @@ extension Seeds {
 extension Seed {
     /// Whether a stored collection was seeded from the very same records. Any two files that hold `[]` are alike.
     package func hasRecords(of stored: StoredCollection) -> Bool {
-        let isEmpty: Bool = (source?.extent ?? 0) < 8
+        // A file's extent is in bytes, and any other source's in records.
+        let isEmpty: Bool = (source?.extent ?? 0) < (files.isEmpty ? 1 : 8)
         return !isEmpty && source?.digest == stored.seedDigest
     }
 }

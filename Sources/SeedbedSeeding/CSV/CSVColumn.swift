@@ -6,7 +6,7 @@ import SeedbedSchema
 /// One column of a CSV file: which field it is, and how its cells are read.
 struct CSVColumn {
     /// What gave it its type.
-    enum Origin { case cells, manifest, store }
+    enum TypeSource { case cells, manifest, store }
 
     /// What is enough to read most cells. It holds no references, so using it for every cell costs little.
     struct Shortcut {
@@ -39,7 +39,7 @@ struct CSVColumn {
     let index: Int
     let heading: String
     let path: [JSON]
-    let origin: Origin
+    let origin: TypeSource
     /// Whether any column of its file does.
     let hasDecimalComma: Bool
     let shortcut: Shortcut

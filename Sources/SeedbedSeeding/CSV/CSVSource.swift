@@ -3,6 +3,7 @@ import SeedbedCSV
 import SeedbedCrypto
 import SeedbedJSON
 import SeedbedSchema
+import SeedbedStore
 
 /// The records of a CSV file, a row for each.
 struct CSVSource: FileSource {
@@ -107,9 +108,14 @@ struct CSVSource: FileSource {
         return path.steps.count > column?.path.count ?? 0 ? "\(place): \(path)" : place
     }
 
-    func keepingTypes(of stored: KnownFields) -> any RecordSource {
+    func keepingTypes(of stored: StoredCollection, at level: Level) -> any RecordSource {
         var source: CSVSource = self
-        source.storedFields = stored
+        source.storedFields = level.knownFields(among: stored.shapes)
+        source.children = children.map { child in
+            let former: Level? = level.children.first { $0.key == child.source.level.key }
+            let kept = former.flatMap { child.source.keepingTypes(of: stored, at: $0) as? CSVSource }
+            return Children(source: kept ?? child.source, parentHeadings: child.parentHeadings)
+        }
         return source
     }
 

@@ -5,7 +5,7 @@ import SeedbedJSON
 
 extension CSVSurvey {
     /// What the rows in a part of the file show.
-    struct Findings: Sendable {
+    struct PartSurvey: Sendable {
         var columns: [Column]
         var lastRow: Position?
         /// Where the row after its last one begins.
@@ -14,19 +14,20 @@ extension CSVSurvey {
 
     /// A large file is read in two halves at once. The line break between them may prove to be inside a cell, and then
     /// the first reader goes on alone, as it does to find the right line for an error in the second half.
-    static func findings(in source: @escaping ByteSource, size: Int, under header: CSVHeader) throws -> Findings {
+    static func findings(in source: @escaping ByteSource, size: Int, under header: CSVHeader) throws -> PartSurvey {
         let lineBreak: Int? = size < 1 << 20 ? nil : try source(size / 2, 1 << 16).firstIndex { $0 == "\n" }
-        let blank = Findings(columns: header.headings.map { _ in Column() })
+        let blank = PartSurvey(columns: header.headings.map { _ in Column() })
         guard let middle = lineBreak.map({ size / 2 + $0 + 1 }) else {
             return try findings(adding: header.firstRow, to: blank, in: source, under: header)
         }
-        let second = Locked<Findings?>(nil)
+        let second = Locked<PartSurvey?>(nil)
         let group = DispatchGroup()
         DispatchQueue.global().async(group: group) {
             let found = try? findings(adding: Position(offset: middle, line: 0), to: blank, in: source, under: header)
             second.withLock { $0 = found }
         }
-        var all: Findings = try findings(adding: header.firstRow, before: middle, to: blank, in: source, under: header)
+        var all: PartSurvey = try findings(
+            adding: header.firstRow, before: middle, to: blank, in: source, under: header)
         group.wait()
         guard let end = all.end else { return all }
         // What is said of a column's first text depends on the cells before it.
@@ -42,9 +43,9 @@ extension CSVSurvey {
 
     /// Reads the rows that begin from `start` up to an offset.
     private static func findings(
-        adding start: Position, before offset: Int = .max, to earlier: Findings, in source: @escaping ByteSource,
+        adding start: Position, before offset: Int = .max, to earlier: PartSurvey, in source: @escaping ByteSource,
         under header: CSVHeader
-    ) throws -> Findings {
+    ) throws -> PartSurvey {
         var columns: [Column] = earlier.columns
         var lastRow: Position? = earlier.lastRow
         var end: Position?
@@ -66,7 +67,7 @@ extension CSVSurvey {
             }
             return true
         }
-        return Findings(columns: columns, lastRow: lastRow, end: end)
+        return PartSurvey(columns: columns, lastRow: lastRow, end: end)
     }
 
     private static func refuseStrayCells(in row: CSVRow, at unnamed: [Int], under header: CSVHeader) throws {

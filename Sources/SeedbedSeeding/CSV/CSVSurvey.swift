@@ -103,7 +103,7 @@ struct CSVSurvey: Codable, Sendable {
     }
 
     private mutating func readRows(of source: @escaping ByteSource, size: Int) throws {
-        let found: Findings = try Self.findings(in: source, size: size, under: header)
+        let found: PartSurvey = try Self.findings(in: source, size: size, under: header)
         columns = found.columns
         hasDecimalComma = columns.contains { $0.hasDecimalComma && $0.firstTextLine == nil }
         guard let lastRow = found.lastRow else { return }

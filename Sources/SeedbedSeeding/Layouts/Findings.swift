@@ -84,7 +84,7 @@ struct Findings: Codable, Sendable {
             guard outline.kind == .object else { return (outline, false) }
             if let next = try reader.peek(), next == "{" || next == "," { return (outline, true) }
             try reader.expectEnd()
-            return (outline, ["jsonl", "ndjson"].contains(file.path.fileExtension))
+            return (outline, file.isNamedAsLines)
         }
     }
 
@@ -142,7 +142,8 @@ extension Outline {
         let arrays: [Outline] = members.filter(\.isArrayOfRecords)
         let filled: [Outline] = arrays.filter { $0.count > 0 }
         let isWrapped: Bool = !path.isEmpty || fileName.fileExtension == "geojson"
-        if let only = arrays.count == 1 ? arrays[0] : isWrapped && filled.count == 1 ? filled[0] : nil {
+        let candidates: [Outline] = isWrapped && arrays.count > 1 ? filled : arrays
+        if candidates.count == 1, let only = candidates.first {
             let hasUsableName: Bool = CollectionSchema.objection(toName: only.key) == nil
             // What stands beside "data" or "items" describes the answer, and is no collection.
             if isWrapped && (arrays.count == 1 || KeyName.isEnvelope(only.key)) || !hasUsableName {
@@ -171,7 +172,11 @@ extension JSONReader {
         guard bracket == "{" || bracket == "[" else { return nil }
         enter()
         var index = 0
-        while let key = bracket == "{" ? try nextKey()?.utf8 : try nextElement() ? JSON(index).bytes : nil {
+        func nextStep() throws -> ByteSlice? {
+            if bracket == "{" { return try nextKey()?.utf8 }
+            return try nextElement() ? JSON(index).bytes : nil
+        }
+        while let key = try nextStep() {
             if key == path { return [key.text] }
             if path.starts(with: key + ".".utf8) {
                 var inner: JSONReader = self

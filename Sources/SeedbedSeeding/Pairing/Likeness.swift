@@ -16,6 +16,7 @@ struct Likeness {
         let value: Int
 
         var field: Int { key.bytes.stableHash.mixed(with: path) }
+        var hash: Int { field.mixed(with: value) }
         var isText: Bool { value & 1 == 1 }
         var isEmpty: Bool { value == 0 || value == Likeness.emptyText }
     }
@@ -41,7 +42,7 @@ struct Likeness {
     /// value.
     func content(of version: Version) -> Int {
         var sum = 0
-        forEachLeaf(in: version) { if !$0.isEmpty { sum &+= $0.field.mixed(with: $0.value) } }
+        forEachLeaf(in: version) { if !$0.isEmpty { sum &+= $0.hash } }
         return sum
     }
 
@@ -54,7 +55,7 @@ struct Likeness {
         var sum: Int?
         for key in level.match {
             func add(_ leaf: Leaf) {
-                if leaf.value != 0 { sum = (sum ?? 0) &+ leaf.field.mixed(with: leaf.value) }
+                if leaf.value != 0 { sum = (sum ?? 0) &+ leaf.hash }
             }
             key.withView { keyView in
                 if let value = body[key] { return Self.forEachLeaf(in: value, key: keyView, isHashed: isHashed, add) }

@@ -89,7 +89,7 @@ struct MoveFinder {
     }
 
     private static func identity(id: JSON?, seedKey: JSON?) -> Int? {
-        seedKey.map { RecordHash.seedKey.of($0.identity[...]) } ?? id.map { RecordHash.id.of($0.utf8) }
+        seedKey.map { RecordHash.of(seedKey: $0) } ?? id.map { RecordHash.of(id: $0) }
     }
 
     private static func identity(of row: Row, _ origin: Origin, in list: RecordScope) -> Int? {

@@ -97,15 +97,17 @@ struct OldRecords: RandomAccessCollection {
     }
 
     @inline(__always) private static func identity(id: JSON, _ origin: Origin) -> Int? {
-        guard origin.isSeeded else { return origin.pulls.isEmpty ? nil : RecordHash.id.of(id.utf8) }
-        guard origin.hasAssignedID else { return RecordHash.id.of(id.utf8) }
-        return origin.seedKey.map { RecordHash.seedKey.of($0.identity[...]) }
+        guard origin.isSeeded else { return origin.pulls.isEmpty ? nil : RecordHash.of(id: id) }
+        guard origin.hasAssignedID else { return RecordHash.of(id: id) }
+        return origin.seedKey.map { RecordHash.of(seedKey: $0) }
     }
 
     @inline(__always) private static func record(_ row: Row, _ origin: Origin, id: JSON, hasRow: Bool) -> Record {
         let state: State =
-            if !hasRow { origin.isHashed ? .hashed : .deleted } else if !origin.isSeeded { .created } else {
-                origin.isUntouched ? .untouched : .edited
+            switch (hasRow, origin.isSeeded) {
+            case (false, _): origin.isHashed ? .hashed : .deleted
+            case (true, false): .created
+            case (true, true): origin.isUntouched ? .untouched : .edited
             }
         let seed: JSON = origin.isSeeded ? origin.parts(of: row).seed : row.body
         return Record(

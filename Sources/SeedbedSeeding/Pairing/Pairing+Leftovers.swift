@@ -41,7 +41,7 @@ extension Pairing {
             new.append(
                 Leftover(
                     index: number, content: likeness.content(of: version), match: likeness.match(of: version),
-                    tree: record.treeHash, id: record.id.map { RecordHash.id.of($0.utf8) },
+                    tree: record.treeHash, id: record.id.map { RecordHash.of(id: $0) },
                     hasSeedKey: record.seedKey != nil))
         }
         var (earlier, otherVersions) = try leftovers(at: candidates)

@@ -84,10 +84,10 @@ struct Pairing {
     /// Whether the list has, or once had, a seed with this record's id or `$key`.
     mutating func knows(_ record: CheckedRecord) -> Bool {
         let identities: [Int?] = [
-            record.id.map { RecordHash.id.of($0.utf8) }, record.seedKey.map { RecordHash.seedKey.of($0.identity[...]) },
+            record.id.map { RecordHash.of(id: $0) }, record.seedKey.map { RecordHash.of(seedKey: $0) },
         ]
         let known: [Int: Int32] = known
-        return identities.contains { $0.flatMap { known[$0] } ?? Self.none != Self.none }
+        return identities.compactMap(\.self).contains { known[$0, default: Self.none] != Self.none }
     }
 
     /// A shared record, as a seed of a person's list. If they have used its id, it gets another, and the shared id is
@@ -150,7 +150,7 @@ struct Pairing {
     /// The old record with the same id, else `$key`, else exact text.
     @inline(__always) private mutating func knownIndex(of incoming: CheckedRecord, text: Int) throws -> Int? {
         if let id = incoming.id {
-            let identity: Int = RecordHash.id.of(id.utf8)
+            let identity: Int = RecordHash.of(id: id)
             if let index = upcoming.first(where: {
                 old[$0].identity == identity && old[$0].isSeededRow && !old[$0].isPaired
             }) {
@@ -165,7 +165,7 @@ struct Pairing {
             known[identity] = Self.none
         }
         guard let seedKey = incoming.seedKey else { return incoming.idKind == nil ? index(withText: text) : nil }
-        guard let index = known[RecordHash.seedKey.of(seedKey.identity[...])].map(Int.init), !old[index].isPaired else {
+        guard let index = known[RecordHash.of(seedKey: seedKey)].map(Int.init), !old[index].isPaired else {
             return nil
         }
         guard let id = incoming.id else { return index }

@@ -33,11 +33,11 @@ extension RecordScope {
         let likeness = Likeness(at: level)
         var earlier: Set<Int> = []
         for version in versions(of: row, origin) {
-            likeness.forEachLeaf(in: version) { earlier.insert($0.field.mixed(with: $0.value)) }
+            likeness.forEachLeaf(in: version) { earlier.insert($0.hash) }
         }
         var (same, different) = (0, 0)
         likeness.forEachLeaf(in: Likeness.Version(body: seed)) {
-            if earlier.contains($0.field.mixed(with: $0.value)) { same += 1 } else { different += 1 }
+            if earlier.contains($0.hash) { same += 1 } else { different += 1 }
         }
         return same > different || different == 0
     }

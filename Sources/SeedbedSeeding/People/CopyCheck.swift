@@ -47,7 +47,7 @@ package struct CopyCheck: Sendable {
     }
 
     /// Checks the copies that have not been checked as they are, and says how many there are in all.
-    func people(taking schema: CollectionSchema, in transaction: Transaction) throws -> Int {
+    func checkRemainingCopies(against schema: CollectionSchema, in transaction: Transaction) throws -> Int {
         let texts: [JSON?] = [transaction.catalog[schema.name]?.schema.text, schema.text]
         let earlier: Passed? = passed[schema.name].flatMap { $0.schemaTexts == texts ? $0 : nil }
         try Self.check(.changed(after: earlier?.change ?? 0), against: schema, in: transaction)
@@ -55,7 +55,7 @@ package struct CopyCheck: Sendable {
     }
 
     private static func check(
-        _ selection: AllCopies.Selection, against schema: CollectionSchema, in transaction: Transaction
+        _ selection: AllCopies.Owners, against schema: CollectionSchema, in transaction: Transaction
     ) throws {
         guard let copies = AllCopies(of: schema.name, in: transaction) else { return }
         for group in try copies.groups {
@@ -92,6 +92,7 @@ private struct LevelCheck {
         for field in level.filledFields where field.isUnique && body[field.key] == nil {
             // Only "last" gives each record a value of its own.
             if case .last? = field.fill { continue }
+            // The records that are given "now" all get one time, so any time shows a clash.
             body = body.setting(field.key, to: field.fill?.constant ?? "1970-01-01T00:00:00Z")
         }
         var violations: [Violation] = []

@@ -16,7 +16,7 @@ extension JSONSource {
         guard let container = list.layout == .lines ? try text.sequence() : try text.container(in: range) else {
             return try editor.finish()
         }
-        if container.items.isEmpty, list.path.isEmpty, ["jsonl", "ndjson"].contains(file.path.fileExtension) {
+        if container.items.isEmpty, list.path.isEmpty, file.isNamedAsLines {
             return edit.added.flatMap { $0.bytes + "\n".utf8 }
         }
         switch list.layout {
@@ -40,11 +40,16 @@ extension JSONSource {
             wanted.layout = finder.top.options[0].layout == .array ? .array : .lines
         }
         guard let found = try finder.list(for: wanted) else {
-            let remedy: String =
-                list.model.map { #" Each record must have \#(JSON($0)) as its "model", and "fields"."# } ?? ""
+            let remedy: String = list.model.map { " " + Self.remedy(forModel: $0) } ?? ""
             throw SeedProblems(["\(file.path): its records would no longer be found.\(remedy)"])
         }
-        return finder.source(of: found, idKey: idKey)
+        var source: JSONSource = finder.source(of: found, idKey: idKey)
+        source.isOneOfMany = isOneOfMany
+        return source
+    }
+
+    static func remedy(forModel model: String) -> String {
+        #"Each record must have \#(JSON(model)) as its "model", and "fields"."#
     }
 
     /// Which of a container's items are this list's records.

@@ -64,9 +64,14 @@ package struct Pull {
 
     /// Makes a collection's changes in the texts of all its files, or in none.
     private mutating func add(_ plan: PullPlan, for seed: Seed) throws {
+        guard !plan.edit.isEmpty else { return reports.append(plan.report) }
+        // The plan knows records by their places in the list as it was read.
+        if let other = plans.first(where: { $0.seed.sharesList(with: seed) }) {
+            throw CannotPull("those to \(other.seed.name) go into the same list")
+        }
         var changes: [String: FileChange] = [:]
         var start = 0
-        for (index, part) in plan.edit.isEmpty ? [] : Array(seed.files.enumerated()) {
+        for (index, part) in seed.files.enumerated() {
             let isLast: Bool = index == seed.files.count - 1
             var end: Int = isLast ? .max : start
             if !isLast { try part.scan { _, _ in end += 1 } }
@@ -74,21 +79,21 @@ package struct Pull {
             start = end
             guard !edit.isEmpty else { continue }
             let file: SeedFile = part.file
-            let edited: Bytes = try current(part).content(after: edit)
+            let edited: Bytes = try Self.part(part, after: files).content(after: edit)
             let original: Bytes? = try files[file.path].map(\.original) ?? (file.stamp.isEmpty ? nil : file.content())
             changes[file.path] = FileChange(original: original, edited: edited)
         }
         try checkColumnTypes(of: seed, after: changes)
         files.merge(changes.filter { $1.edited != $1.original }) { _, later in later }
         reports.append(plan.report)
-        if !plan.edit.isEmpty { plans.append((seed, plan)) }
+        plans.append((seed, plan))
     }
 
     /// What is written into one CSV file can change a column's type in all of a collection's files.
     private func checkColumnTypes(of seed: Seed, after changes: [String: FileChange]) throws {
         guard seed.files.count > 1, changes.keys.contains(where: { SeedFormat(fileName: $0) == .csv }) else { return }
-        let parts: [any FileSource] = try seed.files.filter { $0 is CSVSource }.map { part in
-            try changes[part.file.path].map { try part.replacing(content: $0.edited) } ?? part
+        let parts: [any FileSource] = try seed.files.filter { $0 is CSVSource }.map {
+            try Self.part($0, after: changes)
         }
         func hash(_ parts: [any FileSource]) throws -> Int {
             var hasher = Hasher()
@@ -100,15 +105,15 @@ package struct Pull {
     }
 
     /// Its records in the file's text as that is to be.
-    private func current(_ part: any FileSource) throws -> any FileSource {
-        try files[part.file.path].map { try part.replacing(content: $0.edited) } ?? part
+    private static func part(_ part: any FileSource, after changes: [String: FileChange]) throws -> any FileSource {
+        try changes[part.file.path].map { try part.replacing(content: $0.edited) } ?? part
     }
 
     private func check(_ seed: Seed, has expectedCount: Int, environment: Environment) throws {
         let place: String = seed.source?.whereabouts ?? seed.name
         var count = 0
         do {
-            let edited = JoinedSource(parts: try seed.files.map(current))
+            let edited = JoinedSource(parts: try seed.files.map { try Self.part($0, after: files) })
             var pass = SeedPass(seed.with(edited), level: seed.schema.root, environment: environment)
             try pass.run("Checking") { _, _ in count += 1 }
             try pass.finish()
@@ -117,8 +122,7 @@ package struct Pull {
         }
         guard count != expectedCount else { return }
         let remedy: String =
-            seed.source?.reading.model.map { #"Each must have \#(JSON($0)) as its "model", and "fields"."# }
-            ?? "Put them in one array of objects."
+            seed.source?.reading.model.map(JSONSource.remedy(forModel:)) ?? "Put them in one array of objects."
         throw Failure(
             "with the edits in it, \(place) would give \(seed.name) \(counted(count, "record")) and not "
                 + "\(expectedCount), so nothing was written. \(remedy)")
@@ -126,6 +130,15 @@ package struct Pull {
 }
 
 extension Seed {
+    fileprivate func sharesList(with other: Seed) -> Bool {
+        files.contains { own in
+            other.files.contains {
+                $0.file.path == own.file.path && $0.reading.path == own.reading.path
+                    && $0.reading.model == own.reading.model
+            }
+        }
+    }
+
     /// A collection that has no seed file gets an empty one under the usual name.
     fileprivate func withFile(in folder: SeedFolder, for records: RecordScope) throws -> Seed {
         guard source == nil else { return self }

@@ -16,7 +16,7 @@ extension Seed {
         guard infersIDs, let source else { return kept }
         return try kept.namingIDs { level, entry in
             guard entry["fields"] == nil, stored.flatMap({ kept.counterpart(of: level, in: $0) }) == nil,
-                let key = try IDInference.idKey(under: kept.keys(to: level), in: source)
+                let key = try IDInference.idKey(under: kept.root.keys(to: level), in: source)
             else { return nil }
             if level.number > 0 { environment.log("\(level.name): the ids are in \(key).") }
             return key

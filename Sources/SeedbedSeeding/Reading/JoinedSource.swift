@@ -2,6 +2,7 @@ import SeedbedBase
 import SeedbedCrypto
 import SeedbedJSON
 import SeedbedSchema
+import SeedbedStore
 
 /// The records of several files, one file after another. Offsets run on from file to file.
 struct JoinedSource: RecordSource {
@@ -50,7 +51,8 @@ struct JoinedSource: RecordSource {
         return path.description
     }
 
-    func keepingTypes(of stored: KnownFields) -> any RecordSource {
-        JoinedSource(parts: parts.map { $0.keepingTypes(of: stored) as? any FileSource ?? $0 }, folders: folders)
+    func keepingTypes(of stored: StoredCollection, at level: Level) -> any RecordSource {
+        JoinedSource(
+            parts: parts.map { $0.keepingTypes(of: stored, at: level) as? any FileSource ?? $0 }, folders: folders)
     }
 }

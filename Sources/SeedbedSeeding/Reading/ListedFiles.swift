@@ -36,7 +36,7 @@ struct ListedFiles {
         for item: Manifest.Item, in paths: [String], notes: inout [String]
     ) throws -> (any RecordSource)? {
         let name: String = item.schema.name
-        if let (count, record) = item.generated, !paths.contains(where: { $0.hasPrefix("datasets/") }) {
+        if let (count, record) = item.generated, !paths.contains(where: SeedFolder.isInDataset) {
             notes += paths.map { "\(folder.path(of: $0)): ignored, since the manifest generates \(name)." }
             let path = JSONPath(["collections", JSON(name), "generate", "record"])
             return GeneratedSource(extent: count, template: record, manifest: manifest, path: path)

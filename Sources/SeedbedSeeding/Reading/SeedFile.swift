@@ -14,10 +14,13 @@ struct SeedFile: Sendable {
     /// Nil for a file on disk, which is open only while it is read, since a glob may name thousands.
     private let held: Bytes?
 
+    var isNamedAsLines: Bool { ["jsonl", "ndjson"].contains(path.fileExtension) }
+
     init(path: String) throws {
         self.path = path
-        size = try OpenFile(path).size
+        // In this order, a save between the two shows as a change.
         stamp = fileStamp(of: path)
+        size = try OpenFile(path).size
         format = SeedFormat(fileName: path) ?? .json
         held = nil
     }

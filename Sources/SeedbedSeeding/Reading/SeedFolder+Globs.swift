@@ -6,7 +6,8 @@ import SeedbedSchema
 extension SeedFolder {
     /// `name`, or the path of the dataset's file that takes its place.
     func replaced(_ name: String, in dataset: String?) -> String {
-        guard let other = dataset.map({ "datasets/\($0)/\(name)" }), !name.hasPrefix("/"), isFolder(other) == false
+        guard let other = dataset.map({ Self.root(ofDataset: $0) + name }), !name.hasPrefix("/"),
+            isFolder(other) == false
         else { return name }
         return other
     }
@@ -32,7 +33,7 @@ extension SeedFolder {
     /// Each once. A dataset's file stands where the one that it replaces would.
     static func inNameOrder(_ paths: some Sequence<String>) -> [String] {
         func name(_ path: String) -> [Bytes] {
-            Array(path.utf8.split(at: "/").map(Bytes.init).dropFirst(path.hasPrefix("datasets/") ? 2 : 0))
+            Array(path.utf8.split(at: "/").map(Bytes.init).dropFirst(isInDataset(path) ? 2 : 0))
         }
         return Set(paths).sorted().map { (name($0), $0) }.sorted {
             $0.0.lexicographicallyPrecedes($1.0) { $0.lexicographicallyPrecedes($1) }
@@ -48,8 +49,6 @@ extension SeedFolder {
     private func isGlob(_ pattern: String) -> Bool {
         pattern.contains(where: "*?[".contains) && isFolder(pattern) == nil
     }
-
-    private func roots(dataset: String?) -> [String] { [""] + (dataset.map { ["datasets/\($0)/"] } ?? []) }
 
     private func expand(_ pattern: String, under root: String) -> (files: [String], folders: [String]) {
         var files: [String] = []

@@ -44,7 +44,7 @@ package struct SeedFolder: Sendable {
 
     /// Changes whenever one of the files that it may read does.
     package func stamp(dataset: String?, including named: [String]) -> String {
-        let files: [String] = ([""] + (dataset.map { ["datasets/\($0)/"] } ?? [])).flatMap { folder in
+        let files: [String] = roots(dataset: dataset).flatMap { folder in
             ((try? entries(in: folder)) ?? []).filter { SeedFormat(fileName: $0) != nil }.map { path(of: folder + $0) }
         }
         return (files + named).map { "\($0) \(fileStamp(of: $0))" }.joined(separator: "\n")
@@ -53,6 +53,12 @@ package struct SeedFolder: Sendable {
     package func path(of name: String) -> String {
         name.hasPrefix("/") || path.isEmpty ? name : path + (path.hasSuffix("/") ? "" : "/") + name
     }
+
+    static func root(ofDataset name: String) -> String { "datasets/\(name)/" }
+    static func isInDataset(_ path: String) -> Bool { path.hasPrefix("datasets/") }
+
+    /// The subfolders that seed files are read from.
+    func roots(dataset: String?) -> [String] { [""] + (dataset.map { [Self.root(ofDataset: $0)] } ?? []) }
 
     /// The names in a subfolder, which ends in a slash or is empty. Hidden ones are left out.
     func entries(in folder: String) throws -> [String] {

@@ -67,7 +67,9 @@ package struct SeedReader {
                     "\(folder.path(of: "datasets")): there is no dataset \(JSON(dataset).brief). \(advice)"
                 ])
             }
-            if folder.onlyFile == nil { names = Set(try names + folder.entries(in: "datasets/\(dataset)/")).sorted() }
+            if folder.onlyFile == nil {
+                names = Set(try names + folder.entries(in: SeedFolder.root(ofDataset: dataset))).sorted()
+            }
             seeds.dataset = dataset
         }
         for name in names where name != Manifest.fileName {
@@ -155,9 +157,8 @@ package struct SeedReader {
     /// counts first, then one that a store was seeded from, and then JSON.
     private var preferredPaths: [String] {
         func rank(_ path: String) -> Int {
-            if path.hasPrefix("datasets/") { return 3 }
-            if Self.isJSON(path) { return 1 }
-            return earlier.readings(ofFile: path.fileName).isEmpty ? 0 : 2
+            let formatRank: Int = Self.isJSON(path) ? 1 : earlier.readings(ofFile: path.fileName).isEmpty ? 0 : 2
+            return (SeedFolder.isInDataset(path) ? 3 : 0) + formatRank
         }
         let best = Dictionary(paths.map { ($0.fileStem, rank($0)) }, uniquingKeysWith: max)
         return paths.filter { rank($0) == best[$0.fileStem] }

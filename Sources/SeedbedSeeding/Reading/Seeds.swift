@@ -3,54 +3,6 @@ import SeedbedJSON
 import SeedbedSchema
 import SeedbedStore
 
-/// Where one collection's seed records come from.
-package protocol RecordSource: Sendable {
-    /// Changes whenever the records do.
-    var digest: String { get }
-    /// What the `offset` of the positions runs up to.
-    var extent: Int { get }
-
-    /// The files that hold the records, for `--watch`.
-    var filePaths: [String] { get }
-    /// What to do about two records with one id.
-    var remedyForRepeats: String { get }
-    /// Where the records were found, as in `lamps.json, under "data.items"`.
-    var whereabouts: String? { get }
-    /// What may not be as its owner meant.
-    var remarks: [String] { get }
-    /// How they were found, for a store to remember.
-    var reading: Reading { get }
-
-    /// Streams the records. What stops it is thrown as `SeedProblems`.
-    func scan(_ body: (JSON, Position) throws -> Void) throws
-
-    /// Names a place in a record, as in `countries.json:4:12: [2].name`.
-    func place(of path: JSONPath, inRecordAt position: Position) -> String
-
-    /// The same records, where a format that has no types of its own gives each field the one that it had in a store.
-    func keepingTypes(of stored: KnownFields) -> any RecordSource
-}
-
-extension RecordSource {
-    package var filePaths: [String] { [] }
-    package var remedyForRepeats: String { "Change one." }
-    package var whereabouts: String? { nil }
-    package var remarks: [String] { [] }
-    package var reading: Reading { Reading() }
-    package func keepingTypes(of stored: KnownFields) -> any RecordSource { self }
-}
-
-/// Records in one seed file.
-protocol FileSource: RecordSource {
-    var file: SeedFile { get }
-
-    /// The file's text with these changes made, and nothing else. Throws `CannotPull` if its form has no room for them.
-    func content(after edit: ListEdit) throws -> Bytes
-
-    /// The same records in another text of the file.
-    func replacing(content: Bytes) throws -> any FileSource
-}
-
 /// One collection, as the seeds give it.
 package struct Seed: Sendable {
     package internal(set) var schema: CollectionSchema
@@ -79,7 +31,7 @@ package struct Seed: Sendable {
     /// The seed as the next release of a stored collection.
     func continuing(_ stored: StoredCollection?) -> Seed {
         guard let stored else { return self }
-        return with(source?.keepingTypes(of: stored.schema.root.knownFields(among: stored.shapes)))
+        return with(source?.keepingTypes(of: stored, at: stored.schema.root))
     }
 
     func with(_ source: (any RecordSource)?) -> Seed {
@@ -103,8 +55,9 @@ package struct Seeds: Sendable {
     package var isManifestRecalled = false
     /// Collections that have been private, and that these seeds do not open. They need not be among `collections`.
     package var privateNames: Set<String> = []
-    /// Whether the reports of applying them leave out no line.
+    /// Whether references may lead nowhere, as they may in another program's database.
     package var allowsDanglingIDs = false
+    /// Whether the reports of applying them leave out no line.
     package var reportsEverything = false
     /// What was passed over, and why.
     package var notes: [String] = []
@@ -128,18 +81,5 @@ package struct Seeds: Sendable {
         do { try body(&self) } catch let found as SeedProblems {
             problems += found.lines.filter { !problems.contains($0) }
         }
-    }
-}
-
-/// What is wrong with seeds, a line for each place.
-package struct SeedProblems: Error, CustomStringConvertible {
-    package let lines: [String]
-
-    package init(_ lines: [String]) { self.lines = lines }
-
-    package var description: String {
-        let shown: [String] =
-            lines.prefix(Violation.limit) + (lines.count >= Violation.limit ? ["(There may be more.)"] : [])
-        return shown.joined(separator: "\n")
     }
 }

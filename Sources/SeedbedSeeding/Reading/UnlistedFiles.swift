@@ -45,7 +45,7 @@ struct UnlistedFiles {
                 files[path] = [Found(name: path.fileStem, source: try csv(file))]
             }
         }
-        let told: [String: [Findings.Option]] = try readingsByFlags(of: finders, hasProblems: !seeds.problems.isEmpty)
+        let told: [String: [Findings.Option]] = try optionsByFlags(of: finders, hasProblems: !seeds.problems.isEmpty)
         for path in paths {
             guard let finder = finders[path] else { continue }
             guard try !earlier.keepToFormatOne || !isNew(finder) else {
@@ -65,7 +65,7 @@ struct UnlistedFiles {
     }
 
     /// `--from` and `--layout` are for the files that are in doubt, or if there are none, for all that they fit.
-    private func readingsByFlags(
+    private func optionsByFlags(
         of finders: [String: ListFinder], hasProblems: Bool
     ) throws -> [String: [Findings.Option]] {
         guard options.from != nil || options.layout != nil else { return [:] }
@@ -167,9 +167,9 @@ struct UnlistedFiles {
         let keys: [[String]] = files.compactMap { onlyArray($0)?.list?.path }
         let counts = Dictionary(keys.map { ($0, 1) }, uniquingKeysWith: +)
         return files.flatMap { file in
-            guard var only = onlyArray(file), !only.isSeeded, counts[only.list?.path ?? []] ?? 0 > 1 else {
-                return file
-            }
+            guard var only = onlyArray(file), !only.isSeeded else { return file }
+            let isKeyShared: Bool = counts[only.list?.path ?? [], default: 0] > 1
+            guard isKeyShared else { return file }
             only.name = only.source.file.path.fileStem
             return [only]
         }

@@ -89,9 +89,10 @@ struct Column {
         while code < texts.ends.count {
             if texts.ends[code] <= index { code = (code..<texts.ends.count).firstPassing { texts.ends[$0] > index } }
             let end: Int = texts.ends[code]
-            if text.count <= TextFinder.longest ? index + text.count <= end : text.withView(texts[code].holds) {
-                found.append(code: code)
-            }
+            // The finder looks only for the start of a long text.
+            let isInValue: Bool =
+                text.count <= TextFinder.longest ? index + text.count <= end : text.withView(texts[code].holds)
+            if isInValue { found.append(code: code) }
             guard let next = finder.firstIndex(in: folded, from: end) else { break }
             index = next
             code += 1

@@ -41,10 +41,8 @@ struct ColumnProgress {
     func finish(size: Int) {
         folder.counts.withLock { $0.builds += 1 }
         guard !isUpdate else { return }
-        log("\(name): columns built for \(total) records in \(Int(start.secondsAgo * 1000)) ms, \(size >> 20 + 1) MiB")
+        log(
+            "\(name): columns built for \(total) records in \(Int(start.secondsAgo * 1000)) ms, \((size >> 20) + 1) MiB"
+        )
     }
-}
-
-extension DispatchTime {
-    package var secondsAgo: Double { Double(DispatchTime.now().uptimeNanoseconds &- uptimeNanoseconds) / 1e9 }
 }

@@ -43,8 +43,9 @@ package struct BulkFilter {
 extension Filter {
     /// For a filter of a write: refuses one that a slip has made hold for all the records.
     func refuseIfSlip(on field: QueryField, named name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws {
-        let isComparison: Bool = [.lt, .lte, .gt, .gte].contains(operation)
-        if isComparison, !term.readsNumerals, try finder.textKind(of: field.values, types: field.types) == .numerals {
+        if operation.isComparison, !term.readsNumerals,
+            try finder.textKind(of: field.values, types: field.types) == .numerals
+        {
             throw Refusal(
                 .badQuery,
                 "\(JSON(utf8: name).brief) holds numerals, and \(JSON(utf8: text).brief) is none. Give a number.")

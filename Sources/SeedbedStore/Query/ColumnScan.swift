@@ -218,7 +218,7 @@ final class ColumnScan {
     private func passing(
         _ filter: Filter, _ numbers: [Int], in block: ColumnBlock, among rows: RowSet
     ) throws -> (rows: RowSet, codes: [Range<Int>]) {
-        let searched: Int = filter.finder == nil ? 0 : block[numbers[0]].foldedSize
+        let searched: Int = filter.textFinder == nil ? 0 : block[numbers[0]].foldedSize
         try records.transaction.budget.spend(
             searched / 8 + min(1024, (filter.ranges ?? filter.equalRanges).count) * 1024 + rows.capacity / 8)
         return try filter.rows(in: numbers.map { block[$0] }, among: rows, scratch: &scratch)

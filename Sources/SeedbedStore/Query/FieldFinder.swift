@@ -124,18 +124,22 @@ final class FieldFinder {
                 names.append(name)
                 queue += [field, field.element].compactMap { $0.map { ("\(name).", $0.members, nil) } }
             }
-            for (index, child) in finder?.level.children.enumerated() ?? [].enumerated() {
-                let inner: FieldFinder? = finder?.finder(ofChildren: index)
-                if let inner { queue.append(("\(prefix)\(child.key.utf8.text).", inner.fields, inner)) }
+            guard let finder else { continue }
+            for (index, child) in finder.level.children.enumerated() {
+                let inner: FieldFinder = finder.finder(ofChildren: index)
+                queue.append(("\(prefix)\(child.key.utf8.text).", inner.fields, inner))
             }
         }
         return Array(names.prefix(limit))
     }
 
-    private var idTypes: Types { records.flatMap { try? IDAllocator($0).heldOrAllowedTypes } ?? .anyID }
+    private var idTypes: Types {
+        // What a person's children hold is known only under a real parent.
+        guard let records, !isPersonal || records.parent != 0 else { return .anyID }
+        return (try? IDAllocator(records).heldOrAllowedTypes) ?? .anyID
+    }
 
-    /// That of the child level whose key, and a dot, a name begins with.
-    /// It asks only for totals, which are the same under any parent.
+    /// For the fields of a child level. Its scope has the parent 0, and so totals but no rows.
     func finder(ofChildren index: Int) -> FieldFinder {
         let child: Level = level.children[index]
         let finder = FieldFinder(

@@ -33,7 +33,9 @@ extension Filter {
             return try codes(in: column, within: equalRanges, scratch: &scratch, where: isEqual)
                 .complement(upTo: column.valueCount)
         }
-        guard let finder else { return try codes(in: column, within: [KeyRange()], scratch: &scratch, where: matches) }
+        guard let finder = textFinder else {
+            return try codes(in: column, within: [KeyRange()], scratch: &scratch, where: matches)
+        }
         let holders: [Range<Int>] = try column.codes(holding: folded, finder: finder)
         return try operation == .contains ? holders : column.codes(among: holders) { matches($0, scratch: &scratch) }
     }

@@ -7,6 +7,8 @@ import SeedbedSchema
 package final class Filter {
     package enum Operator: String, CaseIterable, Sendable {
         case eq, ne, lt, lte, gt, gte, `in`, null, contains, startswith
+
+        var isComparison: Bool { [.lt, .lte, .gt, .gte].contains(self) }
     }
 
     let values: FieldValues
@@ -27,14 +29,14 @@ package final class Filter {
     /// The text for `contains` and `startswith`.
     let folded: Bytes
     /// For that text, where it is not empty and `ranges` says nothing.
-    private(set) lazy var finder: TextFinder? = folded.isEmpty || ranges != nil ? nil : TextFinder(for: folded)
+    private(set) lazy var textFinder: TextFinder? = folded.isEmpty || ranges != nil ? nil : TextFinder(for: folded)
 
     var term: SortTerm { values.term }
     /// Whether an array passes by having an element that is equal.
     var looksAtElements: Bool { operation == .contains && !equalRanges.isEmpty }
 
     init(_ field: QueryField, _ operation: Operator, _ text: ByteSlice, finder: FieldFinder) throws {
-        let isComparison: Bool = [.lt, .lte, .gt, .gte].contains(operation)
+        let isComparison: Bool = operation.isComparison
         let kind: TextKind = try isComparison ? finder.textKind(of: field.values, types: field.types) : .words
         values = field.values.reading(
             kind == .numerals && text.withView { $0.isNumeral || $0.isNumber() } ? kind : .words)
@@ -53,10 +55,10 @@ package final class Filter {
         case .lt, .lte, .gt, .gte:
             guard kind != .unorderedDates else { throw reader.refusal(TextKind.datesAdvice) }
             // A number or a boolean is the only meaning. A date alone is both an instant and text.
-            let values: [JSON] =
+            let meanings: [JSON] =
                 try term.readsNumerals ? [JSON(trusting: text)] : reader.requiredValues(of: text, as: field.types)
-            let bounds: ArraySlice<JSON> = values.prefix(values[0].kind == .string ? 2 : 1)
-            if let language = finder.language, kind == .words, term.isText(values[0]) {
+            let bounds: ArraySlice<JSON> = meanings.prefix(meanings[0].kind == .string ? 2 : 1)
+            if let language = finder.language, kind == .words, term.isText(meanings[0]) {
                 bound = (Bytes(text), language)
             }
             ranges = bound == nil ? bounds.map { Self.range(operation, from: $0, term: term, types: field.types) } : nil

@@ -33,7 +33,7 @@ enum ForeignSpelling {
             let operation = operators[name[(mark + 1)...].text]
         else { return nil }
         // Where any name may be a field's, "checked_in" is more likely one than an operator on "checked".
-        let isUnmistakable: Bool = [.lt, .lte, .gt, .gte].contains(operation)
+        let isUnmistakable: Bool = operation.isComparison
         guard isUnmistakable || !mayBeField,
             finder.find(name[..<mark], guessing: isUnmistakable && !isLikelyField) != nil
         else { return nil }

@@ -23,7 +23,7 @@ struct QueryPlan: Equatable {
         case descending
         /// They are all read, and then sorted.
         case sorted
-        /// A `ColumnRanking` picks those of the page.
+        /// A `ColumnRanking`, or the query's `Ranking`, picks those of the page.
         case ranked
     }
 

@@ -56,7 +56,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
 
     private func planRankedPage() throws -> QueryPlan {
         guard query.limit != nil, try candidate(withFewerRowsThan: Self.veryFew) == nil, try statistics.hasColumnsToSort
-        else { return try conditions.isEmpty ? plan(.table, .sorted) : planAll() }
+        else { return try planAll() }
         return QueryPlan(source: .columns, order: .ranked)
     }
 
@@ -77,9 +77,12 @@ struct QueryPlanner<Statistics: QueryStatistics> {
         return try statistics.hasColumnsToFilter ? QueryPlan(source: .columns, order: .sorted) : nil
     }
 
+    /// With more rows than this in an index's range, reading the whole table is quicker.
+    private var mostWorthLookingUp: Int { get throws { max(Self.few, try statistics.recordCount / Self.lookupCost) } }
+
     /// From the source with the fewest rows.
     private func planAllWithRows() throws -> QueryPlan {
-        let most: Int = max(Self.few, try statistics.recordCount / Self.lookupCost)
+        let most: Int = try mostWorthLookingUp
         return plan(try candidate(withFewerRowsThan: most).map(QueryPlan.Source.index) ?? .table, .sorted)
     }
 
@@ -135,7 +138,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
     private func isWorthWalking(_ range: IndexRange) throws -> Bool {
         let isEarlyPage: Bool = query.limit != nil && query.offset <= Self.few
         guard statistics.isWholeTable, !isEarlyPage else { return true }
-        let most: Int = max(Self.few, try statistics.recordCount / Self.lookupCost)
+        let most: Int = try mostWorthLookingUp
         if query.limit != nil, query.offset < most { return true }
         return try statistics.count(in: range, limit: most) < most
     }
@@ -146,7 +149,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
         let others: [IndexRange] = candidates.filter { $0.terms != ordered?.terms }
         guard !others.isEmpty else { return false }
         // Looking them up must also cost less than reading a small table.
-        let few: Int = try ordered != nil ? Self.few : min(Self.few, statistics.recordCount / 32 + 16)
-        return try others.contains { try statistics.count(in: $0, limit: few) < few }
+        let limit: Int = try ordered != nil ? Self.few : min(Self.few, statistics.recordCount / 32 + 16)
+        return try others.contains { try statistics.count(in: $0, limit: limit) < limit }
     }
 }

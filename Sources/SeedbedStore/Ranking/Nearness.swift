@@ -3,7 +3,7 @@ import SeedbedBase
 import SeedbedJSON
 
 /// The order of `near`, as far as `within` reaches.
-final class Nearness: SelectiveRanking {
+final class Nearness: Ranking {
     /// The mean one, in metres.
     private static let earthRadius = 6_371_008.8
     private static let metresInUnit: KeyValuePairs<String, Double> = ["km": 1000, "mi": 1609.344, "m": 1]

@@ -1,6 +1,7 @@
 import SeedbedBase
 
 /// An order that no fields' sort keys give. A record's *position* in it is some bytes that end with the key of its row.
+/// It leaves out the records that have none, and so is one of a query's `Conditions` too.
 protocol Ranking: AnyObject {
     var columnSources: [ColumnSource] { get }
 
@@ -11,10 +12,7 @@ protocol Ranking: AnyObject {
     /// `floor`. `columns` are the numbers of those for `columnSources`.
     func forEachPosition(
         in scan: ColumnScan, columns: [Int], above floor: Bytes, wanted: Int, _ body: (ByteView) throws -> Void) throws
-}
 
-/// A ranking that leaves some records out, and so is one of a query's `Conditions` too.
-protocol SelectiveRanking: Ranking {
     /// Those of `candidates` that have a place in it.
     func rows(in block: ColumnBlock, columns: [Int], among candidates: RowSet) throws -> RowSet
 }

@@ -6,7 +6,7 @@ import SeedbedSchema
 ///
 /// Exact matches come before those with a typo. Within each kind, the tier is that of the last field that a match needs,
 /// and in that field its whole text comes first, and then its start.
-final class Suggestions: SelectiveRanking {
+final class Suggestions: Ranking {
     private static let mostWords = 10
 
     private let records: RecordScope

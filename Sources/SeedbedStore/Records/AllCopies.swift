@@ -10,7 +10,7 @@ package struct AllCopies {
         fileprivate let root: Table
     }
 
-    package enum Selection {
+    package enum Owners {
         /// By the numbers that people have in the store, which run from 1 to `highestOwner`.
         case owners(Range<Int>)
         case changed(after: Int)
@@ -49,7 +49,7 @@ package struct AllCopies {
 
     /// Visits a group's records at one of its levels, list by list.
     package func forEachEntry(
-        of group: Group, at level: Level, in selection: Selection, _ body: (_ list: Int, Row, Origin) throws -> Void
+        of group: Group, at level: Level, in selection: Owners, _ body: (_ list: Int, Row, Origin) throws -> Void
     ) throws {
         let condition: SQL =
             switch selection {

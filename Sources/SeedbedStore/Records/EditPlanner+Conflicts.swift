@@ -29,7 +29,8 @@ extension EditPlanner {
         let whole: JSON = isArray ? JSON(elements: wanted) : wanted[0]
         try WriteLimits.check(whole, for: records)
         let (checked, shapes) = try check(whole, isArray: isArray)
-        let items: [EditPlan.ListReplacement.Item] = try zip(checked, rows).map { record, row in
+        let items: [EditPlan.ListReplacement.Item] = try checked.map { record in
+            let row: Row? = rows[record.index]
             var action: EditPlan.ListReplacement.Action = .create(record)
             if let row, rule == .skip {
                 action = .replace(EditPlan.Replacement(row: row, newBody: nil, lacksDefaults: false, children: []))

@@ -96,10 +96,11 @@ package struct EditPlanner {
         let level: Level = scope.level
         var body: JSON = level.fields.normalized(sent.body, stored: row.body)
         if sent.id != scope.id(of: row) { body = level.settingID(scope.id(of: row), in: body, fields: scope.fields) }
-        let leftOut: [JSON] = level.filledFields.filter { $0.fill != nil && body[$0.key] == nil }.map(\.key)
-        let kept: [JSON.Member] = leftOut.compactMap { key in row.body[key].map { (key, $0) } }
+        let leftOut: [JSON] = level.filledFields.filter { body[$0.key] == nil }.map(\.key)
+        func stored(_ keys: [JSON]) -> [JSON.Member] { keys.compactMap { key in row.body[key].map { (key, $0) } } }
+        let kept: [JSON.Member] = stored(leftOut)
         let unseen: [JSON] = isWhole ? [] : level.onRequestKeys.filter { body[$0] == nil && !leftOut.contains($0) }
-        body = body.joined(with: JSON(members: kept + unseen.compactMap { key in row.body[key].map { (key, $0) } }))
+        body = body.joined(with: JSON(members: kept + stored(unseen)))
         var lists: [EditPlan.ListReplacement?] = []
         for (children, sentChildren) in zip(scope.children(of: row.key), sent.children) {
             let key: JSON = children.level.key

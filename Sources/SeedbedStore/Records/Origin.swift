@@ -13,6 +13,8 @@ package struct Origin: Sendable, Equatable {
         static let hashed = 1 << 33
     }
 
+    static let isSeededCondition: SQL = "origin & \(SQL(constant: Flag.seeded)) <> 0"
+
     package var isSeeded = false
     /// Whether the server chose its id, which in a seed is then its first member.
     package var hasAssignedID = false

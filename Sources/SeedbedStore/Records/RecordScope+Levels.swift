@@ -45,11 +45,12 @@ extension Table {
             tables.dropLast().reduce(owners) { "SELECT key FROM \($1.sql) WHERE parent IN (\($0))" }
         }
         let sql: SQL = """
-            SELECT key, body, origin, seed_key, pristine, tree_hash, parent FROM \(tables[tables.count - 1].sql)
+            SELECT \(Table.entryColumns), parent FROM \(tables[tables.count - 1].sql)
             WHERE \(parents.map { "parent IN (\($0))" } ?? "TRUE" as SQL) \(orderBy: "parent, key")
             """
         try database.scan(sql) {
-            try body($0.integer(6), Row($0), Origin($0, at: 2))
+            let (row, origin) = $0.entry
+            try body($0.integer(6), row, origin)
             return true
         }
     }

@@ -7,8 +7,6 @@ import SeedbedSchema
 /// the types that write them work through it. Only `Transaction.records` and `children` give one out, so whoever holds
 /// one person's scope cannot reach another's.
 package final class RecordScope {
-    private static let entryColumns: SQL = "key, body, origin, seed_key, pristine, tree_hash"
-
     package let transaction: Transaction
     package let level: Level
     package let hasChildLevels: Bool
@@ -104,8 +102,8 @@ package final class RecordScope {
     package func row(key: Int) throws -> Row? { try database.first(lookup(key: key), Row.init) }
 
     package func entry(key: Int) throws -> Entry? {
-        try database.first("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(condition)") {
-            (Row($0), Origin($0, at: 2))
+        try database.first("SELECT \(Table.entryColumns) FROM \(table.sql) WHERE key = \(key) AND \(condition)") {
+            $0.entry
         }
     }
 
@@ -180,10 +178,10 @@ package final class RecordScope {
     private func forEachEntry(inPageWhere wanted: SQL, _ body: (Row, Origin) throws -> Void) throws -> Int? {
         var page: [Entry] = []
         var room = 256 << 10
-        try database.scan("SELECT \(Self.entryColumns) FROM \(table.sql) WHERE \(wanted) \(orderBy: "key")") { entry in
-            let row = Row(entry)
-            page.append((row, Origin(entry, at: 2)))
-            room -= row.body.bytes.count + 100
+        try database.scan("SELECT \(Table.entryColumns) FROM \(table.sql) WHERE \(wanted) \(orderBy: "key")") {
+            let entry: Entry = $0.entry
+            page.append(entry)
+            room -= entry.row.body.bytes.count + 100
             return room > 0
         }
         for (row, origin) in page { try body(row, origin) }

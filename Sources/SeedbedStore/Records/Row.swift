@@ -47,5 +47,14 @@ package struct RowView {
 
 package typealias Entry = (row: Row, origin: Origin)
 
+extension Table {
+    static let entryColumns: SQL = "key, body, origin, seed_key, pristine, tree_hash"
+}
+
+extension SQLRow {
+    /// From `Table.entryColumns`.
+    var entry: Entry { (Row(self), Origin(self, at: 2)) }
+}
+
 /// Says whether it wants more rows.
 typealias Visitor = (RowView) throws -> Bool

@@ -36,7 +36,7 @@ package struct RowWriter {
         if let origin {
             settings.append(origin.assignments)
         } else {
-            settings.append("pristine = coalesce(pristine, CASE WHEN origin & 1 = 1 THEN body END)")
+            settings.append("pristine = coalesce(pristine, CASE WHEN \(Origin.isSeededCondition) THEN body END)")
         }
         // An id can only change its type, from 7 to "7".
         let respellsID: Bool = records.level.id(in: body) != records.level.id(in: row.body)
@@ -144,7 +144,7 @@ package struct RowWriter {
             }
         }
         if let bulk = transaction.bulk {
-            if records.isTopLevel && !idsAscend { try bulk.dropIDIndex() }
+            if records.isTopLevel && !idsAscend { try bulk.dropTopLevelIndexes() }
             return try bulk.add(toLevel: records.level.number) {
                 append(row, id: id, origin: origin, change: 0, to: &$0)
             }

@@ -20,7 +20,7 @@ package enum WriteLimits {
         guard !records.isTopLevel || records.isPersonal else { return }
 
         // A child comes back inside its ancestors, and they have to be fit to be sent again.
-        let allowedDepth: Int = JSONReader.depthLimit - 2 * countLevels(above: records.level, from: records.root.level)
+        let allowedDepth: Int = JSONReader.depthLimit - 2 * records.root.level.keys(to: records.level).count
         let (depth, values) = body.withView(\.extent)
         let depthOfRecords: Int = body.kind == .array ? depth - 1 : depth
         guard depthOfRecords <= allowedDepth else {
@@ -70,11 +70,5 @@ package enum WriteLimits {
         }
         for element in value.elements where element.kind == .object { count += countRecords(in: element, at: level) }
         return count
-    }
-
-    /// Levels are numbered parents first, so `level` is under the last child that is not numbered after it.
-    private static func countLevels(above level: Level, from top: Level) -> Int {
-        guard let child = top.children.last(where: { $0.number <= level.number }) else { return 0 }
-        return 1 + countLevels(above: level, from: child)
     }
 }

@@ -69,7 +69,7 @@ package struct ReferenceCheck {
         guard !ids.isEmpty else { return }
         for level in referring.level.flattened {
             for reference in level.references where reference.collection == collection {
-                let children: [JSON] = referring.level.lineage(of: level).dropFirst().map(\.key)
+                let children: [JSON] = referring.level.keys(to: level)
                 let name: Bytes = Bytes((children + [reference.key]).map(\.utf8).joined(separator: ".".utf8))
                 guard let field = FieldFinder(referring).find(name[...], guessing: false) else { continue }
                 let values: FieldValues = try FieldFinder(referring).ids(in: field)

@@ -17,7 +17,7 @@ package final class BulkLoad {
         let bulk = try BulkLoad(records, keepsIndexes: keepsIndexes)
         transaction.bulk = bulk
         defer {
-            bulk.insert.abandon()
+            bulk.insert.waitForSentBatches()
             transaction.bulk = nil
         }
         try body()
@@ -41,7 +41,7 @@ package final class BulkLoad {
             _ = try records.transaction.totals[LevelTotals.Key(table: table, owner: records.owner)]
         }
         if records.database.costs.hasRoundTrips {
-            try dropIDIndex()
+            try dropTopLevelIndexes()
         } else if !keepsIndexes {
             try records.table.dropIndexes(sparingID: true, in: records.database)
         }
@@ -53,7 +53,7 @@ package final class BulkLoad {
     }
 
     /// Drops the top level's index of ids. Children's indexes begin with their parent, and so always grow at the end.
-    func dropIDIndex() throws {
+    func dropTopLevelIndexes() throws {
         guard mayDropIDIndex else { return }
         mayDropIDIndex = false
         try insert.finish()

@@ -36,11 +36,11 @@ extension FormatOne {
         var ids = IDShape()
         let columns: SQL = "key, pristine, origin, seed_key, pristine, tree_hash"
         let seeds: [SQL] = [
-            "SELECT key, body, origin, seed_key, pristine, tree_hash FROM \(table.sql) WHERE origin & 1 = 1 ORDER BY key LIMIT 1",
+            "SELECT \(Table.entryColumns) FROM \(table.sql) WHERE \(Origin.isSeededCondition) ORDER BY key LIMIT 1",
             "SELECT \(columns) FROM seedbed_removed WHERE owner = 0 AND level = \(text: table.name) LIMIT 1",
         ]
         for sql in seeds {
-            guard let (row, origin) = try database.first(sql, { (Row($0), Origin($0, at: 2)) }) else { continue }
+            guard let (row, origin) = try database.first(sql, \.entry) else { continue }
             row.body.withView { ids.observe(seedID: origin.hasAssignedID ? nil : table.level.id(in: $0)) }
         }
         for type: Types in [.integer, .string] where !ids.seeded.contains(type) {

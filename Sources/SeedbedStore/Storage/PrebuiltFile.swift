@@ -12,7 +12,7 @@ final class PrebuiltFile: StoreFile {
     private struct State {
         var accepted: FileStatus
         var rejected: FileStatus?
-        var generation = 0
+        var fileRevision = 0
     }
 
     private let path: String
@@ -50,13 +50,13 @@ final class PrebuiltFile: StoreFile {
     }
 
     /// Whatever touches the file has it checked again, so `chmod` or a copy of the same bytes does no harm.
-    func generation() throws -> Int {
+    func fileRevision() throws -> Int {
         try state.withLock { state in
             let status: FileStatus = file.status
             // A new release that was renamed over it only takes its name away.
             let isUnlinked: Bool = status.links < state.accepted.links && status.modified == state.accepted.modified
             if isUnlinked, status.size == state.accepted.size { state.accepted = status }
-            guard status != state.accepted else { return state.generation + MappingFaults.count }
+            guard status != state.accepted else { return state.fileRevision + MappingFaults.count }
 
             let reason = "\(path) was changed while it was being served. Send SIGHUP once it is whole."
             guard status != state.rejected, status.size == state.accepted.size, try Self.checksum(of: file) == checksum
@@ -65,29 +65,8 @@ final class PrebuiltFile: StoreFile {
                 state.rejected = status
                 throw DatabaseError(.unavailable, reason)
             }
-            state = State(accepted: status, generation: state.generation + 1)
-            return state.generation + MappingFaults.count
+            state = State(accepted: status, fileRevision: state.fileRevision + 1)
+            return state.fileRevision + MappingFaults.count
         }
     }
-}
-
-/// A note that a large file was found whole, so that the next boot need not read it all. Losing it costs only that.
-struct CheckNote {
-    private let path: String
-    private let stamp: String
-
-    /// Nil if there is no folder that only this user can write to.
-    init?(for file: String, status: FileStatus) {
-        guard let folder = ownTemporaryFolder(for: "checked") else { return nil }
-        path = "\(folder)/\(SHA256.of(texts: file.realPath ?? file).prefix(16).hex)"
-        stamp = "\(status.identity.device) \(status.stamp) "
-    }
-
-    /// The file's checksum, if the note is about the file as it now is.
-    var checksum: Int? {
-        guard let text = try? OpenFile(path).read(at: 0, count: 256), text.starts(with: stamp.utf8) else { return nil }
-        return text.dropFirst(stamp.utf8.count).decimal
-    }
-
-    func write(checksum: Int) { try? publish(ByteSlice("\(stamp)\(checksum)".utf8), at: path, mode: 0o600) }
 }

@@ -22,13 +22,13 @@ extension Store {
         let checksum: Int = try noted ?? PrebuiltFile.checksum(of: file)
         guard stated == 0 || stated == checksum else { throw damage(at: path) }
 
-        let copy: SQLite.Image? = isSmall ? .copied(SQLite.Copy(try file.read(at: 0, count: status.size))) : nil
+        let copy: SQLite.Image? = isSmall ? .copied(SQLite.Buffer(try file.read(at: 0, count: status.size))) : nil
         let source = PrebuiltFile(file, path: path, status: status, checksum: checksum, log: environment.log)
         let store = Store(
             name: path, environment: environment, file: isSmall ? nil : source, checksum: checksum,
             connectReader: { try reader(SQLite(copy ?? .mapped(MappedFile(file)), shownAs: path)) },
             connectWriter: nil)
-        _ = try source.generation()
+        _ = try source.fileRevision()
         _ = try store.checked()
         guard noted == nil else { return store }
         if stated == 0 { try store.checkWithoutChecksum() }

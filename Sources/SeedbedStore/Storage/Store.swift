@@ -54,24 +54,24 @@ package final class Store: Sendable {
     /// For a read that a closure cannot span. `endRead` must follow, and soon.
     package func beginRead() throws -> Transaction {
         let known: Catalog = catalog.current
-        let generation: Int? = try file?.generation()
+        let fileRevision: Int? = try file?.fileRevision()
         let idle: (any Database)? = idleReaders.withLock { $0.popLast() }
         let result = Result { try begin(.read, on: idle, or: connectReader, known) }
         // A failure or a new catalog may both come from a file that is being overwritten.
         if (try? result.get())?.catalog.revision != known.revision {
-            try checkFile(since: generation)
+            try checkFile(since: fileRevision)
             if case .success(let transaction) = result { catalog.withLock { $0 = transaction.catalog } }
         }
         let transaction: Transaction = try result.get()
         transaction.storeChecksum = checksum
         transaction.textKinds = textKinds
-        transaction.fileGeneration = generation
+        transaction.fileRevision = fileRevision
         return transaction
     }
 
     /// Throws if the file changed during the read, and then nothing that was read may be used.
     package func endRead(_ transaction: Transaction) throws {
-        try checkFile(since: transaction.fileGeneration)
+        try checkFile(since: transaction.fileRevision)
         transaction.budget.limit = WorkLimit()
         guard (try? transaction.database.rollBack()) != nil else { return }
         idleReaders.withLock { $0.append(transaction.database) }
@@ -80,8 +80,8 @@ package final class Store: Sendable {
     /// Throws if a write could not be kept, because the store's file has lost its name.
     package func checkWritesWouldLast() throws { if isWritable { try file?.checkPath() } }
 
-    private func checkFile(since generation: Int?) throws {
-        guard try file?.generation() != generation else { return }
+    private func checkFile(since fileRevision: Int?) throws {
+        guard try file?.fileRevision() != fileRevision else { return }
         throw DatabaseError(.unavailable, "\(name) changed while it was being read.")
     }
 

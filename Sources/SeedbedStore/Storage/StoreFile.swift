@@ -5,7 +5,7 @@ import SeedbedSQL
 /// The file of an open store, which others can change or remove at any time.
 protocol StoreFile: Sendable {
     /// A number that stays the same for as long as what is read can be trusted. Throws if it cannot be now.
-    func generation() throws -> Int
+    func fileRevision() throws -> Int
 
     /// Throws if its path has come to name another file, or none.
     func checkPath() throws
@@ -35,7 +35,7 @@ final class LiveFile: StoreFile {
         identity = FileStatus(path: path).identity
     }
 
-    func generation() -> Int { MappingFaults.count }
+    func fileRevision() -> Int { MappingFaults.count }
 
     /// Apple's SQLite only keeps writes in order, even when asked for a full sync. It holds no lock on the WAL's file, so
     /// that may be opened and closed.

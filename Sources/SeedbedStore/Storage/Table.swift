@@ -46,7 +46,7 @@ final class Table: Sendable {
         self.name = name
         sqlName = generation == 0 ? name : "\(name)_\(generation)"
         sql = SQL(name: sqlName)
-        firstCreatedKey = Row.firstCreatedKey + generation << 40
+        firstCreatedKey = Row.firstCreatedKey + (generation << 40)
         number = hash.bigEndian
         hasOneParent = parent == nil && !holdsCopies
         children = level.children.map { Table($0, holdsCopies: holdsCopies, generation: generation, under: name) }

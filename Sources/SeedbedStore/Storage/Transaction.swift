@@ -21,10 +21,12 @@ package final class Transaction {
     /// The time that defaults are relative to.
     package lazy var now: Timestamp = environment.now()
 
-    /// The generation of the store's file when a read began.
-    var fileGeneration: Int?
-    /// Not for a writer that has changed anything: its change numbers may yet be rolled back and used again.
+    /// The revision of the store's file when a read began.
+    var fileRevision: Int?
+    /// Where queries find columns. It must be nil once this transaction has changed anything, since its change numbers may
+    /// yet be rolled back and used again.
     package var columnFolder: ColumnFolder?
+    /// The store's remembered verdicts. Nil in a write, which counts afresh.
     var textKinds: TextKinds?
     /// Gives the records of a collection that a reference leads to, in whichever store they are, if the caller may read them.
     package var referencedRecords: (String) throws -> RecordScope? = { _ in nil }
@@ -35,6 +37,7 @@ package final class Transaction {
     /// The last key handed out in each table, so that a batch of inserts asks the database once.
     var createdKeys: [Int: Int] = [:]
 
+    /// The last key given to a removed seed, for the same reason.
     var lowestRemovedKey: Int?
 
     private var currentCatalog: Catalog

@@ -1,12 +1,6 @@
 import CSeedbedOpenSSL
 import SeedbedBase
 
-package func hmacSHA256(_ message: ByteSlice, key: Bytes) -> Bytes {
-    var code = Bytes(repeating: 0, count: 32)
-    HMAC(EVP_sha256(), key, Int32(clamping: key.count), Bytes(message), message.count, &code, nil)
-    return code
-}
-
 /// An RSA or P-256 key that checks SHA-256 signatures. OpenSSL lets threads share a key that nobody changes.
 package final class PublicKey: @unchecked Sendable {
     private let key: OpaquePointer
