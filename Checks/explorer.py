@@ -180,6 +180,8 @@ def test_tree_unfolds_and_takes_a_child(page: Browser, bundled: str, own: str) -
 def test_adds_and_deletes_with_errors_in_place(page: Browser, bundled: str, own: str) -> None:
     page.open(f"{bundled}/#countries?q=atlantis", token=True)
     page.click("#add")
+    page.click("#save")
+    page.says("#editor-problem", "at least one field")
     page.type(field("id"), "XA")
     page.click("#save")
     page.shows('[aria-invalid="true"]', count=2)
@@ -190,6 +192,7 @@ def test_adds_and_deletes_with_errors_in_place(page: Browser, bundled: str, own:
     page.choose(field("continent"), "Oceania")
     page.click("#save")
     page.shows("nav a", "countries250")
+    page.shows("#notice", "Added Atlantis.")
     page.click(IDS)
     page.click("#delete")
     page.driver.switch_to.alert.accept()
@@ -241,6 +244,8 @@ def test_odd_data_is_shown_and_saved_unchanged(page: Browser, bundled: str, own:
 def test_each_kind_of_field_has_its_input(page: Browser, bundled: str, own: str) -> None:
     page.open(f"{own}/#sites/119", token=True)
     page.shows(field("checked"), "2027-01-02T08:00")
+    for kind in ("JSON", "time (UTC)"):
+        page.choose('[aria-label="Type of checked"]', kind)
     page.type(field("note"), Keys.BACKSPACE)
     page.click("#save")
     page.shows("#editor", count=0)
@@ -248,7 +253,7 @@ def test_each_kind_of_field_has_its_input(page: Browser, bundled: str, own: str)
 
     page.open(f"{own}/#sites/5", token=True)
     page.type(field("note"), "Ann")
-    page.type(field("beds"), "1e")
+    page.type(field("beds"), "4,50")
     page.click("#save")
     page.says(field("beds") + " ~ .error", "Type a number")
     page.type(field("beds"), "016")
@@ -287,6 +292,7 @@ def test_a_record_has_a_url_and_keeps_unsaved_edits(page: Browser, bundled: str,
 def test_links_and_columns_that_stay(page: Browser, bundled: str, own: str) -> None:
     page.open(f"{own}/#sites?limit=2", width=375)
     page.shows("th", "id", "name", "kind")
+    page.shows(".record .reference", "North", "South")
     links = page.evaluate("[...document.querySelectorAll('.record a:not(.id)')].map((a) => a.getAttribute('href'))")
     assert links == ["#regions/1", "https://example.com/1", "#regions/2"], links
     places = "[...document.querySelector('.record').cells].slice(0, 3).map((td) => td.getBoundingClientRect().left)"
@@ -310,6 +316,14 @@ def test_bars_filter_and_csv_has_the_view(page: Browser, bundled: str, own: str)
     page.click("#csv")
     eventually((page.downloads / "sites.csv").exists, True)
     assert (page.downloads / "sites.csv").read_text("utf-8-sig") == "id,beds\n120,360\n117,351\n"
+
+
+def test_filters_on_one_field_add_up(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites?beds__gte=57")
+    page.choose("#summarized", "beds")
+    page.shows(".bar", "50 to 9915")
+    page.click(".bar")
+    page.shows("#status", "1 to 15 of 15")
 
 
 def test_the_plot_has_north_up_and_opens_records(page: Browser, bundled: str, own: str) -> None:
@@ -351,6 +365,9 @@ def test_wrapped_and_nested_ids(page: Browser, bundled: str, own: str) -> None:
         page.click("#save")
         page.says("#records", "new")
         assert '"note":"new"' in request(f"{own}/v1/{name}/a1").text
+    page.click("#add")
+    page.shows(field("meta"), count=1)
+    page.shows(field("meta.code"), count=0)
 
 
 def test_wide_and_empty_collections(page: Browser, bundled: str, own: str) -> None:

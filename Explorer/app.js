@@ -140,6 +140,7 @@ async function route() {
     if (hashOf(wanted.segments, wanted.query) !== hashOf(view.segments, view.query)) {
       const isSameList = pathOf(wanted.segments) === pathOf(view.segments);
       if (!isSameList) $("bars").replaceChildren();
+      $("notice").replaceChildren();
       view = { ...wanted, list: isSameList ? view.list : undefined };
       $("records").ariaBusy = true;
       $("curl").textContent = $("status").textContent = "";

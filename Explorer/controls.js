@@ -137,7 +137,7 @@ $("q").after(
 onSubmit("filter", () => {
   const operator = $("operator").value;
   const value = $("operand").value || (operator === "null" ? "true" : "");
-  go((query) => query.set(`${$("field").value}__${operator}`, value));
+  addFilters({ [`${$("field").value}__${operator}`]: value });
   $("filter").reset();
 });
 $("operator").append(...Object.entries(operators).map(([name, text]) => new Option(text, name)));

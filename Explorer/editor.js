@@ -13,10 +13,11 @@ class Member {
     this.key.oninput = () => (this.original.key = undefined);
     const kinds = inputKinds(field, isNothing(value) ? sample : value).map((kind) => new Option(kind));
     this.kind = element("select", { disabled: !isWritable, ariaLabel: `Type of ${key}` }, ...kinds);
+    this.original.kind = this.kind.value;
     this.kind.onchange = () => this.changeKind();
     this.problem = element("p", { className: "error", role: "alert" });
     this.place = element("div", { className: "value" });
-    this.place.oninput = this.place.onchange = () => (this.isTouched = true);
+    this.place.oninput = this.place.onchange = () => (this.isTouched = this.isTyped = true);
     const remover = button({ disabled: !isWritable, ariaLabel: `Remove ${key}` }, "×");
     remover.onclick = () => {
       this.row.remove();
@@ -47,11 +48,11 @@ class Member {
 
   /** Carries the value over to another kind of input, as far as that can show it. */
   changeKind() {
-    const text = this.json ?? "null";
-    const isConverted = this.isTouched || this.kind.value !== "JSON";
-    this.showInput(this.problem.textContent ? parse(JSON.stringify(this.input.value)) : parse(text));
+    const text = (this.isTyped ? this.json : this.original.value?.text) ?? "null";
+    const isUnreadable = this.isTyped && this.problem.textContent;
+    this.showInput(parse(isUnreadable ? JSON.stringify(this.input.value) : text));
     this.complain("");
-    this.isTouched = isConverted;
+    this.isTouched = this.isTyped || ![this.original.kind, "JSON"].includes(this.kind.value);
   }
 
   /** Undefined for a field that the record lacks and that was left empty. */
@@ -116,9 +117,11 @@ async function write(url, options) {
   if ($("editor").ariaBusy === "true") return;
   $("editor").ariaBusy = true;
   try {
-    await call(url, options);
+    const response = await call(url, options);
+    $("notice").replaceChildren();
     closeEditor();
     await refresh();
+    return response;
   } catch (error) {
     showRefusal(error);
     focusInvalid();
@@ -127,11 +130,12 @@ async function write(url, options) {
   }
 }
 
+/** Gives the server's response if the record was saved. */
 function save(url, options) {
   $("editor-problem").textContent = "";
   const body = editedRecord();
-  if (body) write(url, { ...options, body });
-  else focusInvalid();
+  if (body) return write(url, { ...options, body });
+  focusInvalid();
 }
 
 /** `values` are the record's by key. The other fields that the level or the `siblings` have are offered too. */
@@ -139,9 +143,13 @@ function showEditor({ title, list, values = new Map(), siblings = [], hash, onSa
   const { level, isWritable } = list;
   const columns = columnsOf(siblings, level);
   const listed = level.fields.filter(({ onRequest }) => !onRequest).map(({ name }) => name);
-  const offered = isWritable ? [...(hash ? [] : columns.keys()), ...listed.slice(0, 300)] : [];
+  // An id such as meta.code is typed inside its object.
+  const isNestedID = (key) => key === level.id && key.includes(".") && !fieldOf(level, key);
+  const usual = hash ? [] : [...columns.keys()].filter((key) => !isNestedID(key));
+  const offered = isWritable ? [...usual, ...listed.slice(0, 300)] : [];
   $("editor-title").textContent = title;
   $("editor-problem").textContent = "";
+  $("editor-advice").hidden = isWritable || list.collection.readOnly;
   $("members").replaceChildren();
   for (const key of new Set([...values.keys(), ...offered])) {
     const member = { key, value: values.get(key), sample: columns.get(key)?.[0], field: fieldOf(level, key) };
@@ -157,7 +165,15 @@ function showEditor({ title, list, values = new Map(), siblings = [], hash, onSa
 }
 
 function openNewRecord(list, siblings) {
-  const onSave = () => save(urlOf(list.segments), { method: "POST" });
+  async function onSave() {
+    if (editedRecord() === "{}") return showRefusal({ message: "Fill in at least one field." });
+    const response = await save(urlOf(list.segments), { method: "POST" });
+    if (!response) return;
+    // It may be on another page, or outside the view's filters.
+    const record = parse(await response.text());
+    const link = element("a", {}, labelOf(record, list.level));
+    $("notice").replaceChildren("Added ", linkToRecord(link, [...list.segments, idOf(record, list.level)]), ".");
+  }
   showEditor({ title: `New in ${list.level.name}`, list, siblings, onSave });
 }
 
@@ -169,7 +185,7 @@ async function openRecord(segments) {
   const response = await call(url);
   const headers = { "If-Match": response.headers.get("ETag") };
   const record = parse(await response.text());
-  const question = `Delete ${id}${list.level.children.length ? " and all its children" : ""}?`;
+  const question = `Delete ${labelOf(record, list.level)}${list.level.children.length ? " and all its children" : ""}?`;
   if (hash !== location.hash) return;
   showEditor({
     title: `${list.level.name} / ${id}`,

@@ -27,11 +27,18 @@ const inputs = {
     return { input, read: () => (input.value ? JSON.stringify(input.value) : undefined) };
   },
 
-  // The digits stay as they are typed, apart from what JSON does not allow, as in 007 or .5.
-  number: (value) =>
-    checkedInput({ type: "number", step: "any", value: textOf(value) }, "Type a number, such as 12 or 0.5.", (text) =>
-      text.replace(/^(-?)0*(\d*)/, (_, sign, whole) => sign + (whole || "0")),
-    ),
+  // A browser's own number input drops a comma without a word, so that 4,50 becomes 450.
+  number(value) {
+    const input = element("input", { value: textOf(value), autocomplete: "off" });
+    function read() {
+      const text = input.value.trim();
+      if (!text) return undefined;
+      if (!/^-?(\d+|\d*\.\d+)([eE][-+]?\d+)?$/.test(text)) throw new Error("Type a number with no commas, such as 1200 or 4.5.");
+      // The digits stay as they are typed, apart from what JSON does not allow, as in 007 or .5.
+      return text.replace(/^(-?)0*(\d*)/, (_, sign, whole) => sign + (whole || "0"));
+    }
+    return { input, read };
+  },
 
   switch(value) {
     const input = element("input", { type: "checkbox", role: "switch", checked: value?.text === "true" });
@@ -74,6 +81,7 @@ const inputs = {
       take(record, list);
       input.value = plain(id);
     });
+    input.addEventListener("input", () => (name.textContent = ""));
     // An id that names no record is refused when it is saved.
     (input.onchange = () => lookUp().catch(() => {}))();
     function read() {
@@ -107,11 +115,15 @@ function inputKinds(field, sample) {
   const kinds = isOpen ? ["text", "number", "switch"] : types.map((type) => byType[type] ?? "JSON");
   if (sample && !types.includes("timestamp")) kinds.unshift(byType[sample.kind] ?? "JSON");
   if (sample?.kind === "string" && isDate(plain(sample))) kinds.unshift("date");
-  if (field.enum?.every((choice) => choice === null || typeof choice !== "object")) kinds.unshift("choice");
+  if (field.enum?.every(fitsInMenu)) kinds.unshift("choice");
   if (field.references && kinds[0] !== "JSON") kinds.unshift("reference");
   // A text area would change line ends and hide control characters.
   if (sample?.kind === "string" && /[\0-\x08\x0b-\x1f]/.test(plain(sample))) kinds.unshift("JSON");
   return [...new Set([...kinds, "JSON"])];
 }
+
+/** JavaScript has rounded any number that is larger. */
+const fitsInMenu = (choice) =>
+  typeof choice === "number" ? Math.abs(choice) <= Number.MAX_SAFE_INTEGER : choice === null || typeof choice !== "object";
 
 const isDate = (text) => datePattern.test(text) && element("input", { type: "date", value: text }).value === text;

@@ -5,28 +5,30 @@ const mostBars = 15;
 /** The column that was chosen for each level. */
 const summarized = new Map();
 
-const isNumeric = (value) => /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(plain(value));
+/** Digits that start with a zero are a code, such as a postcode. */
+const isNumeric = (value) => /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/.test(plain(value));
 
-/** Each of `bars` is `{text, count, filters}`. */
+/** Each of `bars` is `{text, count, filters}`, and may have an element as its `label`. */
 function barButtons(bars) {
   const most = Math.max(1, ...bars.map(({ count }) => count));
-  return bars.map(({ text, count, filters }) => {
+  return bars.map(({ text, count, filters, label = element("span", {}, text) }) => {
     const made = button({ className: "bar", id: `bar-${encodeURIComponent(text)}`, title: text, disabled: !count });
-    made.onclick = () => go((query) => Object.entries(filters).forEach(([name, value]) => query.set(name, value)));
+    made.onclick = () => addFilters(filters);
     made.style.setProperty("--share", `${(100 * count) / most}%`);
-    made.append(element("span", {}, text), element("small", {}, digits(count)));
+    made.append(label, element("small", {}, digits(count)));
     return made;
   });
 }
 
-async function valueBars(key, signal) {
+async function valueBars(key, field, signal) {
   const query = matching({ "group-by": key, limit: mostBars, count: true });
   const { records: groups, total } = await fetchRecords(view.segments, query, signal);
   const bars = groups.map(({ members }) => {
     const [value] = members.get("key").members.values();
     const count = Number(members.get("count").text);
     if (value.kind === "null") return { text: "(empty)", count, filters: { [`${key}__null`]: true } };
-    return { text: shortened(value), count, filters: { [`${key}__eq`]: plain(value) } };
+    const label = field?.references && referring("span", unwrapped(value), field);
+    return { text: shortened(value), label, count, filters: { [`${key}__eq`]: plain(value) } };
   });
   const rest = total > groups.length ? [element("p", {}, `And ${counted(total - groups.length, "other value")}.`)] : [];
   return [...barButtons(bars), ...rest];
@@ -83,8 +85,9 @@ async function showSummary(signal) {
     const field = fieldOf(level, key);
     const isMeasure = values.length && values.every(isNumeric) && !field?.references && !field?.enum;
     const areWhole = !!field?.types.includes("integer");
-    const shown = (isMeasure && (await histogram(key, areWhole, signal))) || (await valueBars(key, signal));
+    const shown = (isMeasure && (await histogram(key, areWhole, signal))) || (await valueBars(key, field, signal));
     refill($("bars"), ...shown);
+    nameReferences($("bars"));
   } catch (error) {
     if (!signal.aborted) $("bars").replaceChildren(element("p", {}, error.message));
   }

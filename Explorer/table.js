@@ -1,7 +1,7 @@
 "use strict";
 // Records as a table, whose rows unfold into the tables of their children.
 
-const shownAtMost = { columns: 40, characters: 160, children: 50, references: 10 };
+const shownAtMost = { columns: 40, characters: 160, children: 50, references: 10, names: 100 };
 const unfolded = new Set();
 
 function shortened(value) {
@@ -9,11 +9,36 @@ function shortened(value) {
   return text.length > shownAtMost.characters ? `${text.slice(0, shownAtMost.characters)}…` : text;
 }
 
+/** An element that shows a reference's id, until `nameReferences` has found its record. */
+const referring = (tag, referredID, { references }) =>
+  element(tag, { className: "reference", references, referredID }, shortened(referredID));
+
+/** Puts records' names in place of the ids that refer to them. An id stays if its record cannot be read. */
+function nameReferences(parent) {
+  const all = [...parent.querySelectorAll(".reference")];
+  for (const [collection, elements] of Map.groupBy(all, ({ references }) => references)) {
+    nameReferencesTo(collection, elements).catch(() => {});
+  }
+}
+
+async function nameReferencesTo(collection, elements) {
+  const { level } = await listAt([collection]);
+  if (!level.label) return;
+  const ids = [...new Set(elements.map(({ referredID }) => referredID.text))].slice(0, shownAtMost.names);
+  const query = new URLSearchParams({ [`${level.id}__in`]: `[${ids}]`, fields: `${level.id},${level.label}` });
+  const { records } = await fetchRecords([collection], query);
+  const names = new Map(records.map((record) => [idOf(record, level), labelOf(record, level)]));
+  for (const one of elements) {
+    one.title = plain(one.referredID);
+    one.textContent = names.get(one.title)?.slice(0, shownAtMost.characters) || one.textContent;
+  }
+}
+
 /** Only addresses of the web become links, so that a record cannot hold a script. */
 function cellContent(value, field) {
   if (field?.references && value.kind !== "null") {
     const ids = (value.items ?? [value]).slice(0, shownAtMost.references).map(unwrapped);
-    const links = ids.map((id) => linkToRecord(element("a", {}, shortened(id)), [field.references, plain(id)]));
+    const links = ids.map((id) => linkToRecord(referring("a", id, field), [field.references, plain(id)]));
     const rest = value.items?.length > ids.length ? ["…"] : [];
     return [...links, ...rest].flatMap((link, index) => (index ? [", ", link] : [link]));
   }
@@ -37,6 +62,7 @@ function table(records, list, { heading = (key) => element("th", {}, key), isCho
     rest ? element("th", {}, `Open a record for ${counted(rest, "more field")}`) : element("td"),
   );
   const body = element("tbody", {}, ...records.flatMap((record) => rows(record, keys, list)));
+  nameReferences(body);
   return element("table", { className: keys[1] === list.level.label ? "named" : "" }, element("thead", {}, head), body);
 }
 

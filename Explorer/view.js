@@ -28,6 +28,13 @@ function go(change) {
 
 const setOrDelete = (query, name, value) => (value ? query.set(name, value) : query.delete(name));
 
+/** Narrows the view. A filter that it already has on the same field still holds. */
+function addFilters(filters) {
+  go((query) => {
+    for (const [name, value] of Object.entries(filters)) if (!query.has(name, value)) query.append(name, value);
+  });
+}
+
 /** The view's query less some parameters, and with others. */
 function queryWithout(names, added = {}) {
   const kept = [...view.query].filter(([name]) => ![...names, "cursor", "count"].includes(name));

@@ -16,7 +16,7 @@ package struct Reference: Sendable {
 
     package static func usualName(for key: JSON) -> JSON {
         let text: ByteSlice = key.utf8
-        let suffix: String? = ["_id", "_ID", "Id", "ID"].first {
+        let suffix: String? = ["_id", "_ID", " id", " Id", " ID", "Id", "ID"].first {
             text.count > $0.count && text.suffix($0.count).elementsEqual($0.utf8)
         }
         return JSON(utf8: text.dropLast(suffix?.count ?? 0))

@@ -28,6 +28,16 @@ import Testing
         ])
     }
 
+    @Test func aSpreadsheetsHeadingNamesAReference() throws {
+        let sandbox = try Sandbox([
+            "seeds/towns.csv": "ID,Name\n1,Lyon\n2,Oslo\n",
+            "seeds/cafes.csv": "ID,Town ID\n1,2\n2,1\n",
+        ])
+        try sandbox.run("init", "seeds")
+        let server = try sandbox.serve("seeds")
+        #expect(try server.get("/v1/cafes?Town.Name=Lyon&fields=ID").text == #"[{"ID":2}]"#)
+    }
+
     @Test(arguments: [
         ("cities/2?expand=state", #"{"id":2,"state_id":2,"ports":[],"state":{"id":2,"countryId":"ES"}}"#),
         ("cities/3?expand=state&fields=id", #"{"id":3,"state":null}"#),
