@@ -18,6 +18,7 @@ import headline
 import operations
 import people
 import queries
+import releases
 import scans
 import trees
 import upgrades
@@ -35,6 +36,7 @@ AT_EVERY_SIZE: dict[str, Suite] = {
     "trees": trees.suite,
     "commands": commands.suite,
     "csv": csv_files.suite,
+    "releases": releases.suite,
     "client": client.suite,
 }
 SUITES: dict[str, Suite] = AT_EVERY_SIZE | {

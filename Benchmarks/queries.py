@@ -9,7 +9,7 @@ from functools import cache, partial
 from threading import Event
 
 import database
-from calls import Answer, Call, Check
+from calls import Answer, Call, Check, fill
 from cells import PGBENCH, POSTGRES
 from datasets import OURS, THEIRS, Dataset, count, listed
 from downloads import is_snapshot_of, whole
@@ -130,6 +130,13 @@ def features(data: Dataset) -> list[Feature]:
         creating,
         json.dumps(draft),
     )
+    hundred = every[:: size // 100][:100]
+    moved = [each | {"category": "Moved {any}"} for each in data.records(hundred)]
+    # PocketBase's ids are text.
+    puts = [
+        {"method": "PUT", "url": THEIRS, "body": each | {"id": fill(common.text_key, n)}}
+        for n, each in zip(hundred, moved, strict=True)
+    ]
     written = partial(after_writes, patch)
     return [
         record,
@@ -172,6 +179,17 @@ def features(data: Dataset) -> list[Feature]:
             load=partial(among_writes, patch),
         ),
         patch,
+        Feature(
+            "import 100 that exist, one at a time",
+            f"POST {OURS}?on-conflict=replace",
+            "POST /api/batch",
+            "",
+            lambda n, answer: data.same([each.get("body", each) for each in answer.json], hundred),
+            every[:1],
+            lambda contender, call: stepwise(call, contender.setup.seconds),
+            json.dumps(moved),
+            json.dumps({"requests": puts}),
+        ),
         Feature(
             "DELETE, one at a time",
             f"DELETE {record.seedbed}",

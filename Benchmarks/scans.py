@@ -1,6 +1,7 @@
 """The cells for queries that no declared index serves: the first after a start, repeated, and among writes."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
@@ -74,6 +75,12 @@ def queries(data: Dataset) -> list[Feature]:
             is_count,
             every,
         ),
+        query(
+            "either of two filters",
+            "or=serial={n}&or=category=Nowhere",
+            "serial={n}||category='Nowhere'",
+            gives(lambda n: data.with_serials([n])),
+        ),
         query("`contains`", "name__contains={id}", "name~'{id}'", common.itself),
         query("search", "q={id}", "||".join(f"{name}~'{{id}}'" for name in texts), common.itself),
         query(
@@ -106,6 +113,41 @@ def queries(data: Dataset) -> list[Feature]:
     ]
 
 
+def nested_queries(data: Dataset) -> list[Feature]:
+    """Counts by what is inside an object or an array. Only wide records have those."""
+
+    def counting(name: str, our: str, where: str, is_match: Callable[[int, int], bool], numbers: range) -> Feature:
+        def is_count(n: int, answer: Answer) -> bool:
+            found = listed(answer)[0]["total"] if "X-Total-Count" not in answer.headers else total(answer)
+            return bool(found == matches(n))
+
+        @cache
+        def matches(n: int) -> int:
+            return sum(is_match(n, record) for record in data.numbers)
+
+        select = sql(f"SELECT count(*) AS total FROM items WHERE {where}")
+        return Feature(name, f"{OURS}?{our}&count=true&limit=1", "", select, is_count, numbers)
+
+    if "address" not in data.types:
+        return []
+    return [
+        counting(
+            "a dotted name",
+            "address.zip=0000{n}",
+            "address ->> '$.zip' = '0000{n}'",
+            lambda n, record: record % 99991 == n,
+            range(1, 10),
+        ),
+        counting(
+            "an array's element",
+            "tags__contains=tag{n}",
+            """tags LIKE '%"tag{n}"%'""",
+            lambda n, record: record % 13 == n,
+            range(1, 10),
+        ),
+    ]
+
+
 def suite(data: Dataset, setup: Setup) -> Jobs:
     common = Features(data)
     loads: dict[str, Load] = {
@@ -113,7 +155,6 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         "repeated": repeated,
         "among writes": partial(after_writes, common.patch),
     }
-    features = [
-        replace(each, name=f"{each.name}, {how}", load=load) for how, load in loads.items() for each in queries(data)
-    ]
+    asked = queries(data) + nested_queries(data)
+    features = [replace(each, name=f"{each.name}, {how}", load=load) for how, load in loads.items() for each in asked]
     return jobs(features, contenders(data, setup) | {DUCKDB: Contender(DUCKDB, data, setup)})
