@@ -9,7 +9,7 @@ from calls import Call
 from cells import SEEDBED
 from commands import repeated, with_ten_changes
 from datasets import Dataset
-from processes import require, run
+from processes import Command, require, run
 from samples import Sample
 from stage import Jobs, Setup
 
@@ -27,7 +27,7 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
 
     def diff(name: str) -> Sample:
         plan = scratch / "plan"
-        command = [setup.executables[name], "diff", data.bare_seeds, with_ten_changes(data)]
+        command: Command = [setup.executables[name], "diff", data.bare_seeds, with_ten_changes(data)]
         sample = repeated(partial(run, ["sh", "-c", '"$@" > "$0"', plan, *command]), setup.seconds)
         require(plan.read_text().startswith("items: 10 updated"), "diff found other changes")
         return sample
