@@ -8,6 +8,7 @@ from samples import P99, RATE, TIME, Sample
 SEEDBED, POSTGRES, BASELINE = "Seedbed", "Seedbed on PostgreSQL", "baseline"
 POCKETBASE, DATASETTE, SQLITE, NGINX, PGBENCH = "PocketBase", "Datasette", "sqlite3", "nginx", "pgbench"
 DUCKDB, MEILISEARCH = "DuckDB", "Meilisearch"
+FIRST_SEEDING = "first seeding"
 PEERS = {MEILISEARCH, POCKETBASE, DATASETTE, DUCKDB, SQLITE, NGINX, PGBENCH}
 # The peers that do the same job as a feature, and their marks in the tables.
 MARKS = {POCKETBASE: "P", DATASETTE: "D", SQLITE: "S"}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import peers
 import seedbed
-from cells import SEEDBED, SQLITE
+from cells import FIRST_SEEDING, SEEDBED, SQLITE
 from datasets import INDEX, Dataset, count, listed, made
 from downloads import require_all
 from processes import Command, require, run
@@ -146,5 +146,5 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
         | {SQLITE: partial(shell, is_json(output), *as_json)},
         "`export` as SQLite": each(partial(export, "sqlite", is_table)),
         "`backup`": each(backup) | {SQLITE: copy_store},
-        "upgrade ten records": each(upgrade) | {"first seeding": partial(seed, False, SEEDBED)},
+        "upgrade ten records": each(upgrade) | {FIRST_SEEDING: partial(seed, False, SEEDBED)},
     }

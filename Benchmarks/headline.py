@@ -7,6 +7,7 @@ from cells import (
     BASELINE,
     DATASETTE,
     DUCKDB,
+    FIRST_SEEDING,
     MEILISEARCH,
     NGINX,
     PGBENCH,
@@ -79,8 +80,8 @@ LINES = [
     Line("csv", "`seed` from CSV", MEMORY, SQLITE, 64, absolute=True),
     Line("csv", "`export` as CSV", TIME, "as JSON", 2),
     Line("csv", "download all as CSV", TIME, "as JSON", 2),
-    Line("commands", "upgrade ten records", TIME, "first seeding", 2),
-    Line("upgrades", "upgrade ten records that have no ids", TIME, "first seeding", 2),
+    Line("commands", "upgrade ten records", TIME, FIRST_SEEDING, 2),
+    Line("upgrades", "upgrade ten records that have no ids", TIME, FIRST_SEEDING, 2),
     *(
         Line("upgrades", f"{change} all, {ids} ids", TIME, "a tenth as many", 12)
         for change in ("shuffle", "revise", "delete")

@@ -6,14 +6,12 @@ from functools import partial
 
 import seedbed
 from calls import Call
-from cells import SEEDBED
+from cells import FIRST_SEEDING, SEEDBED
 from commands import repeated, with_ten_changes
 from datasets import Dataset
 from processes import Command, require, run
 from samples import Sample
 from stage import Jobs, Setup
-
-FIRST_SEEDING = "first seeding"
 
 
 def suite(data: Dataset, setup: Setup) -> Jobs:

@@ -36,6 +36,11 @@ def repeated(contender: Contender, call: Call) -> Sample:
     return stepwise(call, contender.setup.seconds) if contender.name == DUCKDB else steadily(contender, call)
 
 
+def counted(answer: Answer) -> int:
+    """The number of matches, from any server. Those that are asked in SQL give it as a row."""
+    return int(listed(answer)[0].get("total") or total(answer))
+
+
 def queries(data: Dataset) -> list[Feature]:
     common = Features(data)
     every, size, gives, query = data.numbers, data.size, common.gives, common.query
@@ -45,9 +50,6 @@ def queries(data: Dataset) -> list[Feature]:
     def truth(select: str) -> list[tuple[str, int, float]]:
         with closing(sqlite3.connect(data.database)) as database:
             return database.execute(select).fetchall()
-
-    def is_count(n: int, answer: Answer) -> bool:
-        return n == (listed(answer)[0].get("total") or total(answer))
 
     grouping = (
         "SELECT category, count(*) AS count, avg(serial) AS avg FROM items GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 20"
@@ -72,7 +74,7 @@ def queries(data: Dataset) -> list[Feature]:
             OURS + "?serial__lte={n}&count=true&limit=1",
             THEIRS + "?filter=serial%3C={n}&perPage=1",
             sql("SELECT count(*) AS total FROM items WHERE serial<={n}"),
-            is_count,
+            lambda n, answer: counted(answer) == n,
             every,
         ),
         query(
@@ -116,17 +118,16 @@ def queries(data: Dataset) -> list[Feature]:
 def nested_queries(data: Dataset) -> list[Feature]:
     """Counts by what is inside an object or an array. Only wide records have those."""
 
-    def counting(name: str, our: str, where: str, is_match: Callable[[int, int], bool], numbers: range) -> Feature:
+    def counting(name: str, our: str, where: str, is_match: Callable[[int, int], bool]) -> Feature:
         def is_count(n: int, answer: Answer) -> bool:
-            found = listed(answer)[0]["total"] if "X-Total-Count" not in answer.headers else total(answer)
-            return bool(found == matches(n))
+            return counted(answer) == matches(n)
 
         @cache
         def matches(n: int) -> int:
             return sum(is_match(n, record) for record in data.numbers)
 
         select = sql(f"SELECT count(*) AS total FROM items WHERE {where}")
-        return Feature(name, f"{OURS}?{our}&count=true&limit=1", "", select, is_count, numbers)
+        return Feature(name, f"{OURS}?{our}&count=true&limit=1", "", select, is_count, range(1, 10))
 
     if "address" not in data.types:
         return []
@@ -136,14 +137,12 @@ def nested_queries(data: Dataset) -> list[Feature]:
             "address.zip=0000{n}",
             "address ->> '$.zip' = '0000{n}'",
             lambda n, record: record % 99991 == n,
-            range(1, 10),
         ),
         counting(
             "an array's element",
             "tags__contains=tag{n}",
             """tags LIKE '%"tag{n}"%'""",
             lambda n, record: record % 13 == n,
-            range(1, 10),
         ),
     ]
 

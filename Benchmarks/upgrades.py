@@ -14,7 +14,7 @@ from pathlib import Path
 
 import seedbed
 from calls import Call, connect
-from cells import SEEDBED
+from cells import FIRST_SEEDING, SEEDBED
 from datasets import Dataset, made
 from people import make_copies
 from processes import require, run, started
@@ -137,7 +137,7 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
     each = setup.for_each_build
     jobs: Jobs = {
         "upgrade ten records that have no ids": each(partial(upgrade, data, "ten", False))
-        | {"first seeding": partial(first_seeding, data, False, SEEDBED)}
+        | {FIRST_SEEDING: partial(first_seeding, data, False, SEEDBED)}
     }
     for change in ("shuffle", "revise", "delete"):
         for has_ids in (True, False):

@@ -37,7 +37,7 @@ extension API {
                 outcome.log(to: environment)
             }
             let body: JSON = outcome.json(flags: ["dryRun": JSON(reseeding.isDryRun), "reset": JSON(reseeding.isReset)])
-            return Response(200, json: body, headers: ["Cache-Control": "private, no-store"])
+            return Response(200, json: body, headers: ["Cache-Control": Caching.needsToken.header])
         } catch let failure as Failure where !failure.isOutOfSpace {
             return response(for: SeedProblems([failure.description]))
         } catch {
@@ -72,7 +72,7 @@ extension API {
                     "seedbed_\(family.name)", type: type, help: family.help, samples: [("", "\(family.value)")])
         }
         let headers: Headers = [
-            "Content-Type": "text/plain; version=0.0.4; charset=utf-8", "Cache-Control": "private, no-store",
+            "Content-Type": "text/plain; version=0.0.4; charset=utf-8", "Cache-Control": Caching.needsToken.header,
         ]
         return Response(200, headers: headers, body: .bytes(Bytes(text.utf8)))
     }

@@ -28,7 +28,7 @@ extension Command {
         Command(
             name: "seed", operand: "[SEEDS]", summary: "Seed, upgrade or reset the writable store.",
             flags: [
-                .data, .databaseURL.meaning("Use the writable store in this PostgreSQL database."), .dryRun, .reset,
+                .data, .databaseToUse, .dryRun, .reset,
                 .yes, .dataset, .id, .from, .layout, .json, .all,
             ],
             examples: [
@@ -48,7 +48,7 @@ extension Command {
             name: "pull", operand: "SEEDS",
             summary: "Write clients' edits back into the seed files, also while they are served.",
             flags: [
-                .data, .databaseURL.meaning("Use the writable store in this PostgreSQL database."), .dryRun, .dataset,
+                .data, .databaseToUse, .dryRun, .dataset,
                 .id, .from, .layout, .json, .all,
             ],
             examples: [

@@ -25,6 +25,7 @@ struct Flag: Sendable {
         "data", "DIR", "The folder of the writable store (default: ./seedbed-data/NAME, after the seeds).")
     static let databaseURL = Flag(
         "database-url", "URL", "Keep the writable store in PostgreSQL, for replicas to share.")
+    static let databaseToUse: Flag = databaseURL.meaning("Use the writable store in this PostgreSQL database.")
     static let ephemeral = Flag("ephemeral", nil, "Use a temporary data folder, gone at exit, and allow resets.")
     static let store = Flag(
         "store", "FILE", "A pre-built, SQLite or Core Data store, which replaces seeds of the same name.")

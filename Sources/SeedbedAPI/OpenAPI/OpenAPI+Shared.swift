@@ -102,7 +102,11 @@ extension OpenAPI {
                 "The Idempotency-Key of this device's last push, or empty. This push's is then kept for a year."),
             "DryRun": parameter("dry-run", boolean, "Only count the matches."),
             "OnConflict": parameter(
-                "on-conflict", ["type": "string", "enum": ["merge", "replace", "skip"]],
+                "on-conflict",
+                [
+                    "type": "string",
+                    "enum": JSON(elements: EditPlanner.ConflictRule.allCases.map { JSON($0.rawValue) }),
+                ],
                 "What becomes of a record whose id exists."),
             "IfMatch": parameter("If-Match", in: "header", string, "An ETag, or *. Needed to remove children."),
             "IfNoneMatch": parameter("If-None-Match", in: "header", string, "The ETag of the copy at hand."),

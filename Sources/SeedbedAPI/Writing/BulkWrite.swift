@@ -62,7 +62,7 @@ struct BulkWrite {
             }
             return keys.count
         }
-        return Response(200, json: ["count": JSON(count)], headers: ["Cache-Control": "private, no-store"])
+        return Response(200, json: ["count": JSON(count)], headers: ["Cache-Control": Caching.needsToken.header])
     }
 
     private func select<Result>(

@@ -50,7 +50,7 @@ struct Write {
         switch plan {
         case .delete(let key):
             try others.delete(keys: [key], from: records)
-            return Response(204, headers: ["Cache-Control": "private, no-store"])
+            return Response(204, headers: ["Cache-Control": Caching.needsToken.header])
         case .edit(let edit):
             let status: Int = edit.creates ? 201 : 200
             let rows: [Row] = try others.apply(edit, to: records)
