@@ -107,6 +107,10 @@ final class ReadBatch {
     private func lookAhead(to requests: ArraySlice<RoutedRequest>) {
         guard let store = api.host.served.writable else { return }
         do {
+            let shared: [Resource] = requests.filter(\.request.method.isRead).compactMap(\.resource).filter {
+                !$0.isPersonal
+            }
+            if !shared.isEmpty { _ = try transaction(on: store, expecting: Set(shared.map(\.entry.name))) }
             var uncached: [RoutedRequest] = []
             for routed in requests {
                 guard let resource = routed.resource, routed.request.method.isRead else { continue }
@@ -202,10 +206,10 @@ final class ReadBatch {
         return tier == .quick && routed.endOfWait == nil ? nil : api.cache.find(routed.request, version: nil)
     }
 
-    func transaction(on store: Store) throws -> Transaction {
+    func transaction(on store: Store, expecting expected: Set<String> = []) throws -> Transaction {
         if let failure = failures.first(where: { $0.store === store }) { throw failure.error }
         if let known = open.first(where: { $0.store === store }) { return known.transaction }
-        let transaction: Transaction = try store.beginRead()
+        let transaction: Transaction = try store.beginRead(expecting: expected)
         open.append((store, transaction))
         return transaction
     }

@@ -69,6 +69,7 @@ final class Postgres: Database {
     /// A snapshot does not hide that a table was dropped or altered. So readers hold a lock from before they take
     /// theirs, which such a change waits for. Writers read only once they have their lock, and so see all before.
     func begin(_ mode: TransactionMode) throws {
+        try link.forgetStatementsIfMany()
         let lock: SQL
         switch mode {
         case .read:
@@ -86,9 +87,12 @@ final class Postgres: Database {
         try flush()
     }
 
+    /// Every read ends so, and its answer need not wait.
     func rollBack() throws {
-        unsent.removeAll()
-        try complete("ROLLBACK")
+        unsent = []
+        unsentSize = 0
+        prefetched = [:]
+        try link.post(Statement("ROLLBACK"))
     }
 
     func beginSavepoint() throws { try enqueue(Statement("SAVEPOINT step", kind: .savepoint)) }
@@ -116,10 +120,7 @@ final class Postgres: Database {
         if unsent.count >= 1024 || unsentSize >= 1 << 20 { _ = try exchange([]) }
     }
 
-    func flush() throws {
-        if !unsent.isEmpty { _ = try exchange([]) }
-        try link.forgetStatementsIfMany()
-    }
+    func flush() throws { if !unsent.isEmpty { _ = try exchange([]) } }
 
     func expectRows(_ count: Int?) {
         // Each count makes another prepared statement.

@@ -23,6 +23,9 @@ final class PostgresLink: @unchecked Sendable {
         }
     }
 
+    /// `preparedKey` is set if it had to be prepared first.
+    private typealias Sent = (statement: Statement, preparedKey: ByteKey?)
+
     static let silence = DatabaseError(.unavailable, "PostgreSQL does not answer.")
     private static let bigint: Oid = 20
 
@@ -39,6 +42,8 @@ final class PostgresLink: @unchecked Sendable {
     private let shouldGiveUp: (Int) -> Bool
     private var prepared: [ByteKey: String] = [:]
     private var preparedCount = 0
+    /// What `post` has sent, until its result has been read.
+    private var posted: [Sent] = []
 
     init(to address: PostgresAddress, shouldGiveUp: @escaping (Int) -> Bool) throws {
         self.shouldGiveUp = shouldGiveUp
@@ -87,12 +92,35 @@ final class PostgresLink: @unchecked Sendable {
     func exchange(_ statements: [Statement]) throws -> [PostgresRows] {
         lock.lock()
         defer { lock.unlock() }
+        return try results(of: start(statements))
+    }
+
+    /// Sends a statement and does not wait for it. If it fails, the next `exchange` throws.
+    func post(_ statement: Statement) throws {
+        lock.lock()
+        defer { lock.unlock() }
+        posted = try start([statement])
+        if PQflush(handle) != 0 { try finishPosted() }
+    }
+
+    private func finishPosted() throws {
+        let sent: [Sent] = posted
+        posted = []
+        if !sent.isEmpty { _ = try results(of: sent) }
+    }
+
+    private func start(_ statements: [Statement]) throws -> [Sent] {
         guard !shouldGiveUp(0) else { throw giveUp() }
-        let preparing: [ByteKey?] = try statements.map(send)
+        try finishPosted()
+        let sent: [Sent] = try statements.map { ($0, try send($0)) }
         guard PQpipelineSync(handle) == 1 else { throw lost() }
+        return sent
+    }
+
+    private func results(of sent: [Sent]) throws -> [PostgresRows] {
         var failure: DatabaseError?
         var room: Int = PostgresRows.memoryLimit
-        let results: [PostgresRows] = try zip(statements, preparing).map { statement, key in
+        let results: [PostgresRows] = try sent.map { statement, key in
             let rows = PostgresRows(keeping: statement.isOptional ? 0 : 1)
             if let key {
                 try receive(failure: &failure) { _ in }
@@ -117,6 +145,7 @@ final class PostgresLink: @unchecked Sendable {
     func copy(_ sql: SQL, data: Bytes) throws {
         lock.lock()
         defer { lock.unlock() }
+        try finishPosted()
         guard PQexitPipelineMode(handle) == 1, PQsendQuery(handle, sql.text.text) == 1 else { throw lost() }
         var failure: DatabaseError?
         try receive(failure: &failure) { result in
@@ -130,11 +159,11 @@ final class PostgresLink: @unchecked Sendable {
         if let failure { throw failure }
     }
 
-    /// Bounds what the server keeps for this connection.
+    /// Bounds what the server keeps for this connection. It is for between transactions.
     func forgetStatementsIfMany() throws {
         lock.lock()
         defer { lock.unlock() }
-        guard prepared.count > 512, PQtransactionStatus(handle) == PQTRANS_IDLE else { return }
+        guard prepared.count > 512 else { return }
         prepared.removeAll()
         _ = try exchange([Statement("DEALLOCATE ALL", recurs: false)])
     }

@@ -1,5 +1,6 @@
 import SeedbedBase
 import SeedbedJSON
+import SeedbedSQL
 
 /// A collection at one moment: its `ColumnFile`, and the rows that have changed since that was written.
 struct ColumnSnapshot: Sendable {
@@ -53,17 +54,19 @@ struct ColumnSnapshot: Sendable {
         let totals: LevelTotals = try records.totals
         let last: ColumnFile.Moment = file.description.last
         let limit: Int = max(1, min(max(1000, totals.records / 8), 200_000) - changeCount)
+        let feed = ChangeFeed(records)
+        var writtenRows: SQL { feed.writtenQuery("key, body", after: moment.change, limit: limit) }
         if moment.change < totals.version, records.database.costs.hasRoundTrips {
             try records.database.prefetch(
                 [moment.change, totals.version].map(ChangeClock.markQuery)
-                    + ChangeFeed(records).eventQueries(after: moment.change, limit: limit))
+                    + feed.eventQueries(after: moment.change, limit: limit) + [writtenRows])
         }
         guard try moment.isInHistory(of: records), try moment.change >= last.change || last.isInHistory(of: records)
         else { return false }
         if moment.change < totals.version {
-            let events: [ChangeFeed.Event] = try ChangeFeed(records).events(after: moment.change, limit: limit)
+            let events: [ChangeFeed.Event] = try feed.events(after: moment.change, limit: limit)
             guard events.count < limit else { return false }
-            try take(events, from: records)
+            try take(events, writtenRows: writtenRows, from: records)
             moment = try ColumnFile.Moment(of: records)
         }
         // An upgrade that moves a row leaves no trace of the key that it had. Its block still has it, so there is one
@@ -71,10 +74,10 @@ struct ColumnSnapshot: Sendable {
         return recordCount == totals.records
     }
 
-    private mutating func take(_ events: [ChangeFeed.Event], from records: RecordScope) throws {
+    private mutating func take(_ events: [ChangeFeed.Event], writtenRows: SQL, from records: RecordScope) throws {
         changeCount += events.count
         var written: [LooseRow] = []
-        try _ = records.visit(keys: events.filter { $0.deletedID == nil }.map(\.key).sorted()) { row in
+        try records.scan(writtenRows) { row in
             let size: Int = row.body.bytes.count + 64
             let isHeld: Bool = heldBytes + size <= Self.memoryLimit
             if isHeld { heldBytes += size }
@@ -82,7 +85,7 @@ struct ColumnSnapshot: Sendable {
             return true
         }
         var changed: ArraySlice<Int> = Set(events.map(\.key)).sorted()[...]
-        var unplaced: ArraySlice<LooseRow> = written[...]
+        var unplaced: ArraySlice<LooseRow> = written.sorted { $0.key < $1.key }[...]
         for index in parts.indices {
             let end: Int = parts[index].block.keyRange.upperBound
             let keys: ArraySlice<Int> = changed.prefix { $0 < end }

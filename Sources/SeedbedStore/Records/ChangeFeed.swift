@@ -43,14 +43,19 @@ package struct ChangeFeed {
 
     /// A number that changes whenever these records or the catalog do, also in a store put back from a copy.
     package func version() throws -> Int {
-        let sql: SQL = """
-            SELECT version, (SELECT mark FROM seedbed_epochs WHERE first_change <= version ORDER BY first_change DESC
-            LIMIT 1) FROM seedbed_tallies WHERE owner = \(records.owner) AND level = \(text: records.table.name)
-            """
-        // Most reads go on to need the totals.
-        if database.costs.hasRoundTrips { try database.prefetch([sql, LevelTotals.query(for: records.totalsKey)]) }
-        let markedChange: Int = try database.first(sql) { $0.integer(0) &+ $0.integer(1) } ?? 0
+        let queries: [SQL] = Self.versionQueries(for: records.totalsKey)
+        if database.costs.hasRoundTrips { try database.prefetch(queries) }
+        let markedChange: Int = try database.first(queries[0]) { $0.integer(0) &+ $0.integer(1) } ?? 0
         return transaction.catalog.revision ^ markedChange
+    }
+
+    /// The statement of `version`, and that of the totals, which most reads go on to need.
+    static func versionQueries(for key: LevelTotals.Key) -> [SQL] {
+        let version: SQL = """
+            SELECT version, (SELECT mark FROM seedbed_epochs WHERE first_change <= version ORDER BY first_change DESC
+            LIMIT 1) FROM seedbed_tallies WHERE owner = \(key.owner) AND level = \(text: key.table.name)
+            """
+        return [version, LevelTotals.query(for: key)]
     }
 
     /// A number that changes whenever this list does, at any level, or with an `id` that record and those below it.
@@ -103,12 +108,19 @@ package struct ChangeFeed {
 
     /// The two statements of `events`: for the rows that were written, and for those that were deleted.
     func eventQueries(after change: Int, limit: Int) -> [SQL] {
+        [
+            writtenQuery("changed, key", after: change, limit: limit),
+            Tombstones(records).query(after: change, limit: limit),
+        ]
+    }
+
+    /// Selects these columns of the rows that were written after a change.
+    func writtenQuery(_ columns: SQL, after change: Int, limit: Int) -> SQL {
         // The index covers only the rows with `changed > 0`, and is used only if the statement says so.
-        let written: SQL = """
-            SELECT changed, key FROM \(records.table.sql)
-            WHERE parent = \(records.parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)
-            """
-        return [written, Tombstones(records).query(after: change, limit: limit)]
+        """
+        SELECT \(columns) FROM \(records.table.sql)
+        WHERE parent = \(records.parent) AND changed > 0 AND changed > \(change) \(orderBy: "changed") LIMIT \(limit)
+        """
     }
 
     /// Gives the key of the last record visited, if more follow it.

@@ -112,7 +112,7 @@ package struct Catalog: Sendable {
 
     /// The store's catalog, which is `known` if that is still current, and the number of its latest change.
     static func load(from database: any Database, known: Catalog) throws -> (catalog: Catalog, clock: Int) {
-        let state = try database.first("SELECT format, revision, clock FROM seedbed_store") {
+        let state = try database.first(stateQuery) {
             (format: $0.integer(0), revision: $0.integer(1), clock: $0.integer(2))
         }
         guard let state, (1...format).contains(state.format) else { throw refusal(ofFormat: state?.format ?? 0) }
@@ -139,6 +139,8 @@ package struct Catalog: Sendable {
         }
         return (catalog, state.clock)
     }
+
+    static var stateQuery: SQL { "SELECT format, revision, clock FROM seedbed_store" }
 
     static func refusal(ofFormat found: Int) -> Failure {
         Failure("the store has format \(found), and this Seedbed reads up to \(format). Upgrade Seedbed.")

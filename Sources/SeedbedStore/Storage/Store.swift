@@ -51,12 +51,16 @@ package final class Store: Sendable {
         return try result.get()
     }
 
-    /// For a read that a closure cannot span. `endRead` must follow, and soon.
-    package func beginRead() throws -> Transaction {
+    /// For a read that a closure cannot span. `endRead` must follow, and soon. The versions of the `expected` collections
+    /// are fetched in its first round trip.
+    package func beginRead(expecting expected: Set<String> = []) throws -> Transaction {
         let known: Catalog = catalog.current
+        let hints: [SQL] = expected.compactMap(known.index).flatMap {
+            ChangeFeed.versionQueries(for: LevelTotals.Key(table: known.collections[$0].commonTable, owner: 0))
+        }
         let fileRevision: Int? = try file?.fileRevision()
         let idle: (any Database)? = idleReaders.withLock { $0.popLast() }
-        let result = Result { try begin(.read, on: idle, or: connectReader, known) }
+        let result = Result { try begin(.read, on: idle, or: connectReader, known, prefetching: hints) }
         // A failure or a new catalog may both come from a file that is being overwritten.
         if (try? result.get())?.catalog.revision != known.revision {
             try checkFile(since: fileRevision)
@@ -112,14 +116,16 @@ package final class Store: Sendable {
 
     /// A server may have closed a connection while it was idle, which shows only now.
     private func begin(
-        _ mode: TransactionMode, on idle: (any Database)?, or connect: Connect, _ known: Catalog
+        _ mode: TransactionMode, on idle: (any Database)?, or connect: Connect, _ known: Catalog,
+        prefetching hints: [SQL] = []
     ) throws -> Transaction {
         let database: any Database = try idle ?? self.connect(with: connect)
         do {
             try database.begin(mode)
+            if !hints.isEmpty { try database.prefetch([Catalog.stateQuery] + hints) }
             return try Transaction(database, known: known, environment: environment)
         } catch let error as DatabaseError where error.kind == .disconnected && idle != nil {
-            return try begin(mode, on: nil, or: connect, known)
+            return try begin(mode, on: nil, or: connect, known, prefetching: hints)
         }
     }
 
