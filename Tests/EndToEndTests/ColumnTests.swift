@@ -40,6 +40,18 @@ import Testing
         #expect(try second.metric("columns_builds_total") == 0)
     }
 
+    @Test func theUsualFieldsOfAnObjectThatDeclaresNoneHaveThemFromTheStart() throws {
+        let records = (1...1100).map { #"{"id":\#($0),"address":{"zip":"z\#($0)","only\#($0)":1}}"# }
+        let sandbox = try Sandbox(
+            things: "[\(records.joined(separator: ","))]", manifest: #"{"fields":{"address":"object"}}"#)
+        let server = try sandbox.serve("seeds", "--data", "data")
+        try server.awaitColumns()
+        #expect(try server.ids("address.zip=z70") == ["70"])
+        #expect(try server.metric("columns_scans_total") == 1)
+        #expect(try server.ids("address.only7=1") == ["7"])
+        #expect(try server.metric("columns_scans_total") == 1)
+    }
+
     @Test(arguments: [
         "rm -r data/columns", ": > $FILE", "head -c 9000 $FILE > cut && cat cut > $FILE", "cat other/columns/* > $FILE",
         "cat seeds/things.json > $FILE",

@@ -8,6 +8,7 @@ enum ColumnChoice {
     private static let usualLimit = 48
     /// How many can always be added for queries. They also get the room that the usual ones leave.
     static let demandLimit = 16
+    private static let sampleSize = 100
 
     /// Declared suggestions and places come first, and then outer fields. A field of arrays has a second column for their
     /// elements, and one of numerals a second in the order of numbers.
@@ -17,8 +18,10 @@ enum ColumnChoice {
             records.level.suggest.fields.isEmpty ? [] : Suggestions.fields(finder: finder)
         var chosen: [ColumnSource] = suggested.map(ColumnSource.words)
         if let location = Location(finder: finder, guessing: false) { chosen.append(.points(location)) }
-        for name in finder.names(limit: usualLimit) {
-            guard let field = finder.find(ByteSlice(name.utf8), guessing: false) else { continue }
+        let objects: [Field] = records.level.fields.all.filter { $0.types.contains(.object) && $0.fields.all.isEmpty }
+        let unlisted: [String] = try commonNames(inObjects: objects, of: records)
+        for name in finder.names(limit: usualLimit) + unlisted {
+            guard let field = finder.find(ByteSlice(name.utf8), guessing: unlisted.contains(name)) else { continue }
             chosen.append(.field(field.values))
             if field.types.contains(.array) { chosen.append(.field(field.values.elements)) }
             if field.types.contains(.text), try TextKinds.guess(of: field.values, in: records) == .numerals {
@@ -26,6 +29,24 @@ enum ColumnChoice {
             }
         }
         return Array(adding(chosen, to: []).prefix(usualLimit))
+    }
+
+    /// Nothing lists the fields inside these, so they are taken to be those that most of the first records have.
+    private static func commonNames(inObjects fields: [Field], of records: RecordScope) throws -> [String] {
+        guard !fields.isEmpty else { return [] }
+        var counts: [String: Int] = [:]
+        var rows = 0
+        try records.scan(keys: 0..<Int.max) { row in
+            for field in fields {
+                guard let object = row.body[field.key] else { continue }
+                for (key, _) in object.members.prefix(usualLimit) {
+                    counts["\(field.key.utf8.text).\(JSON(copying: key).utf8.text)", default: 0] += 1
+                }
+            }
+            rows += 1
+            return rows < sampleSize
+        }
+        return Array(counts.filter { $0.value * 2 > rows }.keys.sorted().prefix(usualLimit))
     }
 
     /// Those of a query's fields that have no column. None, if they could not all have one at once.
