@@ -108,7 +108,9 @@ struct Arguments: Sendable {
 
     /// A token from the variable `name`, or else the file of them that `name_FILE` names.
     func tokens(_ name: String) throws -> TokenSource? {
-        guard variables[name] == nil else { return try secret(name, minimum: 16).map(TokenSource.given) }
+        guard variables[name] == nil else {
+            return try secret(name, minimum: TokenSource.leastLength).map(TokenSource.given)
+        }
         return variables["\(name)_FILE"].map { .file(path: $0) }
     }
 

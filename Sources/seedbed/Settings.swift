@@ -65,11 +65,16 @@ extension Arguments {
 
     /// For a command that works on one store. A variable that is still set must not turn it away from the folder that was typed.
     func remoteStoreInPlaceOfFolder(mayBeNew: Bool) throws -> Store? {
-        if isTyped(.data), !isTyped(.databaseURL), try databaseURL != nil, let path = self[.data],
-            DataFolder(path: path, environment: environment).hasStore
-        {
-            throw UsageError(
-                "\(path) holds a store, and SEEDBED_DATABASE_URL names another. Unset that, or leave out --data.")
+        if isTyped(.data), !isTyped(.databaseURL), try databaseURL != nil, let path = self[.data] {
+            guard !DataFolder(path: path, environment: environment).hasStore else {
+                throw UsageError(
+                    "\(path) holds a store, and SEEDBED_DATABASE_URL names another. Unset that, or leave out --data.")
+            }
+            guard try !isOn(.reset) else {
+                throw UsageError(
+                    "this would reset the store that SEEDBED_DATABASE_URL names, and not \(path). Unset that, or leave out --data."
+                )
+            }
         }
         return try remoteStore(mayBeNew: mayBeNew)
     }

@@ -24,6 +24,8 @@ import Testing
         let variable = ["SEEDBED_DATABASE_URL": "postgres:///unused?host=\(sandbox.path)"]
         let outcome = try sandbox.run("seed", "seeds", "--data", "data", "--reset", "--yes", environment: variable)
         #expect(outcome.status == 2 && outcome.errors.contains("names another"), "\(outcome.errors)")
+        let typo = try sandbox.run("seed", "seeds", "--data", "dtaa", "--reset", "--yes", environment: variable)
+        #expect(typo.status == 2 && typo.errors.contains("and not dtaa"), "\(typo.errors)")
     }
 
     @Test func aMatchInsideAnObjectIsRefused() throws {

@@ -69,9 +69,11 @@ package final class Sandbox: Sendable {
     package func start(_ command: [String], environment: [String: String] = [:]) throws -> Child {
         var variables = ProcessInfo.processInfo.environment.filter { !$0.key.hasPrefix("SEEDBED_") && $0.key != "PORT" }
         variables["PATH"] = "\((Self.executable as NSString).deletingLastPathComponent):\(variables["PATH"] ?? "")"
+        var command = command
         if environment["SEEDBED_DATABASE_URL"] == nil, let url = try databases.url(forCommand: command) {
             (variables["SEEDBED_DATABASE_URL"], variables["SEEDBED_TOKEN"]) = (url, Self.token)
             variables["TMPDIR"] = "\(path)/.logs"
+            if command.contains("--reset") { command += ["--database-url", url] }
         }
         return try Child(command, in: self, environment: variables.merging(environment) { $1 })
     }

@@ -38,6 +38,7 @@ package enum TokenSource: Sendable {
     /// One token a line. A `#` at the start of a line, or after a space, begins a comment.
     case file(path: String)
 
+    package static let leastLength = 16
     private static let sizeLimit = 16 << 10
 
     var path: String? { if case .file(let path) = self { path } else { nil } }
@@ -62,9 +63,10 @@ package enum TokenSource: Sendable {
         let remedy = "openssl rand -hex 32 makes a good one."
         let tokens: [Bytes] = try lines.enumerated().compactMap { index, line in
             guard !line.isEmpty, !line.hasPrefix("#") else { return nil }
-            guard line.utf8.count < 16 else { return Bytes(line.utf8) }
+            guard line.utf8.count < leastLength else { return Bytes(line.utf8) }
             throw Failure(
-                "\(path), line \(index + 1): the token is too short: it needs 16 characters or more. \(remedy)")
+                "\(path), line \(index + 1): the token is too short: it needs \(leastLength) characters or more. \(remedy)"
+            )
         }
         guard !tokens.isEmpty else { throw Failure("\(path) has no token. \(remedy)") }
         return tokens
