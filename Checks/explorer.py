@@ -28,7 +28,7 @@ def site(n: int) -> dict[str, object]:
         "name": f"Site {n}",
         "beds": n * 3,
         "open": n % 2 == 0,
-        "since": "2020-05-17",
+        "since": f"{2020 + n // 50}-05-17",
         "checked": "2027-01-02T10:00:00.5+02:00",
         "region_id": 2 - n % 2,
         "note": None if n < 100 else "Far",
@@ -316,6 +316,14 @@ def test_bars_filter_and_csv_has_the_view(page: Browser, bundled: str, own: str)
     page.click("#csv")
     eventually((page.downloads / "sites.csv").exists, True)
     assert (page.downloads / "sites.csv").read_text("utf-8-sig") == "id,beds\n120,360\n117,351\n"
+
+
+def test_dates_are_counted_by_year(page: Browser, bundled: str, own: str) -> None:
+    page.open(f"{own}/#sites")
+    page.choose("#summarized", "since")
+    page.shows(".bar", "202049", "202150", "202221", count=3)
+    page.click("#bar-2022")
+    page.shows("#status", "1 to 21 of 21")
 
 
 def test_filters_on_one_field_add_up(page: Browser, bundled: str, own: str) -> None:

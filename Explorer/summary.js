@@ -8,6 +8,12 @@ const summarized = new Map();
 /** Digits that start with a zero are a code, such as a postcode. */
 const isNumeric = (value) => /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/.test(plain(value));
 
+/** NaN for what is no date. A time with a zone counts in UTC, as it does in a filter. */
+function yearOf(text) {
+  if (!/^\d{4}-\d\d-\d\d/.test(text)) return NaN;
+  return /T.*(Z|[-+]\d\d:\d\d)$/.test(text) ? new Date(text).getUTCFullYear() : Number(text.slice(0, 4));
+}
+
 /** Each of `bars` is `{text, count, filters}`, and may have an element as its `label`. */
 function barButtons(bars) {
   const most = Math.max(1, ...bars.map(({ count }) => count));
@@ -34,25 +40,54 @@ async function valueBars(key, field, signal) {
   return [...barButtons(bars), ...rest];
 }
 
-/** Undefined if the numbers are better shown one by one. */
-async function histogram(key, areWhole, signal) {
+/** The lowest and the highest value, as text. */
+async function extremes(key, signal) {
   const { records } = await fetchRecords(view.segments, matching({ aggregate: `min:${key},max:${key}` }), signal);
-  const [low, high] = ["min", "max"].map((name) => Number(plain([...records[0].members.get(name).members.values()][0])));
-  const isWorthIt = high - low > Math.max(areWhole ? mostBars : 0, Math.abs(high) * 1e-12);
-  if (!isWorthIt || !isFinite(high - low)) return undefined;
-  const bounds = multiples(roundStep(high - low, mostBars), low, high);
-  const ranges = bounds.slice(1).map((end, index) => ({
-    text: `${digits(bounds[index])} to ${areWhole ? digits(end - 1) : `under ${digits(end)}`}`,
-    filters: { [`${key}__gte`]: bounds[index], [`${key}__lt`]: end },
+  return ["min", "max"].map((name) => plain([...records[0].members.get(name).members.values()][0]));
+}
+
+/** Each of `ranges` is `{text, from, below}`. */
+async function rangeBars(key, ranges, signal) {
+  const filled = ranges.map(({ text, from, below }) => ({
+    text,
+    filters: { [`${key}__gte`]: from, [`${key}__lt`]: below },
   }));
   const empty = { text: "(empty)", filters: { [`${key}__null`]: true } };
   const bars = await Promise.all(
-    [...ranges, empty].map(async (bar) => {
+    [...filled, empty].map(async (bar) => {
       const counting = matching({ ...bar.filters, limit: 1, count: true });
       return { ...bar, count: (await fetchRecords(view.segments, counting, signal)).total };
     }),
   );
   return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
+}
+
+/** Undefined if the numbers are better shown one by one. */
+async function histogram(key, areWhole, signal) {
+  const [low, high] = (await extremes(key, signal)).map(Number);
+  const isWorthIt = high - low > Math.max(areWhole ? mostBars : 0, Math.abs(high) * 1e-12);
+  if (!isWorthIt || !isFinite(high - low)) return undefined;
+  const bounds = multiples(roundStep(high - low, mostBars), low, high);
+  const ranges = bounds.slice(1).map((end, index) => ({
+    text: `${digits(bounds[index])} to ${areWhole ? digits(end - 1) : `under ${digits(end)}`}`,
+    from: bounds[index],
+    below: end,
+  }));
+  return rangeBars(key, ranges, signal);
+}
+
+/** Undefined if the dates lie in one year, or some value is no date. */
+async function yearBars(key, signal) {
+  const [low, high] = (await extremes(key, signal)).map(yearOf);
+  if (!(low < high && high < 9000)) return undefined;
+  const bounds = multiples(Math.max(1, roundStep(high - low, mostBars)), low, high);
+  const firstDay = (year) => `${String(year).padStart(4, "0")}-01-01`;
+  const ranges = bounds.slice(1).map((end, index) => ({
+    text: end - bounds[index] === 1 ? `${bounds[index]}` : `${bounds[index]} to ${end - 1}`,
+    from: firstDay(bounds[index]),
+    below: firstDay(end),
+  }));
+  return rangeBars(key, ranges, signal);
 }
 
 /** The first whose values repeat on this page, or else the first of numbers. Counting any other tells little. */
@@ -85,7 +120,11 @@ async function showSummary(signal) {
     const field = fieldOf(level, key);
     const isMeasure = values.length && values.every(isNumeric) && !field?.references && !field?.enum;
     const areWhole = !!field?.types.includes("integer");
-    const shown = (isMeasure && (await histogram(key, areWhole, signal))) || (await valueBars(key, field, signal));
+    const areDates = values.length && values.every((value) => yearOf(plain(value)) >= 0);
+    const shown =
+      (isMeasure && (await histogram(key, areWhole, signal))) ||
+      (areDates && (await yearBars(key, signal))) ||
+      (await valueBars(key, field, signal));
     refill($("bars"), ...shown);
     nameReferences($("bars"));
   } catch (error) {
