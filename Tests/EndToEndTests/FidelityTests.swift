@@ -48,6 +48,13 @@ import Testing
         #expect(fields?[path: ["c", "items", "precision"]] == "second")
     }
 
+    @Test func initPointsOutColumnsOfYesAndNo() throws {
+        let sandbox = try Sandbox()
+        try sandbox.shell(#"mkdir seeds; printf 'id,open,answer\n1,Yes,no\n2,,maybe\n3,no,yes\n' > seeds/things.csv"#)
+        let log = try sandbox.run("init", "seeds").errors
+        #expect(log.contains(#""open" holds only yes and no"#) && !log.contains("answer"), "\(log)")
+    }
+
     @Test func tagsGuardHoweverTheyAreSpelt() throws {
         let server = try Sandbox.serving(#"[{"id":1,"n":0}]"#)
         func put(_ header: String, _ value: String) throws -> Int {

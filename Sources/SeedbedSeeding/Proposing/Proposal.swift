@@ -17,6 +17,7 @@ extension Seeds {
                 try source.scan { record, _ in try visit(0, record) }
             }
             proposal.isIDFixed = earlier != nil
+            proposal.isFromCSV = SeedFormat(fileName: source.reading.file) == .csv
             return (seed, source.reading, proposal)
         }
         let references = ReferenceProposal(
@@ -40,6 +41,7 @@ private struct Proposal {
     let log: (String) -> Void
     let records: IdentityProposal.Records
     var isIDFixed = false
+    var isFromCSV = false
 
     func proposedIDKey(for known: InferredShape? = nil) throws -> JSON {
         guard idKey == "id", !isIDFixed else { return idKey }
@@ -71,6 +73,11 @@ private struct Proposal {
             } else {
                 let target: String? = try references.target(of: key, in: records)
                 if let target { log("\(name): \(key.brief) is to refer to \(target).") }
+                if isFromCSV, member.types.subtracting(.null) == .text, !details.freeTextPaths.contains([key]) {
+                    log(
+                        #"\#(name): \#(key.brief) holds only yes and no. Make its type "boolean" to serve true and false."#
+                    )
+                }
                 fields.append(
                     (
                         key,

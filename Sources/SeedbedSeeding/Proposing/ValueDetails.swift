@@ -14,6 +14,8 @@ struct ValueDetails {
     /// Where a time has a fraction of a second.
     private(set) var fractionPaths: Set<[JSON]> = []
     private(set) var longTextPaths: Set<[JSON]> = []
+    /// Where some text is other than "yes" and "no".
+    private(set) var freeTextPaths: Set<[JSON]> = []
     /// Whether every record has a `$key`.
     private(set) var hasSeedKeys = true
     /// For each object, the fewest keys that it has had.
@@ -26,6 +28,9 @@ struct ValueDetails {
         switch value.kind {
         case .string:
             if value.timestamp != nil, value.bytes.contains(ascii: ".") { fractionPaths.insert(path) }
+            if !freeTextPaths.contains(path), !["yes", "no"].contains(value.utf8.text.lowercased()) {
+                freeTextPaths.insert(path)
+            }
             if value.bytes.count > 80 { longTextPaths.insert(path) }
         case .array:
             guard let item = shape.items.first else { return }
