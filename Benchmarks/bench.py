@@ -55,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
     part = parser.add_argument_group("effort")
     part.add_argument("--seconds", type=float, default=3, help="of a headline cell's load (default: %(default)s)")
     part.add_argument("--runs", type=int, default=3, help="of a headline cell, for a median (default: %(default)s)")
-    part.add_argument("--cell-seconds", type=float, default=0.4, metavar="S", help="of others (default: %(default)s)")
+    part.add_argument("--cell-seconds", type=float, default=1, metavar="S", help="of others (default: %(default)s)")
     part.add_argument("--careful", action="store_true", help="measure every cell as the headline's are")
 
     part = parser.add_argument_group("files")

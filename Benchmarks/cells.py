@@ -57,7 +57,9 @@ class Cell:
         figure = speed(self.samples[ours])
         rates = {name: RATE.of(samples) for name, samples in self.samples.items() if name in MARKS}
         if not rates:
-            return figure
+            others = [name for name in self.samples if name not in (*PEERS, SEEDBED, POSTGRES, BASELINE)]
+            ratios = (RATE.of(self.samples[name]) / RATE.of(self.samples[ours]) for name in others)
+            return figure + "".join(f", {rounded(ratio)}× as long" for ratio in ratios)
         better = max(rates, key=rates.__getitem__)
         lead = RATE.of(self.samples[ours]) / rates[better]
         figure += f" {rounded(lead)}× {MARKS[better]}"
@@ -88,5 +90,6 @@ def tables(cells: Sequence[Cell]) -> Iterator[str]:
         yield (
             "A cell has Seedbed's rate or time, its p99 in ms in brackets, and how many times as fast it is as the "
             f"better peer: {', '.join(f'{mark} is {name}' for name, mark in MARKS.items())}. Bold is under {TARGET}×. "
-            "K is DuckDB."
+            "K is DuckDB. With no peer, “as long” is beside the same job done plainly: in JSON, untranslated, or as a "
+            "first seeding."
         )

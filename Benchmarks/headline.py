@@ -43,9 +43,9 @@ class Line:
 
 
 LINES = [
-    Line("bundled", "one country", CPU, NGINX, 0.85),
-    Line("bundled", "all countries", CPU, NGINX, 0.85),
-    Line("bundled", "one prayer list", CPU, NGINX, 0.85),
+    Line("bundled", "one country", CPU, NGINX, 0.9),
+    Line("bundled", "all countries", CPU, NGINX, 0.9),
+    Line("bundled", "one prayer list", CPU, NGINX, 0.9),
     Line("bundled", "one country, HTTPS", CPU, NGINX, 1),
     Line("http", "record by id", CPU, POCKETBASE, 1 / 10),
     Line("http", "page of up to 100 by id", CPU, POCKETBASE, 1 / 25),

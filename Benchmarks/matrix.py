@@ -15,11 +15,13 @@ import commands
 import coredata
 import csv_files
 import headline
+import languages
 import operations
 import people
 import queries
 import releases
 import scans
+import sources
 import trees
 import upgrades
 import waiting
@@ -36,6 +38,8 @@ AT_EVERY_SIZE: dict[str, Suite] = {
     "trees": trees.suite,
     "commands": commands.suite,
     "csv": csv_files.suite,
+    "sources": sources.suite,
+    "languages": languages.suite,
     "releases": releases.suite,
     "client": client.suite,
 }

@@ -16,7 +16,7 @@ from queries import Features, after_writes
 from samples import TIME, Sample
 from stage import Contender, Jobs, Setup, contenders
 
-STARTS = 3
+STARTS = 5
 
 
 def after_start(read: Feature, contender: Contender, call: Call) -> Sample:
