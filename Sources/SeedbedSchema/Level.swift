@@ -115,6 +115,15 @@ package final class Level: Sendable {
         SortTerm(path, isDescending: isDescending, in: fields, idKey: idKey)
     }
 
+    /// The same, reading the field in a language if it has translations.
+    package func sortTerm(at path: [JSON], in language: Language?) -> SortTerm {
+        var term: SortTerm = sortTerm(at: path)
+        if let language, path.count == 1, let source = fields[path[0]]?.translations {
+            term.translation = SortTerm.Translation(from: source, into: language)
+        }
+        return term
+    }
+
     /// Its fields, given the shapes that were inferred for each level of its collection.
     package func knownFields(among shapes: [InferredShape]) -> KnownFields {
         KnownFields(declared: fields, inferred: number < shapes.count ? shapes[number] : InferredShape())

@@ -50,6 +50,13 @@ import Testing
         #expect(try server.ids("v__contains=25") == ["1"])
     }
 
+    @Test(arguments: ["31/12/2026", "1.1.2027", "Dec+31,+2026"])
+    func aBoundInAnotherSpellingThanTheDatesIsRefused(bound: String) throws {
+        let refusal = try Sandbox.serving(records(["", "2026-12-25", "2027-01-03"])).get("/v1/things?v__gt=\(bound)")
+        #expect(refusal.status == 400 && refusal.text.contains("start with the year"))
+        #expect(try Sandbox.serving(records(["zebra"])).ids("v__gt=\(bound)") == ["1"])
+    }
+
     @Test func datesWithTheYearFirstAndVersionsAreText() throws {
         #expect(try Sandbox.serving(records(["2026-12-25", "2027-01-03"])).ids("v__gte=2027") == ["2"])
         #expect(try Sandbox.serving(records(["1.2.10", "2.1.30"])).ids("v__gte=2") == ["2"])

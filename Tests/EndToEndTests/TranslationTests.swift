@@ -86,6 +86,27 @@ import Testing
         #expect(try server.get("/v1/things/1/parts?translate=de").text == #"[{"id":1,"label":"one"}]"#)
     }
 
+    @Test(arguments: ["{}", #"{"onRequest":true}"#])
+    func aSearchThroughColumnsSeesOnlyTheTranslatedText(holder: String) throws {
+        let records: [JSON] = (1...1100).map { id in
+            [
+                "name": JSON("red \(id)."), "in": id % 2 == 0 ? ["sv": JSON("röd \(id)."), "fr": "rouge"] : nil,
+                "note": id == 4 ? "red 2." : nil,
+            ]
+        }
+        let manifest = #"{"fields":{"name":{"translations":"in.{language}"},"in":\#(holder),"note":"string"}}"#
+        let server = try Sandbox.serving(JSON(elements: records).description, manifest: manifest)
+        _ = try server.ids("translate=sv&q=first")
+        try server.awaitColumns()
+        let scans = try server.metric("columns_scans_total")
+        try server.send("PATCH", "/v1/things/7", #"{"in":{"sv":"röd 2."}}"#)
+        #expect(try server.ids("translate=sv&q=rod+2.") == ["2", "7"])
+        #expect(try server.ids("translate=sv&q=red+2.") == ["4"])
+        #expect(try server.ids("translate=sv&q=rouge") == [])
+        #expect(try server.get("/v1/things?translate=sv&q=red&count=true&limit=1").headers["x-total-count"] == "550")
+        #expect(try server.metric("columns_scans_total") >= scans + 4)
+    }
+
     @Test func pagesInALanguageAreTheSameThroughColumns() throws {
         var random = SeededRandom(seed: 1)
         let records: [JSON] = (1...1100).map { id in

@@ -47,9 +47,11 @@ final class ColumnScan {
             guard let numbers = columns(of: ranking.columnSources) else { return nil }
             rankingColumns.append(numbers)
         }
-        if conditions.search != nil {
+        if let search = conditions.search {
+            guard let translated = exactColumns(of: search.translatedSources) else { return nil }
             let description: ColumnFile.Description = snapshot.file.description
-            searchedColumns = description.searchedColumns(of: records.level).map(\.number) + [description.sources.count]
+            searchedColumns =
+                description.searchedColumns(of: records.level).map(\.number) + translated + [description.sources.count]
         }
         folder.counts.withLock { $0.scans += 1 }
     }
@@ -189,7 +191,6 @@ final class ColumnScan {
         return keys
     }
 
-    /// They are dense if reading all the rows between them costs less than looking each one up.
     private func keys(
         inPart index: Int, after key: Int, skipping toSkip: inout Int, limit: Int
     ) throws -> (keys: [Int], isDense: Bool) {
@@ -212,7 +213,7 @@ final class ColumnScan {
         let keys: [Int] = rows.rows(atRanks: ranks).map { blockKeys[$0] }
         let wanted = Array(
             (loose.isEmpty ? keys : (keys + loose).sorted()).dropFirst(toSkip - surelySkipped).prefix(limit))
-        return (wanted, count * records.database.costs.lookup > rows.capacity)
+        return (wanted, isDense(count, in: block))
     }
 
     private func passing(
@@ -231,6 +232,25 @@ final class ColumnScan {
             let codes: [Range<Int>] = try column.codes(holding: search.folded, finder: search.finder)
             if !codes.isEmpty { rows.formUnion(try column.rows(with: codes, among: candidates)) }
         }
+        return search.translatedSources.isEmpty ? rows : try confirmed(rows, in: block)
+    }
+
+    /// Those of a block's rows that prove to be matches when they are read.
+    private func confirmed(_ candidates: RowSet, in block: ColumnBlock) throws -> RowSet {
+        var rows = RowSet(noneOf: candidates.capacity)
+        guard !candidates.isEmpty else { return rows }
+        let blockKeys: PackedIntegers<Int> = try block.keys
+        let keys: [Int] = candidates.map { blockKeys[$0] }
+        func test(_ row: RowView) throws -> Bool {
+            if try rowFilter.passes(row) { rows.insert(try block.firstRow(from: row.key)) }
+            return true
+        }
+        _ = try isDense(keys.count, in: block) ? records.scan(picking: keys, test) : records.visit(keys: keys, test)
         return rows
+    }
+
+    /// Whether reading all of a block's rows costs less than looking up so many.
+    private func isDense(_ count: Int, in block: ColumnBlock) -> Bool {
+        count * records.database.costs.lookup > block.rowCount
     }
 }

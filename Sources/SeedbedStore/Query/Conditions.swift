@@ -13,9 +13,10 @@ struct Conditions {
     var isEmpty: Bool { filters.isEmpty && hasOnlyFilters }
     var hasOnlyFilters: Bool { alternatives.isEmpty && search == nil && rankings.isEmpty }
 
-    /// What they need columns of. A search reads whichever there are.
+    /// What they need columns of. A search also reads whichever others there are.
     var columnSources: [ColumnSource] {
         (filters + alternatives).flatMap(\.columnSources) + rankings.flatMap(\.columnSources)
+            + (search?.translatedSources ?? [])
     }
 
     /// The same, less what a ranking sees to by itself.

@@ -56,6 +56,23 @@ final class FieldFinder {
         return try (records.transaction.textKinds ?? TextKinds()).kind(of: values, in: records)
     }
 
+    /// Judged by the first text among the first records.
+    func holdsYearFirstDates(_ values: FieldValues) throws -> Bool {
+        guard let records else { return false }
+        var isDate = false
+        var rows = 0
+        try records.scan(keys: 0..<Int.max) { row in
+            rows += 1
+            let hasText: Bool = try values.contains(in: row, of: records) { value in
+                guard value.kind == .string, !value.unquoted.isEmpty else { return false }
+                isDate = WrittenDate(value.unquoted)?.startsWithYear == true
+                return true
+            }
+            return !hasText && rows < 200
+        }
+        return isDate
+    }
+
     func sortTerm(for field: QueryField, isDescending: Bool, inLanguage: Bool = true) throws -> SortTerm {
         let values = FieldValues(term: field.values.term)
         let kind: TextKind = try textKind(of: values, types: field.types)
@@ -70,7 +87,7 @@ final class FieldFinder {
         return try level.sort.map { term in
             let types: Types = term.path == level.idPath ? idTypes : fields[path: term.path].map(types) ?? .any
             return try sortTerm(
-                for: QueryField(values: FieldValues(term: translated(term.ascending)), types: types),
+                for: QueryField(values: FieldValues(term: level.sortTerm(at: term.path, in: language)), types: types),
                 isDescending: term.isDescending)
         }
     }
@@ -194,22 +211,13 @@ final class FieldFinder {
 
     private func queryField(_ field: KnownField, at path: [JSON]) -> QueryField {
         let element: KnownField? = field.element
-        let term: SortTerm = translated(level.sortTerm(at: path))
+        let term: SortTerm = level.sortTerm(at: path, in: language)
         return QueryField(
             values: FieldValues(term: term), types: types(of: field).union(term.translation == nil ? [] : .text),
             elementTypes: element.map(types) ?? .any,
             keepsWholeSeconds: field.declaration?.keepsWholeSeconds == true
                 || element?.declaration?.keepsWholeSeconds == true,
             mayBeList: field.declaration.map { $0.types == .any && (!$0.isIndexed || $0.reference != nil) } == true)
-    }
-
-    private func translated(_ original: SortTerm) -> SortTerm {
-        guard let language, original.path.count == 1, let source = level.fields[original.path[0]]?.translations else {
-            return original
-        }
-        var term: SortTerm = original
-        term.translation = SortTerm.Translation(from: source, into: language)
-        return term
     }
 
     private func types(of field: KnownField) -> Types {

@@ -154,7 +154,8 @@ package final class Query {
 
     private func takeSelector(_ word: String, _ name: Bytes, _ value: Bytes, finder: FieldFinder) throws -> Bool {
         switch word {
-        case "q": conditions.search = value.isEmpty ? nil : Search(for: value[...], in: finder.language)
+        case "q":
+            conditions.search = value.isEmpty ? nil : Search(for: value[...], at: finder.level, in: finder.language)
         // These are read once all the parameters are known.
         case "sort", "group-by", "aggregate", "translate", "suggest", "near", "within": break
         default:

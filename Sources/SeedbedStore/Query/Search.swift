@@ -9,20 +9,27 @@ final class Search {
     /// Whether JSON would escape some of it, so that it cannot be looked for in a record's raw text.
     private let needsEscapes: Bool
 
+    /// The columns of the fields that it sees translated. With any, columns only show which records may match, since the
+    /// others still hold text that the translation hides.
+    let translatedSources: [ColumnSource]
+
     private let presentation: Presentation
     private var presented: Bytes = []
 
-    init(for text: ByteSlice, in language: Language?) {
+    init(for text: ByteSlice, at level: Level, in language: Language?) {
         presentation = Presentation(language: language)
+        translatedSources = level.translatedFields.compactMap { field in
+            let term: SortTerm = level.sortTerm(at: [field.key], in: language)
+            return term.translation == nil ? nil : .field(FieldValues(term: term))
+        }
         folded = Bytes(folding: text)
         needsEscapes = JSON(utf8: folded[...]).bytes.count > folded.count + 2
     }
 
-    /// Whether the columns hold just the text that it sees. Text that folds to nothing is in any string, even an empty one,
+    /// Whether the columns hold the text that it sees. Text that folds to nothing is in any string, even an empty one,
     /// which they do not show.
     func suitsColumns(of level: Level) -> Bool {
-        !folded.isEmpty && (presentation.language == nil || level.translatedFields.isEmpty)
-            && !level.flattened.dropFirst().contains(where: presentation.changes)
+        !folded.isEmpty && !level.flattened.dropFirst().contains(where: presentation.changes)
     }
 
     /// It sees a record as that is served.
