@@ -1,6 +1,6 @@
 PREFIX ?= /usr/local
 # With Swift's runtime linked in, the executable runs where there is no toolchain, and starts sooner.
-RELEASE := --configuration release --product seedbed -debug-info-format none $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)
+RELEASE := --configuration release --product seedbed $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)
 SEEDBED := .build/release/seedbed
 INSTALL_PACKAGES := Scripts/install-packages.sh
 TOOLS := .build/tools

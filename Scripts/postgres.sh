@@ -23,18 +23,21 @@ start() {
 
 stop() { as_owner "$programs/pg_ctl" stop --silent --mode immediate --pgdata "$1/data"; }
 
+# Any arguments after the folder are more settings.
 create() {
-    mkdir -p "$1"
+    cluster=$1
+    shift
+    mkdir -p "$cluster"
     password=$(openssl rand -hex 16)
-    echo "$password" >"$1/password"
-    [ "$(id -u)" != 0 ] || chown -R postgres "$1"
+    echo "$password" >"$cluster/password"
+    [ "$(id -u)" != 0 ] || chown -R postgres "$cluster"
     # This locale does not sort text by its bytes, as most databases' do not.
-    as_owner "$programs/initdb" --pgdata "$1/data" --no-sync --username seedbed --pwfile "$1/password" \
+    as_owner "$programs/initdb" --pgdata "$cluster/data" --no-sync --username seedbed --pwfile "$cluster/password" \
         --auth scram-sha-256 --encoding UTF8 --locale C.UTF-8 --locale-provider icu --icu-locale en-US >/dev/null
     port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
     printf '%s\n' "listen_addresses = '127.0.0.1'" "port = $port" "unix_socket_directories = ''" \
-        "max_connections = 200" >>"$1/data/postgresql.conf"
-    start "$1"
+        "max_connections = 200" "$@" >>"$cluster/data/postgresql.conf"
+    start "$cluster"
     echo "postgres://seedbed:$password@127.0.0.1:$port/postgres"
 }
 
@@ -46,7 +49,10 @@ run)
     folder=$(mktemp -d)
     trap 'stop "$folder" || true; rm -rf "$folder"' EXIT
     trap 'exit 130' INT TERM HUP
-    TEST_DATABASE_URL=$(create "$folder")
+    # Each test makes and drops a database, which costs less with no syncs and little in the log.
+    TEST_DATABASE_URL=$(create "$folder" "fsync = off" "full_page_writes = off" "wal_level = minimal" "max_wal_senders = 0")
+    # This spares each psql the start of Debian's wrapper, which is a Perl script.
+    PATH="$programs:$PATH"
     export TEST_DATABASE_URL
     "$@"
     ;;
