@@ -123,7 +123,8 @@ final class Connection {
 
     func close() {
         guard phase != .closed else { return }
-        if phase == .sending { socket.discardOnClose() }
+        // What the system still holds of an answer is of no use without the rest, but must arrive if it is the end.
+        if !outbox.isEmpty { socket.discardOnClose() }
         phase = .closed
         account()
         admission.quota.giveBack(1)

@@ -31,6 +31,16 @@ let pollers = [false, true]
         #expect(try client.readToEnd().isEmpty)
     }
 
+    @Test(arguments: pollers, ["/large", "/file"])
+    func aLastAnswerThatFillsTheSocketArrivesWhole(portable: Bool, target: String) throws {
+        let fixture = try Fixture(portable: portable)
+        let client = try fixture.connect()
+        try client.send(get(target, "Connection: close\r\n"))
+        usleep(50_000)
+        #expect(try client.read().body == Fixture.large)
+        #expect(try client.readToEnd().isEmpty)
+    }
+
     @Test(arguments: pollers) func pipelinedAnswersKeepTheirOrderAfterAHalfClose(portable: Bool) throws {
         let fixture = try Fixture(portable: portable)
         let client = try fixture.connect()
