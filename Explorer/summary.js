@@ -46,20 +46,21 @@ async function extremes(key, signal) {
   return ["min", "max"].map((name) => plain([...records[0].members.get(name).members.values()][0]));
 }
 
-/** Each of `ranges` is `{text, from, below}`. */
+/** Each of `ranges` is `{text, from, below}`. Undefined if some record would be in no bar. */
 async function rangeBars(key, ranges, signal) {
   const filled = ranges.map(({ text, from, below }) => ({
     text,
     filters: { [`${key}__gte`]: from, [`${key}__lt`]: below },
   }));
   const empty = { text: "(empty)", filters: { [`${key}__null`]: true } };
-  const bars = await Promise.all(
-    [...filled, empty].map(async (bar) => {
+  const [all, ...bars] = await Promise.all(
+    [{}, ...filled, empty].map(async (bar) => {
       const counting = matching({ ...bar.filters, limit: 1, count: true });
       return { ...bar, count: (await fetchRecords(view.segments, counting, signal)).total };
     }),
   );
-  return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
+  if (bars.reduce((sum, { count }) => sum + count, 0) < all.count) return undefined;
+return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
 }
 
 /** Undefined if the numbers are better shown one by one. */
@@ -76,7 +77,7 @@ async function histogram(key, areWhole, signal) {
   return rangeBars(key, ranges, signal);
 }
 
-/** Undefined if the dates lie in one year, or some value is no date. */
+/** Undefined if the dates lie in one year. */
 async function yearBars(key, signal) {
   const [low, high] = (await extremes(key, signal)).map(yearOf);
   if (!(low < high && high < 9000)) return undefined;
@@ -118,14 +119,13 @@ async function showSummary(signal) {
   try {
     const values = columns.get(key) ?? [];
     const field = fieldOf(level, key);
-    const isMeasure = values.length && values.every(isNumeric) && !field?.references && !field?.enum;
+    const isMeasure = values.length && !field?.references && !field?.enum;
     const areWhole = !!field?.types.includes("integer");
-    const areDates = values.length && values.every((value) => yearOf(plain(value)) >= 0);
     const shown =
-      (isMeasure && (await histogram(key, areWhole, signal))) ||
-      (areDates && (await yearBars(key, signal))) ||
+      (isMeasure && values.every(isNumeric) && (await histogram(key, areWhole, signal))) ||
+      (isMeasure && values.every((value) => yearOf(plain(value)) >= 0) && (await yearBars(key, signal))) ||
       (await valueBars(key, field, signal));
-    refill($("bars"), ...shown);
+refill($("bars"), ...shown);
     nameReferences($("bars"));
   } catch (error) {
     if (!signal.aborted) $("bars").replaceChildren(element("p", {}, error.message));

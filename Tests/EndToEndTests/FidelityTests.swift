@@ -48,11 +48,14 @@ import Testing
         #expect(fields?[path: ["c", "items", "precision"]] == "second")
     }
 
-    @Test func initPointsOutColumnsOfYesAndNo() throws {
+    @Test func initPointsOutColumnsOfAnswersAndOfDates() throws {
         let sandbox = try Sandbox()
-        try sandbox.shell(#"mkdir seeds; printf 'id,open,answer\n1,Yes,no\n2,,maybe\n3,no,yes\n' > seeds/things.csv"#)
+        try sandbox.shell(
+            #"mkdir seeds; printf 'id,open,answer,day\n1,Y,no,2027-01-02\n2,,maybe,\n3,no,yes,25/12/2026\n' > seeds/things.csv"#
+        )
         let log = try sandbox.run("init", "seeds").errors
-        #expect(log.contains(#""open" holds only yes and no"#) && !log.contains("answer"), "\(log)")
+        #expect(log.contains(/"open" is declared as text.*"boolean"/), "\(log)")
+        #expect(log.contains(/"day" is declared as text.*"timestamp"/) && !log.contains("answer"), "\(log)")
     }
 
     @Test func tagsGuardHoweverTheyAreSpelt() throws {

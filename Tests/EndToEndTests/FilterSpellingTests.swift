@@ -33,7 +33,8 @@ import Testing
         ("crew__name=a", "crew.name"), ("kind__in=%5B%5B%5D%5D", "strings, numbers"),
         ("sort=parts.id", "several values"), ("fields=crew.skills.of", "whole of crew"), ("parts=1", "parts.id"),
         ("parts.bits.ww=1", #"\"parts.bits.w\""#), ("v_gte=1", "v__gte"), ("kind_like=a", "kind__contains"),
-        ("v:gt=1", "v__gt"), ("_sort=kind", "Use sort"), ("_order=desc", "sort=-name"),
+        ("v:gt=1", "v__gt"), ("v%3E=3", "v__gte=VALUE"), ("v%3C3", "v__lt=VALUE"), ("_sort=kind", "sort=-name"),
+        ("_order=desc", "sort=-name"),
         ("_page=2", "limit=10&offset=10"),
         ("_limit=2", "Use limit"), ("_start=2", "offset and limit"), ("_embed=parts", "children"),
     ])

@@ -52,7 +52,7 @@ import Testing
 
     @Test(arguments: ["31/12/2026", "1.1.2027", "Dec+31,+2026"])
     func aBoundInAnotherSpellingThanTheDatesIsRefused(bound: String) throws {
-        let refusal = try Sandbox.serving(records(["", "2026-12-25", "2027-01-03"])).get("/v1/things?v__gt=\(bound)")
+        let refusal = try Sandbox.serving(records(["n/a", "2026-12-25", "2027-01-03"])).get("/v1/things?v__gt=\(bound)")
         #expect(refusal.status == 400 && refusal.text.contains("start with the year"))
         #expect(try Sandbox.serving(records(["zebra"])).ids("v__gt=\(bound)") == ["1"])
     }

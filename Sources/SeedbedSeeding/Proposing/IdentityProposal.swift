@@ -43,7 +43,9 @@ struct IdentityProposal {
         let withOthers: [[JSON]] = others.map { [$0] } + pairs(of: all).filter { !ofTexts.contains($0) }
         let longer: [[JSON]] = all.indices.dropFirst(2).map { Array(all[...$0]) }
         if let found = try (ofTexts + withOthers + longer).first(where: tellSiblingsApart) { return found }
-        warn("no fields tell its records apart. Give them ids, so that a changed one keeps its edits.")
+        warn(
+            "no fields tell all its records apart, so some will share a match. Give them ids, so that a changed one keeps its edits."
+        )
         return all.isEmpty ? nil : all
     }
 

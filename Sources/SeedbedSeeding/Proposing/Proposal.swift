@@ -73,9 +73,9 @@ private struct Proposal {
             } else {
                 let target: String? = try references.target(of: key, in: records)
                 if let target { log("\(name): \(key.brief) is to refer to \(target).") }
-                if isFromCSV, member.types.subtracting(.null) == .text, !details.freeTextPaths.contains([key]) {
+                if isFromCSV, member.types.contains(.text), let type = details.conversions[[key]]?.first {
                     log(
-                        #"\#(name): \#(key.brief) holds only yes and no. Make its type "boolean" to serve true and false."#
+                        "\(name): \(key.brief) is declared as text. Its cells would also do for the type \(Self.type(type))."
                     )
                 }
                 fields.append(

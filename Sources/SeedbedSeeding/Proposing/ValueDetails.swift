@@ -14,8 +14,8 @@ struct ValueDetails {
     /// Where a time has a fraction of a second.
     private(set) var fractionPaths: Set<[JSON]> = []
     private(set) var longTextPaths: Set<[JSON]> = []
-    /// Where some text is other than "yes" and "no".
-    private(set) var freeTextPaths: Set<[JSON]> = []
+    /// For each field of text, the types that all its values would be converted to if they were cells of a CSV file.
+    private(set) var conversions: [[JSON]: [Types]] = [:]
     /// Whether every record has a `$key`.
     private(set) var hasSeedKeys = true
     /// For each object, the fewest keys that it has had.
@@ -28,8 +28,8 @@ struct ValueDetails {
         switch value.kind {
         case .string:
             if value.timestamp != nil, value.bytes.contains(ascii: ".") { fractionPaths.insert(path) }
-            if !freeTextPaths.contains(path), !["yes", "no"].contains(value.utf8.text.lowercased()) {
-                freeTextPaths.insert(path)
+            conversions[path] = (conversions[path] ?? [.boolean, .timestamp]).filter {
+                value.utf8.withView(CellReader(types: $0, converts: true).value) != nil
             }
             if value.bytes.count > 80 { longTextPaths.insert(path) }
         case .array:

@@ -18,12 +18,11 @@ enum ColumnChoice {
             records.level.suggest.fields.isEmpty ? [] : Suggestions.fields(finder: finder)
         var chosen: [ColumnSource] = suggested.map(ColumnSource.words)
         if let location = Location(finder: finder, guessing: false) { chosen.append(.points(location)) }
-        let objects: [Field] = records.level.fields.all.filter { $0.types.contains(.object) && $0.fields.all.isEmpty }
-        let unlisted: [String] = try commonNames(inObjects: objects, of: records)
+        let unlisted: [String] = try commonUnlistedNames(in: records)
         for name in finder.names(limit: usualLimit) + unlisted {
             guard let field = finder.find(ByteSlice(name.utf8), guessing: unlisted.contains(name)) else { continue }
             chosen.append(.field(field.values))
-            if field.types.contains(.array) { chosen.append(.field(field.values.elements)) }
+            if field.types.contains(.array), !unlisted.contains(name) { chosen.append(.field(field.values.elements)) }
             if field.types.contains(.text), try TextKinds.guess(of: field.values, in: records) == .numerals {
                 chosen.append(.field(field.values.reading(.numerals)))
             }
@@ -31,15 +30,21 @@ enum ColumnChoice {
         return Array(adding(chosen, to: []).prefix(usualLimit))
     }
 
-    /// Nothing lists the fields inside these, so they are taken to be those that most of the first records have.
-    private static func commonNames(inObjects fields: [Field], of records: RecordScope) throws -> [String] {
+    /// Nothing lists the fields inside an object that declares none. These are the plain values that most of the first
+    /// records have there. Translations are left out, since a query in a language has columns of its own.
+    private static func commonUnlistedNames(in records: RecordScope) throws -> [String] {
+        let holders: [JSON] = records.level.translatedFields.compactMap(\.translations?.holder)
+        let fields: [Field] = records.level.fields.all.filter {
+            $0.types.contains(.object) && $0.fields.all.isEmpty && !$0.isOnRequest && !holders.contains($0.key)
+        }
         guard !fields.isEmpty else { return [] }
         var counts: [String: Int] = [:]
         var rows = 0
         try records.scan(keys: 0..<Int.max) { row in
             for field in fields {
                 guard let object = row.body[field.key] else { continue }
-                for (key, _) in object.members.prefix(usualLimit) {
+                for (key, value) in object.members.prefix(usualLimit)
+                where value.kind != .object && value.kind != .array {
                     counts["\(field.key.utf8.text).\(JSON(copying: key).utf8.text)", default: 0] += 1
                 }
             }

@@ -55,18 +55,19 @@ struct ColumnSnapshot: Sendable {
         let last: ColumnFile.Moment = file.description.last
         let limit: Int = max(1, min(max(1000, totals.records / 8), 200_000) - changeCount)
         let feed = ChangeFeed(records)
-        var writtenRows: SQL { feed.writtenQuery("key, body", after: moment.change, limit: limit) }
+        let change: Int = moment.change
+        var rowQuery: SQL { feed.writtenQuery("key, body", after: change, limit: limit) }
         if moment.change < totals.version, records.database.costs.hasRoundTrips {
             try records.database.prefetch(
                 [moment.change, totals.version].map(ChangeClock.markQuery)
-                    + feed.eventQueries(after: moment.change, limit: limit) + [writtenRows])
+                    + feed.eventQueries(after: moment.change, limit: limit) + [rowQuery])
         }
         guard try moment.isInHistory(of: records), try moment.change >= last.change || last.isInHistory(of: records)
         else { return false }
         if moment.change < totals.version {
             let events: [ChangeFeed.Event] = try feed.events(after: moment.change, limit: limit)
             guard events.count < limit else { return false }
-            try take(events, writtenRows: writtenRows, from: records)
+            try take(events, rowQuery: rowQuery, from: records)
             moment = try ColumnFile.Moment(of: records)
         }
         // An upgrade that moves a row leaves no trace of the key that it had. Its block still has it, so there is one
@@ -74,10 +75,10 @@ struct ColumnSnapshot: Sendable {
         return recordCount == totals.records
     }
 
-    private mutating func take(_ events: [ChangeFeed.Event], writtenRows: SQL, from records: RecordScope) throws {
+    private mutating func take(_ events: [ChangeFeed.Event], rowQuery: SQL, from records: RecordScope) throws {
         changeCount += events.count
         var written: [LooseRow] = []
-        try records.scan(writtenRows) { row in
+        try records.scan(rowQuery) { row in
             let size: Int = row.body.bytes.count + 64
             let isHeld: Bool = heldBytes + size <= Self.memoryLimit
             if isHeld { heldBytes += size }

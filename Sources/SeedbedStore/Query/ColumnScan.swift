@@ -49,9 +49,10 @@ final class ColumnScan {
         }
         if let search = conditions.search {
             guard let translated = exactColumns(of: search.translatedSources) else { return nil }
-            let description: ColumnFile.Description = snapshot.file.description
             searchedColumns =
-                description.searchedColumns(of: records.level).map(\.number) + translated + [description.sources.count]
+                translated
+                + snapshot.file.description.searchedColumns(of: records.level)
+                .filter { search.sees($0.field.term.path[0], at: records.level) }.map(\.number)
         }
         folder.counts.withLock { $0.scans += 1 }
     }
@@ -226,13 +227,19 @@ final class ColumnScan {
     }
 
     private func holding(_ search: Search, in block: ColumnBlock, among candidates: RowSet) throws -> RowSet {
-        var rows = RowSet(noneOf: candidates.capacity)
-        for column in searchedColumns.map({ block[$0] }) where column.foldedSize > 0 {
+        func holders(in column: Column) throws -> RowSet? {
+            guard column.foldedSize > 0 else { return nil }
             try records.transaction.budget.spend(column.foldedSize / 8)
             let codes: [Range<Int>] = try column.codes(holding: search.folded, finder: search.finder)
-            if !codes.isEmpty { rows.formUnion(try column.rows(with: codes, among: candidates)) }
+            return codes.isEmpty ? nil : try column.rows(with: codes, among: candidates)
         }
-        return search.translatedSources.isEmpty ? rows : try confirmed(rows, in: block)
+        var rows = RowSet(noneOf: candidates.capacity)
+        for number in searchedColumns { if let found = try holders(in: block[number]) { rows.formUnion(found) } }
+        // The last column has all the other text, and so also translations that a language hides.
+        guard var others = try holders(in: block[snapshot.file.description.sources.count]) else { return rows }
+        others.subtract(rows)
+        rows.formUnion(search.translatedSources.isEmpty ? others : try confirmed(others, in: block))
+        return rows
     }
 
     /// Those of a block's rows that prove to be matches when they are read.

@@ -56,23 +56,6 @@ final class FieldFinder {
         return try (records.transaction.textKinds ?? TextKinds()).kind(of: values, in: records)
     }
 
-    /// Judged by the first text among the first records.
-    func holdsYearFirstDates(_ values: FieldValues) throws -> Bool {
-        guard let records else { return false }
-        var isDate = false
-        var rows = 0
-        try records.scan(keys: 0..<Int.max) { row in
-            rows += 1
-            let hasText: Bool = try values.contains(in: row, of: records) { value in
-                guard value.kind == .string, !value.unquoted.isEmpty else { return false }
-                isDate = WrittenDate(value.unquoted)?.startsWithYear == true
-                return true
-            }
-            return !hasText && rows < 200
-        }
-        return isDate
-    }
-
     func sortTerm(for field: QueryField, isDescending: Bool, inLanguage: Bool = true) throws -> SortTerm {
         let values = FieldValues(term: field.values.term)
         let kind: TextKind = try textKind(of: values, types: field.types)

@@ -6,6 +6,10 @@ extension Filter {
     static func named(_ name: ByteSlice, _ text: ByteSlice, finder: FieldFinder) throws -> Filter {
         if let filter = try throughReference(named: name, text, finder: finder) { return filter }
         let (field, operation) = try Self.fieldAndOperator(in: name, finder: finder)
+        guard operation != .ne || !field.holdsOnlyArrays else {
+            throw ValueReader(field: field, term: field.values.term).refusal(
+                "holds arrays, and __ne does not test their elements. To find an element, use __contains.")
+        }
         // An array cannot be equal to text or compared with it, and so its elements are meant.
         let testsElements: Bool =
             try ![.ne, .null, .contains].contains(operation)

@@ -54,8 +54,8 @@ package final class Filter {
             ranges = operation == .ne ? nil : Self.ranges(of: equals, by: term)
         case .lt, .lte, .gt, .gte:
             guard kind != .unorderedDates else { throw reader.refusal(TextKind.datesAdvice) }
-            if text.withView(TextKind.init) == .unorderedDates, try finder.holdsYearFirstDates(field.values) {
-                throw reader.refusal("holds dates that start with the year. Write this one so too, as in 2027-01-02.")
+            guard kind != .yearFirstDates || text.withView(TextKind.init) != .unorderedDates else {
+                throw reader.refusal("holds dates that start with the year. Spell this one as the records do.")
             }
             // A number or a boolean is the only meaning. A date alone is both an instant and text.
             let meanings: [JSON] =

@@ -2,14 +2,16 @@ import SeedbedBase
 
 /// Knows how other servers, json-server above all, spell what Seedbed's parameters do.
 enum ForeignSpelling {
+    private static let sorting = "sort, with a minus to descend, as in sort=-name"
     /// With or without an underscore before them.
     private static let parameters: [String: String] = [
         "page": "limit and offset, as in limit=10&offset=10 for the second page", "per_page": "limit",
-        "order": "sort, with a minus to descend, as in sort=-name", "search": "q",
+        "order": sorting, "search": "q",
     ]
     /// Without the underscore, these are common names of fields.
     private static let underscored: [String: String] = [
-        "_start": "offset and limit", "_end": "offset and limit", "_where": "filters such as age__gt=30, and or",
+        "_sort": sorting, "_start": "offset and limit", "_end": "offset and limit",
+        "_where": "filters such as age__gt=30, and or",
         "_embed": "the manifest's children, which come inside their parents",
         "group_by": "group-by", "groupBy": "group-by",
     ]
@@ -28,6 +30,10 @@ enum ForeignSpelling {
         let otherwise: String = mayBeField ? " A field of that name is reached as \(name.text)__eq." : ""
         if let ours = underscored[name.text] ?? parameters[word] ?? Query.reserved.first(where: { $0 == word }) {
             return isLikelyField ? nil : "Use \(ours).\(otherwise)"
+        }
+        if !mayBeField, let sign = name.firstIndex(where: { $0 == "<" || $0 == ">" }) {
+            let operation: String = (name[sign] == "<" ? "lt" : "gt") + (sign == name.endIndex - 1 ? "e" : "")
+            return "Use \(name[..<sign].text)__\(operation)=VALUE."
         }
         guard let mark = name.lastIndex(where: { $0 == "_" || $0 == ":" }),
             let operation = operators[name[(mark + 1)...].text]

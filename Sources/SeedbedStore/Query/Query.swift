@@ -47,7 +47,10 @@ package final class Query {
             guard !mayRepeat else { continue }
             guard !given.contains(name) else {
                 let word: String = name.text
-                let advice = Self.reserved.contains(word) ? "Give it once." : "For any of several, use \(word)__in=a,b."
+                let isArray: Bool = finder.find(name[...], guessing: false)?.holdsOnlyArrays == true
+                let forAll: String = isArray ? " For all of them, give \(word)__contains for each." : ""
+                let advice =
+                    Self.reserved.contains(word) ? "Give it once." : "For any of several, use \(word)__in=a,b.\(forAll)"
                 throw Refusal(.badQuery, "\(JSON(utf8: name[...]).brief) is given twice. \(advice)")
             }
             given.append(name)

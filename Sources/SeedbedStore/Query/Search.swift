@@ -9,8 +9,7 @@ final class Search {
     /// Whether JSON would escape some of it, so that it cannot be looked for in a record's raw text.
     private let needsEscapes: Bool
 
-    /// The columns of the fields that it sees translated. With any, columns only show which records may match, since the
-    /// others still hold text that the translation hides.
+    /// The columns of the fields that it sees translated.
     let translatedSources: [ColumnSource]
 
     private let presentation: Presentation
@@ -30,6 +29,12 @@ final class Search {
     /// which they do not show.
     func suitsColumns(of level: Level) -> Bool {
         !folded.isEmpty && !level.flattened.dropFirst().contains(where: presentation.changes)
+    }
+
+    /// Whether it sees a record's member as that is stored.
+    func sees(_ key: JSON, at level: Level) -> Bool {
+        let isTranslated: Bool = presentation.language != nil && level.translatedFields.contains { $0.key == key }
+        return !isTranslated && !key.withView { presentation.hides($0, at: level, keepsOnRequest: false) }
     }
 
     /// It sees a record as that is served.

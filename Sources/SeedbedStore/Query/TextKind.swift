@@ -9,10 +9,12 @@ enum TextKind: Sendable {
     case numerals
     /// Such as "25/12/2026" and "Jan 3, 2027", whose order as text means nothing.
     case unorderedDates
+    /// Such as "2027-01-03", which compare as text with others that are spelt alike.
+    case yearFirstDates
 
     static let datesAdvice = """
         holds dates in a spelling that cannot be compared. Rewrite them year first, as in 2027-01-02. In a CSV file, \
-        declaring the field a "timestamp" does that, where no day and month could be swapped.
+        declaring the field a "timestamp" does that for dates in numbers, where no day and month could be swapped.
         """
 
     private static let months: [Bytes] =
@@ -22,7 +24,9 @@ enum TextKind: Sendable {
     init(of text: ByteView) {
         if text.isNumeral {
             self = .numerals
-        } else if WrittenDate(text)?.startsWithYear == false || Self.hasMonthAndYear(text) {
+        } else if let date = WrittenDate(text) {
+            self = date.startsWithYear ? .yearFirstDates : .unorderedDates
+        } else if Self.hasMonthAndYear(text) {
             self = .unorderedDates
         } else {
             self = .words

@@ -19,16 +19,16 @@ final class TextKinds: Sendable {
     }
 
     private struct Count {
-        var words = 0
-        var numerals = 0
-        var dates = 0
+        private var total = 0
+        private var counts: [TextKind: Int] = [:]
 
-        var kind: TextKind {
-            numerals > words + dates ? .numerals : dates > words + numerals ? .unorderedDates : .words
-        }
+        /// The commonest kind other than words.
+        private var rival: (key: TextKind, value: Int) { counts.max { $0.value < $1.value } ?? (.words, 0) }
+
+        var kind: TextKind { rival.value * 2 > total ? rival.key : .words }
 
         /// How many strings it would take to change the kind.
-        var lead: Int { abs(max(numerals, dates) - words - min(numerals, dates)) }
+        var lead: Int { abs(rival.value * 2 - total) }
 
         /// Counts a record's strings, and says whether more are needed.
         mutating func add(
@@ -36,12 +36,11 @@ final class TextKinds: Sendable {
         ) throws -> Bool {
             try !values.contains(in: row, of: records) { value in
                 guard value.kind == .string, !value.unquoted.isEmpty else { return false }
-                switch TextKind(of: value.unquoted) {
-                case .words: words += 1
-                case .numerals: numerals += 1
-                case .unorderedDates: dates += 1
-                }
-                return lead >= wanted || words + numerals + dates >= wanted * 10
+                let kind = TextKind(of: value.unquoted)
+                total += 1
+                if kind != .words { counts[kind, default: 0] += 1 }
+                // The lead is never above the total, which is quicker to test.
+                return total >= wanted && lead >= wanted || total >= wanted * 10
             }
         }
     }
