@@ -87,10 +87,12 @@ def suite(data: Dataset, setup: Setup) -> Jobs:
     def is_france(n: int, answer: Answer) -> bool:
         return bool(answer.json["name"] == "France")
 
+    # Translations are served only on request.
+    countries = [{key: each[key] for key in each if key != "translations"} for each in records("countries")]
     first_list = outline(records("prayer-lists")[:1])
     return {
         "one country": cached_read(FRANCE, is_france),
-        "all countries": cached_read("/v1/countries", lambda n, answer: answer.json == records("countries")),
+        "all countries": cached_read("/v1/countries", lambda n, answer: answer.json == countries),
         "one prayer list": cached_read("/v1/prayer-lists/1", lambda n, answer: outline([answer.json]) == first_list),
         "one country, HTTPS": cached_read(FRANCE, is_france, uses_tls=True),
         "reset the bundled seeds": setup.for_each_build(resets),

@@ -26,7 +26,7 @@ def start(data: Dataset, contender: Contender) -> Sample:
     contender.server()
     contender.stop()
     began = time.perf_counter()
-    data.read_call(contender.server()).answer(data.size)
+    data.read_call(contender.server(is_settled=False)).answer(data.size)
     return Sample(1, time.perf_counter() - began)
 
 
