@@ -60,7 +60,7 @@ async function rangeBars(key, ranges, signal) {
     }),
   );
   if (bars.reduce((sum, { count }) => sum + count, 0) < all.count) return undefined;
-return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
+  return barButtons(bars.at(-1).count ? bars : bars.slice(0, -1));
 }
 
 /** Undefined if the numbers are better shown one by one. */
@@ -125,7 +125,7 @@ async function showSummary(signal) {
       (isMeasure && values.every(isNumeric) && (await histogram(key, areWhole, signal))) ||
       (isMeasure && values.every((value) => yearOf(plain(value)) >= 0) && (await yearBars(key, signal))) ||
       (await valueBars(key, field, signal));
-refill($("bars"), ...shown);
+    refill($("bars"), ...shown);
     nameReferences($("bars"));
   } catch (error) {
     if (!signal.aborted) $("bars").replaceChildren(element("p", {}, error.message));
