@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,14 +130,18 @@ class Dataset:
         members = (f"'{name}', {forms.get(kind, '{}').format(name)}" for name, kind in self.types.items())
         return f"SELECT json_object({', '.join(members)}) FROM items"
 
+    def texts(self, select: str = "") -> Iterator[str]:
+        """Each record as JSON, or as `select` gives it."""
+        with closing(sqlite3.connect(self.database)) as database:
+            yield from (text for (text,) in database.execute(select or self.select_json))
+
     @cached_property
     def seeds(self) -> Path:
         def make(folder: Path) -> None:
             fields = {name: {"type": kind, "indexed": name == "name"} for name, kind in self.types.items()}
             del fields["id"]
             (folder / "seedbed.json").write_text(json.dumps({"collections": {"items": {"fields": fields}}}))
-            with closing(sqlite3.connect(self.database)) as database:
-                write_array(folder / "items.json", (text for (text,) in database.execute(self.select_json)))
+            write_array(folder / "items.json", self.texts())
 
         return made(self.folder / "seeds", make)
 

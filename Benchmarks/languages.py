@@ -1,10 +1,8 @@
 """The cells for translated answers, beside the same requests with no language."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -32,8 +30,7 @@ class Translated(Dataset):
             (folder / "seedbed.json").write_text(json.dumps({"collections": {"items": items}}))
             names = ", ".join(f"'{tag}', replace(name, 'Item', '{word}')" for tag, word in WORDS.items())
             select = self.select_json.replace("json_object(", f"json_object('names', json_object({names}), ", 1)
-            with closing(sqlite3.connect(self.database)) as database:
-                write_array(folder / "items.json", (text for (text,) in database.execute(select)))
+            write_array(folder / "items.json", self.texts(select))
 
         return made(self.folder / "translated", make)
 

@@ -3,9 +3,7 @@
 import json
 import plistlib
 import shutil
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -23,16 +21,13 @@ from stage import Jobs, Setup
 FILES = 100
 
 
-def texts(data: Dataset) -> Iterator[str]:
-    with closing(sqlite3.connect(data.database)) as database:
-        yield from (text for (text,) in database.execute(data.select_json))
-
-
 def property_list(data: Dataset) -> Path:
     """In the binary form. It has no nulls."""
 
     def make(folder: Path) -> None:
-        records = [{key: value for key, value in json.loads(text).items() if value is not None} for text in texts(data)]
+        records = [
+            {key: value for key, value in json.loads(text).items() if value is not None} for text in data.texts()
+        ]
         (folder / "items.plist").write_bytes(plistlib.dumps(records, fmt=plistlib.FMT_BINARY))
 
     return made(data.folder / "plist", make)
@@ -41,7 +36,7 @@ def property_list(data: Dataset) -> Path:
 def many_files(data: Dataset) -> Path:
     def make(folder: Path) -> None:
         (folder / "seedbed.json").write_text(json.dumps({"collections": {"items": {"seed": "part-*.json"}}}))
-        rest = texts(data)
+        rest = data.texts()
         for number in range(FILES):
             write_array(folder / f"part-{number:03}.json", islice(rest, -(-data.size // FILES)))
 
@@ -53,7 +48,7 @@ def table(data: Dataset) -> Path:
 
     def make(folder: Path) -> None:
         (folder / "seedbed.json").write_text(json.dumps({"collections": {"items": {"layout": "table"}}}))
-        rows = (json.dumps(list(json.loads(text).values()), ensure_ascii=False) for text in texts(data))
+        rows = (json.dumps(list(json.loads(text).values()), ensure_ascii=False) for text in data.texts())
         write_array(folder / "items.json", [json.dumps(list(data.types)), *rows])
 
     return made(data.folder / "table", make)

@@ -104,16 +104,15 @@ final class ReadBatch {
 
     /// For requests to a remote store: finds the cached answers that still hold, and works out the others side by side,
     /// so that they share round trips.
-    private func lookAhead(to requests: ArraySlice<RoutedRequest>) {
+    private func lookAhead(to batch: ArraySlice<RoutedRequest>) {
         guard let store = api.host.served.writable else { return }
         do {
-            let shared: [Resource] = requests.filter(\.request.method.isRead).compactMap(\.resource).filter {
-                !$0.isPersonal
-            }
-            if !shared.isEmpty { _ = try transaction(on: store, expecting: Set(shared.map(\.entry.name))) }
+            let requests: [RoutedRequest] = batch.filter(\.request.method.isRead)
+            let sharedNames = Set(requests.compactMap(\.resource).filter { !$0.isPersonal }.map(\.entry.name))
+            if !sharedNames.isEmpty { _ = try transaction(on: store, expecting: sharedNames) }
             var uncached: [RoutedRequest] = []
             for routed in requests {
-                guard let resource = routed.resource, routed.request.method.isRead else { continue }
+                guard let resource = routed.resource else { continue }
                 if !resource.isPersonal, let answer = try cachedAnswer(to: routed, about: resource) {
                     cached[ObjectIdentifier(routed)] = answer
                 } else if routed.route.kind == .usual {

@@ -17,10 +17,8 @@ final class Search {
 
     init(for text: ByteSlice, at level: Level, in language: Language?) {
         presentation = Presentation(language: language)
-        translatedSources = level.translatedFields.compactMap { field in
-            let term: SortTerm = level.sortTerm(at: [field.key], in: language)
-            return term.translation == nil ? nil : .field(FieldValues(term: term))
-        }
+        let translated: [Field] = presentation.translates(level) ? level.translatedFields : []
+        translatedSources = translated.map { .field(FieldValues(term: level.sortTerm(at: [$0.key], in: language))) }
         folded = Bytes(folding: text)
         needsEscapes = JSON(utf8: folded[...]).bytes.count > folded.count + 2
     }
