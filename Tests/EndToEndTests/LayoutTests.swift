@@ -262,6 +262,12 @@ extension Sandbox {
             for _ in range(200): deep = [deep]
             files = dict(hats=[hat], wrapped=dict(data=dict(items=[dict(id='x')])), nan=[dict(a=float('nan'))], deep=deep)
             for name, value in files.items(): plistlib.dump(value, open(name + '.plist', 'wb'), fmt=plistlib.\(form))
+            edges = [dict(id=1, empty='', face='😀', none=b'', small=127, wide=2**64-1)]
+            for name, value in dict(edges=edges, archive={'$archiver': 'NSKeyedArchiver'}).items():
+                plistlib.dump(value, open(name + '.plist', 'wb'), fmt=plistlib.\(form))
+            binary = plistlib.dumps([dict(id=1, k='€')], fmt=plistlib.FMT_BINARY)
+            open('half.plist', 'wb').write(binary.replace(b'\\x20\\xac', b'\\xd8\\x00'))
+            open('key.plist', 'wb').write(binary.replace(b'\\x51k', b'\\x10k'))
             shared = []
             for _ in range(40): shared = [shared, shared]
             plistlib.dump(shared, open('shared.plist', 'wb'), fmt=plistlib.FMT_BINARY)
@@ -274,6 +280,12 @@ extension Sandbox {
                 == #"{"hats":[{"id":1,"big":-9223372036854775808,"icon":"AP8=","made":"2026-01-02T03:04:05Z","n":1,"#
                 + #""name":"Béret \"1\"","on":true,"size":7.5,"tags":["a",0,false]}]}"#)
         #expect(try sandbox.collections("wrapped.plist") == #"{"wrapped":[{"id":"x"}]}"#)
+        #expect(
+            try sandbox.collections("edges.plist")
+                == #"{"edges":[{"empty":"","face":"😀","id":1,"none":"","small":127,"wide":18446744073709551615}]}"#)
+        #expect(try sandbox.collections("archive.plist").contains("NSKeyedArchiver"))
+        #expect(try sandbox.collections("half.plist").contains("[0].k: this kind of value has no place in JSON"))
+        #expect(try sandbox.collections("key.plist").contains("[0]: this has a key that is not a string"))
         #expect(try sandbox.collections("nan.plist").contains("nan.plist: [0].a: JSON has no NaN"))
         #expect(try sandbox.collections("shared.plist").contains("repeats its parts too often"))
         #expect(try sandbox.collections("deep.plist").contains("nested more than 128 deep"))

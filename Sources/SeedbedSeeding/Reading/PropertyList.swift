@@ -23,11 +23,8 @@ struct PropertyList {
         guard isSafe else {
             throw list.problem("this property list is damaged, or repeats its parts too often. Save it as XML.")
         }
-        guard let root = try? PropertyListSerialization.propertyList(from: Data(content), format: nil) else {
+        guard let root = PropertyListValue(parsing: content) else {
             throw list.problem("this is not a property list, or it is damaged. On a Mac, plutil -lint finds the place.")
-        }
-        guard (root as? [String: Any])?["$archiver"] == nil else {
-            throw list.problem("this is an NSKeyedArchiver archive, which only its app can read. Have that write JSON.")
         }
         try list.append(root)
         return SeedFile(path: file.path, content: list.text)
@@ -39,37 +36,52 @@ struct PropertyList {
         SeedProblems([steps.isEmpty ? "\(path): \(reason)" : "\(path): \(JSONPath(Array(steps.prefix(8)))): \(reason)"])
     }
 
-    private mutating func append(_ value: Any) throws {
+    private mutating func append(_ value: PropertyListValue) throws {
         guard text.count <= Self.sizeLimit else { throw tooLarge }
         guard steps.count <= JSONReader.depthLimit else {
             throw problem("this is nested more than \(JSONReader.depthLimit) deep. Flatten it.")
         }
-        switch value {
-        case let string as String: text += JSON(string).bytes
-        case let members as [String: Any]:
-            text.append(ascii: "{")
-            for (index, member) in members.sorted(by: { $0.key < $1.key }).enumerated() {
-                if index > 0 { text.append(ascii: ",") }
-                text += JSON(member.key).bytes
-                text.append(ascii: ":")
-                try append(member.value, at: JSON(member.key))
-            }
-            text.append(ascii: "}")
-        case let elements as [Any]:
+        switch value.content {
+        case .string(let string): text += JSON(utf8: string[...]).bytes
+        case .boolean(let boolean): text += JSON(boolean).bytes
+        case .number(let number): text += try literal(number).utf8
+        case .date(let date): text += try timestamp(date).bytes
+        case .data(let data): text += JSON(data.base64EncodedString()).bytes
+        case .array(let elements):
             text.append(ascii: "[")
             for (index, element) in elements.enumerated() {
                 if index > 0 { text.append(ascii: ",") }
                 try append(element, at: JSON(index))
             }
             text.append(ascii: "]")
-        case let data as Data: text += JSON(data.base64EncodedString()).bytes
-        case let date as Date: text += try timestamp(date).bytes
-        case let number as NSNumber: text += try literal(number).utf8
-        default: throw problem("this kind of value has no place in JSON. Remove it.")
+        case .dictionary(let members): try append(members: members.map { (try name(of: $0.key), $0.value) })
+        case .other: throw problem("this kind of value has no place in JSON. Remove it.")
         }
     }
 
-    private mutating func append(_ value: Any, at step: JSON) throws {
+    private mutating func append(members: [(name: Bytes, value: PropertyListValue)]) throws {
+        if steps.isEmpty, members.contains(where: { $0.name.elementsEqual("$archiver".utf8) }) {
+            throw problem("this is an NSKeyedArchiver archive, which only its app can read. Have that write JSON.")
+        }
+        text.append(ascii: "{")
+        for (index, member) in members.sorted(by: { $0.name[...].compare($1.name[...]) < 0 }).enumerated() {
+            let key = JSON(utf8: member.name[...])
+            if index > 0 { text.append(ascii: ",") }
+            text += key.bytes
+            text.append(ascii: ":")
+            try append(member.value, at: key)
+        }
+        text.append(ascii: "}")
+    }
+
+    private func name(of key: PropertyListValue) throws -> Bytes {
+        guard case .string(let name) = key.content else {
+            throw problem("this has a key that is not a string. Change it.")
+        }
+        return name
+    }
+
+    private mutating func append(_ value: PropertyListValue, at step: JSON) throws {
         steps.append(step)
         try append(value)
         steps.removeLast()
@@ -83,9 +95,7 @@ struct PropertyList {
     }
 
     private func literal(_ number: NSNumber) throws -> String {
-        // Only its encoding tells a boolean from 0 or 1.
         switch String(cString: number.objCType) {
-        case "c", "B": return String(number.boolValue)
         case "f" where number.floatValue.isFinite: return String(number.floatValue)
         case "d" where number.doubleValue.isFinite: return String(number.doubleValue)
         case "f", "d": throw problem("JSON has no NaN or infinity. Write a string, or remove it.")
