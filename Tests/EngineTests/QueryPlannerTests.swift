@@ -13,7 +13,7 @@ import Testing
         var counts: [JSON: Int] = ["id": 500_000, "city": 50_000, "rank": 500_000]
         var hasColumnsToFilter = false
         var hasColumnsToSort = false
-        let isWholeTable = true
+        var canReadWithoutIndex = true
         let recordCount = 1_000_000
 
         init() throws {
@@ -58,6 +58,12 @@ import Testing
     ])
     func planFollowsTheIndexes(query: String, expected: String) throws {
         #expect(try plan(query, Statistics()) == expected)
+    }
+
+    @Test func oneKeyIsFollowedWhereTheTableNeedsAnIndexToo() throws {
+        var statistics = try Statistics()
+        statistics.canReadWithoutIndex = false
+        #expect(try plan("rank=3", statistics) == "rank, byKey, []")
     }
 
     @Test func fewCandidatesAreSortedRatherThanMetOnALongWalk() throws {

@@ -15,7 +15,7 @@ final class AvailableIndexes: QueryStatistics {
     }
 
     var indexes: [[SortTerm]] { records.usableIndexes }
-    var isWholeTable: Bool { records.table.hasOneParent }
+    var canReadWithoutIndex: Bool { records.table.hasOneParent && !records.database.costs.hasRoundTrips }
     var recordCount: Int { get throws { try records.totals.records } }
 
     var columnScan: ColumnScan? {

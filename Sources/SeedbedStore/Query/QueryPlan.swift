@@ -43,8 +43,8 @@ struct IndexRange: Equatable {
 protocol QueryStatistics {
     /// The orders that have an index.
     var indexes: [[SortTerm]] { get }
-    /// Whether the records are a whole table, which can be read in key order with no index.
-    var isWholeTable: Bool { get }
+    /// Whether the records can be read in key order with no index. They must be a whole table, and a local one.
+    var canReadWithoutIndex: Bool { get }
     var recordCount: Int { get throws }
 
     /// Whether the query's conditions have columns. Asking may have them built, so it is done only where they would help.

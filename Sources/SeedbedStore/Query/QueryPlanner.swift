@@ -137,7 +137,7 @@ struct QueryPlanner<Statistics: QueryStatistics> {
     /// False if the answer is so much of the table that reading all of that is quicker.
     private func isWorthWalking(_ range: IndexRange) throws -> Bool {
         let isEarlyPage: Bool = query.limit != nil && query.offset <= Self.few
-        guard statistics.isWholeTable, !isEarlyPage else { return true }
+        guard statistics.canReadWithoutIndex, !isEarlyPage else { return true }
         let most: Int = try mostWorthLookingUp
         if query.limit != nil, query.offset < most { return true }
         return try statistics.count(in: range, limit: most) < most
