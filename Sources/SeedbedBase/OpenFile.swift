@@ -52,6 +52,17 @@ package final class OpenFile: Sendable {
         }
     }
 
+    /// Whether these bytes are all that it holds.
+    func holds(_ bytes: Bytes) throws -> Bool {
+        var rest: ByteSlice = bytes[...]
+        var isSame = true
+        try forEachChunk { chunk in
+            isSame = isSame && rest.prefix(chunk.count).compare(chunk) == 0
+            rest = rest.dropFirst(chunk.count)
+        }
+        return isSame && rest.isEmpty
+    }
+
     package func forEachChunk(from start: Int = 0, _ body: (ByteSlice) throws -> Void) throws {
         var offset: Int = start
         while true {

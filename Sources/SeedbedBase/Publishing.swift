@@ -49,7 +49,8 @@ package func replaceFile(at name: String, holding original: Bytes?, with bytes: 
     try file.sync()
 
     func holdsOriginal(_ path: String) -> Bool {
-        FileManager.default.contents(atPath: path).map(Bytes.init) == original
+        guard let original else { return access(path, F_OK) != 0 }
+        return (try? OpenFile(path).holds(original)) == true
     }
     guard holdsOriginal(path) else { return false }
     // A change can still come between that look and a rename. After an exchange, it can be seen and put back.

@@ -29,6 +29,7 @@ package struct TextEditor {
         for change in listChanges.values { try carryOut(change) }
         listChanges = [:]
         var result: Bytes = []
+        result.reserveCapacity(replacements.reduce(text.bytes.count) { $0 + $1.text.count })
         var position = 0
         // Removals may overlap. Insertions at one place stay in their order.
         for (range, new) in replacements.sorted(by: { $0.range.lowerBound < $1.range.lowerBound }) {
@@ -36,7 +37,8 @@ package struct TextEditor {
             result += new
             position = max(position, range.upperBound)
         }
-        return result + text.bytes[position...]
+        result += text.bytes[position...]
+        return result
     }
 
     /// Gives an item of a container another value, with as little change as it can.

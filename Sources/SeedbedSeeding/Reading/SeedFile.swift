@@ -44,6 +44,7 @@ struct SeedFile: Sendable {
     func content() throws -> Bytes {
         let source: ByteSource = try open()
         var content: Bytes = []
+        content.reserveCapacity(size)
         for offset in stride(from: 0, to: size, by: 1 << 20) { content += try source(offset, 1 << 20) }
         try checkUnchanged()
         return content
