@@ -73,7 +73,7 @@ private struct Proposal {
             } else {
                 let target: String? = try references.target(of: key, in: records)
                 if let target { log("\(name): \(key.brief) is to refer to \(target).") }
-                if isFromCSV, member.types.contains(.text), let type = details.conversions[[key]]?.first {
+                if member.types.contains(.text), let type = details.conversions[key]?.first {
                     log(
                         "\(name): \(key.brief) is declared as text. Its cells would also do for the type \(Self.type(type))."
                     )
@@ -97,7 +97,7 @@ private struct Proposal {
     private func observe() throws -> (shape: InferredShape, details: ValueDetails) {
         var validator = RecordValidator(shapes: [InferredShape()], source: .seed)
         let openLevel: Level = try CollectionSchema(name: "records", text: [:]).root
-        var details = ValueDetails()
+        var details = ValueDetails(isFromCSV: isFromCSV)
         try records { _, record in
             var ignored: [Violation] = []
             _ = validator.check(record, at: openLevel, violations: &ignored)

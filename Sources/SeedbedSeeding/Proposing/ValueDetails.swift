@@ -14,12 +14,15 @@ struct ValueDetails {
     /// Where a time has a fraction of a second.
     private(set) var fractionPaths: Set<[JSON]> = []
     private(set) var longTextPaths: Set<[JSON]> = []
-    /// For each field of text, the types that all its values would be converted to if they were cells of a CSV file.
-    private(set) var conversions: [[JSON]: [Types]] = [:]
+    /// For each column of text in a CSV file, the other types that all its cells would do for.
+    private(set) var conversions: [JSON: [Types]] = [:]
     /// Whether every record has a `$key`.
     private(set) var hasSeedKeys = true
     /// For each object, the fewest keys that it has had.
     private var fewestKeys: [[JSON]: Int] = [:]
+    private let findsConversions: Bool
+
+    init(isFromCSV: Bool) { findsConversions = isFromCSV }
 
     /// It goes only where the `shape` does, which bounds what it holds.
     mutating func observe(_ value: JSON, at path: [JSON], shape: InferredShape) {
@@ -28,9 +31,7 @@ struct ValueDetails {
         switch value.kind {
         case .string:
             if value.timestamp != nil, value.bytes.contains(ascii: ".") { fractionPaths.insert(path) }
-            conversions[path] = (conversions[path] ?? [.boolean, .timestamp]).filter {
-                value.utf8.withView(CellReader(types: $0, converts: true).value) != nil
-            }
+            if findsConversions, path.count == 1 { narrowConversions(of: path[0], by: value) }
             if value.bytes.count > 80 { longTextPaths.insert(path) }
         case .array:
             guard let item = shape.items.first else { return }
@@ -43,6 +44,12 @@ struct ValueDetails {
             }
             fewestKeys[path] = min(count, fewestKeys[path] ?? count)
         default: break
+        }
+    }
+
+    private mutating func narrowConversions(of key: JSON, by cell: JSON) {
+        conversions[key] = (conversions[key] ?? [.boolean, .timestamp]).filter {
+            cell.utf8.withView(CellReader(types: $0, converts: true).value) != nil
         }
     }
 
