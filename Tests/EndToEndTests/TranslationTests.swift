@@ -133,6 +133,36 @@ import Testing
         }
     }
 
+    @Test func comparisonsInALanguageAreTheSameThroughColumns() throws {
+        var random = SeededRandom(seed: 2)
+        let letters = ["a", "A", "å", "z", "ö", "ç", " "]
+        let records: [JSON] = (1...1100).map { id in
+            let word = JSON((0..<3).map { _ in random.pick(letters) }.joined())
+            return ["word": id % 50 == 0 ? nil : id % 70 == 0 ? JSON(id) : word]
+        }
+        let server = try Sandbox.serving(JSON(elements: records).description)
+        let sorted = try server.get("/v1/things?translate=sv&sort=word").json.elements.filter {
+            $0["word"]?.kind == .string
+        }
+        let words = sorted.compactMap { $0["word"]?.string }
+        let ids = JSON(elements: sorted).column("id")
+        try server.awaitColumns()
+        let scans = try server.metric("columns_scans_total")
+        // The first is answered from the column in the usual order, and has one built in that of the language.
+        for bound in [random.pick(words), words[0], words[words.count - 1], random.pick(words)] {
+            let first = try #require(words.firstIndex(of: bound))
+            let end = try #require(words.lastIndex(of: bound)) + 1
+            let text = try #require(bound.addingPercentEncoding(withAllowedCharacters: []))
+            for (operation, part) in ["lt": ids[..<first], "lte": ids[..<end], "gt": ids[end...], "gte": ids[first...]]
+            {
+                let found = try server.get("/v1/things?translate=sv&word__\(operation)=\(text)").column("id")
+                #expect(Set(found) == Set(part))
+            }
+            try server.awaitColumns()
+        }
+        #expect(try server.metric("columns_scans_total") >= scans + 16)
+    }
+
     /// ICU is asked through Python, which has its own copy.
     @Test func bundledCountriesAreInTheOrderOfICU() throws {
         let sandbox = try Sandbox()

@@ -52,6 +52,7 @@ struct Column {
     /// Its place among the file's columns.
     let number: Int
 
+    var source: ColumnSource { block.file.description.sources[number] }
     var values: Texts { get throws { try texts(.values, .valueEnds) } }
     var postings: Postings {
         get throws { try Postings(rows: PackedIntegers(bytes(.rows)), ends: PackedIntegers(bytes(.rowEnds))) }
@@ -75,8 +76,11 @@ struct Column {
         }
         let low: Int = values.indices.firstPassing { isAtOrAbove(range.low, $0) }
         let rest: Range<Int> = low..<values.indices.upperBound
-        guard let high = range.high else { return rest }
-        return low..<rest.firstPassingNearStart { isAtOrAbove(high, $0) }
+        guard let high = range.high, !rest.isEmpty else { return rest }
+        // Most ranges are short, or else go on to the last value before null.
+        let end: Int = values.countBeforeNull
+        let undecided: Range<Int> = low < end && !isAtOrAbove(high, end - 1) ? end..<rest.upperBound : rest
+        return low..<undecided.firstPassingNearStart { isAtOrAbove(high, $0) }
     }
 
     /// The codes of the strings that hold this folded text, which is not empty.

@@ -40,7 +40,9 @@ final class ColumnScan {
         known = snapshot.parts.map { _ in nil }
         codeRanges = snapshot.parts.map { _ in [:] }
         for filter in conditions.filters + conditions.alternatives {
-            guard let numbers = columns(of: filter.columnSources) else { return nil }
+            guard let numbers = columns(of: filter.columnSources) ?? columns(of: filter.plainColumnSources) else {
+                return nil
+            }
             filterColumns.append(numbers)
         }
         for ranking in conditions.rankings {

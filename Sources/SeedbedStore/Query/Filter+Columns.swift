@@ -1,14 +1,21 @@
 import SeedbedBase
 import SeedbedJSON
+import SeedbedSchema
 
 // A column has each value once and in order, so most filters are a search for two bounds. Where that does not decide,
 // the value gets the same test as one in a row.
 extension Filter {
+    /// Those that serve it best. For a comparison in a language, that is the column which a sort in it has.
     var columnSources: [ColumnSource] {
+        bound.map { [.field(values.reading(.words, in: $0.language))] } ?? plainColumnSources
+    }
+
+    /// Those that will do meanwhile.
+    var plainColumnSources: [ColumnSource] {
         looksAtElements ? [.field(values), .field(values.elements)] : [.field(values)]
     }
 
-    /// Those of `candidates` that pass, and the codes of the values that do. `columns` are those of `columnSources`.
+    /// Those of `candidates` that pass, and the codes of the values that do. `columns` are for either of those.
     func rows(
         in columns: [Column], among candidates: RowSet, scratch: inout Bytes
     ) throws -> (rows: RowSet, codes: [Range<Int>]) {
@@ -29,6 +36,9 @@ extension Filter {
             }
             return try codes(in: column, within: ranges, scratch: &scratch, where: matches)
         }
+        if bound != nil, column.source.field?.term.language != nil {
+            return try [codes(inLanguageOrder: column, scratch: &scratch)]
+        }
         if operation == .ne {
             return try codes(in: column, within: equalRanges, scratch: &scratch, where: isEqual)
                 .complement(upTo: column.valueCount)
@@ -38,6 +48,15 @@ extension Filter {
         }
         let holders: [Range<Int>] = try column.codes(holding: folded, finder: finder)
         return try operation == .contains ? holders : column.codes(among: holders) { matches($0, scratch: &scratch) }
+    }
+
+    /// The texts that pass a comparison are at one end of all the texts.
+    private func codes(inLanguageOrder column: Column, scratch: inout Bytes) throws -> Range<Int> {
+        let (lowest, beyond) = SortTerm.textRange
+        let texts: Range<Int> = try column.codes(in: KeyRange(low: lowest, high: beyond), by: term, scratch: &scratch)
+        let values: Column.Texts = try column.values
+        let edge: Int = texts.firstPassing { matches(values[json: $0], scratch: &scratch) != operation.wantsLower }
+        return operation.wantsLower ? texts.lowerBound..<edge : edge..<texts.upperBound
     }
 
     private func codes(

@@ -9,6 +9,7 @@ package final class Filter {
         case eq, ne, lt, lte, gt, gte, `in`, null, contains, startswith
 
         var isComparison: Bool { [.lt, .lte, .gt, .gte].contains(self) }
+        var wantsLower: Bool { self == .lt || self == .lte }
     }
 
     let values: FieldValues
@@ -25,7 +26,7 @@ package final class Filter {
     /// For `ne` and `contains`: the keys that those values have, in order.
     let equalRanges: [KeyRange]
     /// For a comparison of text in a language, which keys cannot decide.
-    private var bound: (text: Bytes, language: Language)?
+    private(set) var bound: (text: Bytes, language: Language)?
     /// The text for `contains` and `startswith`.
     let folded: Bytes
     /// For that text, where it is not empty and `ranges` says nothing.
@@ -62,7 +63,7 @@ package final class Filter {
                 try term.readsNumerals ? [JSON(trusting: text)] : reader.requiredValues(of: text, as: field.types)
             let bounds: ArraySlice<JSON> = meanings.prefix(meanings[0].kind == .string ? 2 : 1)
             if let language = finder.language, kind == .words, term.isText(meanings[0]) {
-                bound = (Bytes(text), language)
+                bound = (Bytes(text), language.forOrder)
             }
             ranges = bound == nil ? bounds.map { Self.range(operation, from: $0, term: term, types: field.types) } : nil
         case .null:
@@ -152,7 +153,7 @@ package final class Filter {
 
     /// Whether a comparison holds for a value that is below, at or above its bound, as the sign says.
     private func holds(for order: Int) -> Bool {
-        order == 0 ? operation == .lte || operation == .gte : (order < 0) == (operation == .lt || operation == .lte)
+        order == 0 ? operation == .lte || operation == .gte : (order < 0) == operation.wantsLower
     }
 
     func isEqual(_ value: JSONView, scratch: inout Bytes) -> Bool {
