@@ -7,7 +7,7 @@ package final class Language: Sendable, Equatable {
     private static let codes: Set<String> = Set(Locale.LanguageCode.isoLanguageCodes.map(\.identifier))
 
     /// Those whose order, or whose script, depends on the region.
-    private static let withRegionalOrders: Set<String> = ["az", "fa", "fr", "pa", "sr", "uz", "zh"]
+    private static let withRegionalOrders: Set<String> = ["az", "fa", "fr", "pa", "sh", "sr", "uz", "yue", "zh"]
 
     /// In lower case, with hyphens.
     package let tag: Bytes
@@ -46,8 +46,11 @@ package final class Language: Sendable, Equatable {
         guard byBytes != 0 else { return 0 }
         // Foundation skips what two strings begin with in common, even if that cuts a letter such as "å" or "ch" in two,
         // and then contradicts itself. So they get different first characters, which no order sees but as a tie-break.
+        // Those are U+0080 and U+0081, since Foundation compares ASCII in pieces, and contradicts itself there too.
         let (lower, higher) = byBytes < 0 ? (left, right) : (right, left)
-        guard let first = Self.string([1] + lower), let second = Self.string([2] + higher) else { return byBytes }
+        guard let first = Self.string([0xC2, 0x80] + lower), let second = Self.string([0xC2, 0x81] + higher) else {
+            return byBytes
+        }
         let whole = CFRange(location: 0, length: CFStringGetLength(first))
         return CFStringCompareWithOptionsAndLocale(first, second, whole, [], locale) == .compareGreaterThan
             ? -byBytes : byBytes
