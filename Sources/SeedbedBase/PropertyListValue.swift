@@ -14,6 +14,8 @@ package struct PropertyListValue {
         case array([PropertyListValue])
         /// In no order.
         case dictionary([(key: PropertyListValue, value: PropertyListValue)])
+        /// A string that has half of a surrogate pair.
+        case damagedString
         case other
     }
 
@@ -34,7 +36,7 @@ package struct PropertyListValue {
 
     package var content: Content {
         switch CFGetTypeID(object) {
-        case CFStringGetTypeID(): Self.utf8(of: typed()).map(Content.string) ?? .other
+        case CFStringGetTypeID(): Self.utf8(of: typed()).map(Content.string) ?? .damagedString
         case CFBooleanGetTypeID(): .boolean(CFBooleanGetValue(typed()))
         case CFNumberGetTypeID(): (object as? NSNumber).map(Content.number) ?? .other
         case CFDateGetTypeID(): .date(Date(timeIntervalSinceReferenceDate: CFDateGetAbsoluteTime(typed())))
@@ -50,7 +52,6 @@ package struct PropertyListValue {
         Unmanaged<Object>.fromOpaque(Unmanaged.passUnretained(object).toOpaque()).takeUnretainedValue()
     }
 
-    /// Nil if it has half of a surrogate pair.
     private static func utf8(of string: CFString) -> Bytes? {
         let whole = CFRange(location: 0, length: CFStringGetLength(string))
         var bytes = Bytes(repeating: 0, count: whole.length * 3)

@@ -284,7 +284,7 @@ extension Sandbox {
             try sandbox.collections("edges.plist")
                 == #"{"edges":[{"empty":"","face":"😀","id":1,"none":"","small":127,"wide":18446744073709551615}]}"#)
         #expect(try sandbox.collections("archive.plist").contains("NSKeyedArchiver"))
-        #expect(try sandbox.collections("half.plist").contains("[0].k: this kind of value has no place in JSON"))
+        #expect(try sandbox.collections("half.plist").contains("[0].k: this has text with half of a character"))
         #expect(try sandbox.collections("key.plist").contains("[0]: this has a key that is not a string"))
         #expect(try sandbox.collections("nan.plist").contains("nan.plist: [0].a: JSON has no NaN"))
         #expect(try sandbox.collections("shared.plist").contains("repeats its parts too often"))

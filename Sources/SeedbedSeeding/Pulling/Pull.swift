@@ -41,7 +41,8 @@ package struct Pull {
                 seed, from: records, report: SeedReport(seed.name, isWhole: seeds.reportsEverything))
             do { try add(plan, for: seed) } catch let refusal as CannotPull {
                 notes.append(
-                    "The edits to \(seed.name) are not written, since \(refusal.reason). seedbed export gives them.")
+                    "The edits to \(seed.name) are not written, since \(refusal.reason). "
+                        + "To get them, run seedbed export on the data folder or the database, not on the seeds.")
             }
         }
         for (seed, plan) in plans { try check(seed, has: plan.recordCount, environment: transaction.environment) }

@@ -32,6 +32,8 @@ struct PropertyList {
 
     private var tooLarge: SeedProblems { problem("a property list may hold 128 MiB. Split it, or convert it to JSON.") }
 
+    private var damagedString: SeedProblems { problem("this has text with half of a character in it. Type it again.") }
+
     private func problem(_ reason: String) -> SeedProblems {
         SeedProblems([steps.isEmpty ? "\(path): \(reason)" : "\(path): \(JSONPath(Array(steps.prefix(8)))): \(reason)"])
     }
@@ -55,6 +57,7 @@ struct PropertyList {
             }
             text.append(ascii: "]")
         case .dictionary(let members): try append(members: members.map { (try name(of: $0.key), $0.value) })
+        case .damagedString: throw damagedString
         case .other: throw problem("this kind of value has no place in JSON. Remove it.")
         }
     }
@@ -75,10 +78,11 @@ struct PropertyList {
     }
 
     private func name(of key: PropertyListValue) throws -> Bytes {
-        guard case .string(let name) = key.content else {
-            throw problem("this has a key that is not a string. Change it.")
+        switch key.content {
+        case .string(let name): return name
+        case .damagedString: throw damagedString
+        default: throw problem("this has a key that is not a string. Change it.")
         }
-        return name
     }
 
     private mutating func append(_ value: PropertyListValue, at step: JSON) throws {

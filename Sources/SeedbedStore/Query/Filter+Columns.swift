@@ -5,17 +5,18 @@ import SeedbedSchema
 // A column has each value once and in order, so most filters are a search for two bounds. Where that does not decide,
 // the value gets the same test as one in a row.
 extension Filter {
-    /// Those that serve it best. For a comparison in a language, that is the column which a sort in it has.
+    /// The columns that serve it best. For a comparison in a language, that is the one which a sort in it has.
     var columnSources: [ColumnSource] {
         bound.map { [.field(values.reading(.words, in: $0.language))] } ?? plainColumnSources
     }
 
-    /// Those that will do meanwhile.
+    /// The columns that will do until those of `columnSources` are built.
     var plainColumnSources: [ColumnSource] {
         looksAtElements ? [.field(values), .field(values.elements)] : [.field(values)]
     }
 
-    /// Those of `candidates` that pass, and the codes of the values that do. `columns` are for either of those.
+    /// Those of `candidates` that pass, and the codes of the values that do. `columns` are those of
+    /// `columnSources` or of `plainColumnSources`.
     func rows(
         in columns: [Column], among candidates: RowSet, scratch: inout Bytes
     ) throws -> (rows: RowSet, codes: [Range<Int>]) {
@@ -52,6 +53,7 @@ extension Filter {
 
     /// The texts that pass a comparison are at one end of all the texts.
     private func codes(inLanguageOrder column: Column, scratch: inout Bytes) throws -> Range<Int> {
+        // These bounds name only a type, and so hold in any language's order.
         let (lowest, beyond) = SortTerm.textRange
         let texts: Range<Int> = try column.codes(in: KeyRange(low: lowest, high: beyond), by: term, scratch: &scratch)
         let values: Column.Texts = try column.values
