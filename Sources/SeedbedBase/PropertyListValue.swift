@@ -37,10 +37,10 @@ package struct PropertyListValue {
     package var content: Content {
         switch CFGetTypeID(object) {
         case CFStringGetTypeID(): Self.utf8(of: typed()).map(Content.string) ?? .damagedString
-        case CFBooleanGetTypeID(): .boolean(CFBooleanGetValue(typed()))
+        case CFBooleanGetTypeID(): .boolean(object === kCFBooleanTrue)
         case CFNumberGetTypeID(): (object as? NSNumber).map(Content.number) ?? .other
         case CFDateGetTypeID(): .date(Date(timeIntervalSinceReferenceDate: CFDateGetAbsoluteTime(typed())))
-        case CFDataGetTypeID(): .data(Self.bytes(of: typed()))
+        case CFDataGetTypeID(): .data(Data(Self.bytes(of: typed())))
         case CFArrayGetTypeID(): .array(Self.elements(of: typed()))
         case CFDictionaryGetTypeID(): .dictionary(Self.members(of: typed()))
         default: .other
@@ -53,17 +53,13 @@ package struct PropertyListValue {
     }
 
     private static func utf8(of string: CFString) -> Bytes? {
-        let whole = CFRange(location: 0, length: CFStringGetLength(string))
-        var bytes = Bytes(repeating: 0, count: whole.length * 3)
-        var count: CFIndex = 0
-        let encoding: CFStringEncoding = CFStringBuiltInEncodings.UTF8.rawValue
-        let converted: CFIndex = CFStringGetBytes(string, whole, encoding, 0, false, &bytes, bytes.count, &count)
-        bytes.removeLast(bytes.count - count)
-        return converted == whole.length ? bytes : nil
+        CFStringCreateExternalRepresentation(nil, string, CFStringBuiltInEncodings.UTF8.rawValue, 0).map(bytes)
     }
 
-    private static func bytes(of data: CFData) -> Data {
-        Data(UnsafeBufferPointer(start: CFDataGetBytePtr(data), count: CFDataGetLength(data)))
+    private static func bytes(of data: CFData) -> Bytes {
+        withExtendedLifetime(data) {
+            Bytes(UnsafeBufferPointer(start: CFDataGetBytePtr(data), count: CFDataGetLength(data)))
+        }
     }
 
     private static func elements(of array: CFArray) -> [PropertyListValue] {
