@@ -37,7 +37,7 @@ package final class ColumnFile: Sendable {
     }
 
     /// Raise it with any change to the layout or to sort keys.
-    private static let format = 3
+    private static let format = 4
     private static let trailerSize = 24
 
     let description: Description
