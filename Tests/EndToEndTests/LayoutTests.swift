@@ -261,10 +261,9 @@ extension Sandbox {
             deep = []
             for _ in range(200): deep = [deep]
             files = dict(hats=[hat], wrapped=dict(data=dict(items=[dict(id='x')])), nan=[dict(a=float('nan'))], deep=deep)
+            files['edges'] = [dict(id=1, empty='', face='😀', none=b'', small=127, wide=2**64-1)]
+            files['archive'] = {'$archiver': 'NSKeyedArchiver'}
             for name, value in files.items(): plistlib.dump(value, open(name + '.plist', 'wb'), fmt=plistlib.\(form))
-            edges = [dict(id=1, empty='', face='😀', none=b'', small=127, wide=2**64-1)]
-            for name, value in dict(edges=edges, archive={'$archiver': 'NSKeyedArchiver'}).items():
-                plistlib.dump(value, open(name + '.plist', 'wb'), fmt=plistlib.\(form))
             binary = plistlib.dumps([dict(id=1, k='€')], fmt=plistlib.FMT_BINARY)
             open('half.plist', 'wb').write(binary.replace(b'\\x20\\xac', b'\\xd8\\x00'))
             open('key.plist', 'wb').write(binary.replace(b'\\x51k', b'\\x10k'))

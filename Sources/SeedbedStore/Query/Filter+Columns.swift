@@ -1,6 +1,5 @@
 import SeedbedBase
 import SeedbedJSON
-import SeedbedSchema
 
 // A column has each value once and in order, so most filters are a search for two bounds. Where that does not decide,
 // the value gets the same test as one in a row.
@@ -53,9 +52,7 @@ extension Filter {
 
     /// The texts that pass a comparison are at one end of all the texts.
     private func codes(inLanguageOrder column: Column, scratch: inout Bytes) throws -> Range<Int> {
-        // These bounds name only a type, and so hold in any language's order.
-        let (lowest, beyond) = SortTerm.textRange
-        let texts: Range<Int> = try column.codes(in: KeyRange(low: lowest, high: beyond), by: term, scratch: &scratch)
+        let texts: Range<Int> = try column.codes(in: .text, by: term, scratch: &scratch)
         let values: Column.Texts = try column.values
         let edge: Int = texts.firstPassing { matches(values[json: $0], scratch: &scratch) != operation.wantsLower }
         return operation.wantsLower ? texts.lowerBound..<edge : edge..<texts.upperBound

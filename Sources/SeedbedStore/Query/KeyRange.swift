@@ -1,9 +1,13 @@
 import SeedbedBase
+import SeedbedSchema
 
 /// Sort keys from `low` up to but not including `high`, if there is one.
 struct KeyRange: Hashable {
     var low: Bytes = []
     var high: Bytes?
+
+    /// The keys of all text. Its bounds name only a type, and so hold in any language's order.
+    static var text: KeyRange { KeyRange(low: SortTerm.textRange.lowest, high: SortTerm.textRange.beyond) }
 
     /// No key is a prefix of another, so a key with a zero added comes before every higher one.
     static func only(_ key: Bytes) -> KeyRange { KeyRange(low: key, high: key + [0]) }

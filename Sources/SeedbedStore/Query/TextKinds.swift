@@ -89,7 +89,7 @@ final class TextKinds: Sendable {
         var count = Count()
         func add(_ row: RowView) throws -> Bool { try count.add(values, in: row, of: records, toLead: lead) }
         // Where few records have text in the field, its index or its column spares a reading of the others.
-        let text = KeyRange(low: SortTerm.textRange.lowest, high: SortTerm.textRange.beyond)
+        let text = KeyRange.text
         if values.isSingle, let index = StoredIndex([values.term], of: records),
             try index.count(in: text, limit: lead) < lead
         {
